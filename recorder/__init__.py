@@ -1,0 +1,3 @@
+"""The flight recorder and shared memory of a coding agent."""
+
+__version__ = "2.0.0"

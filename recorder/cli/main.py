@@ -1,0 +1,105 @@
+"""The `session-recorder` command: its table of commands, and its error boundary."""
+
+import os
+import sqlite3
+import sys
+from importlib import import_module
+
+import click
+
+from recorder import __version__
+from recorder.core.errors import RecorderError
+
+# Area, then module, then commands. A module is imported only when one of them runs.
+AREAS = {
+    "Recording": {
+        "installation": ["setup", "doctor", "demo", "uninstall", "completion"],
+        "recording": ["status", "sync", "pause", "resume", "note", "done", "brief"],
+    },
+    "Reports": {"reports": ["reports", "report", "validate", "backfill"]},
+    "Solutions": {"solutions": ["solutions"]},
+    "Community": {"community": ["community"], "server": ["serve", "token"]},
+    "Behaviour": {"behaviour": ["auto", "prefs"]},
+    "History": {
+        "history": ["index", "list", "search", "stats"],
+        "forget": ["forget"],
+        "transcripts": ["recall", "export", "save-transcript"],
+        "pages": ["share", "open", "site"],
+    },
+}
+MODULES = {
+    name: module
+    for modules in AREAS.values()
+    for module, names in modules.items()
+    for name in names
+}
+
+
+class Commands(click.Group):
+    """The command `save-transcript` is `save_transcript_command` in its module."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in MODULES:
+            return None
+        module = import_module(f"recorder.cli.{MODULES[cmd_name]}")
+        command: click.Command = getattr(
+            module, f"{cmd_name.replace('-', '_')}_command"
+        )
+        return command
+
+    def format_commands(
+        self, ctx: click.Context, formatter: click.HelpFormatter
+    ) -> None:
+        for area, modules in AREAS.items():
+            rows = [
+                (name.ljust(15), command.get_short_help_str(60))
+                for names in modules.values()
+                for name in names
+                if (command := self.get_command(ctx, name))
+            ]
+            with formatter.section(area):
+                formatter.write_dl(rows)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="session-recorder")
+def cli() -> None:
+    """The flight recorder and shared memory of your coding agent.
+
+    Example: session-recorder demo
+    """
+
+
+def main() -> None:
+    os.umask(0o077)
+    try:
+        cli(prog_name="session-recorder")
+    except Exception as error:
+        click.echo(f"session-recorder: {_explain(error)}", err=True)
+        sys.exit(1)
+
+
+def _explain(error: Exception) -> str:
+    from recorder.core import places
+    from recorder.store import database, error_log
+    from recorder.store.known_secrets import redactor
+
+    if isinstance(error, RecorderError):
+        message = str(error)
+    elif isinstance(error, OSError):
+        message = f"{error.filename or places.store()}: {error.strerror or error}."
+    elif database.is_damage(error):
+        for path in places.store().glob("*.db"):
+            database.set_aside_if_damaged(path)
+        message = "a database was damaged, and is now set aside. Run the command again."
+    elif isinstance(error, sqlite3.OperationalError):
+        message = f"{places.store()}: {error}. Check its free space and permissions."
+    else:
+        error_log.record_exception("command", error)
+        message = (
+            f"unexpected {type(error).__name__}. Details are in {error_log.path()}."
+        )
+    return redactor().redact(" ".join(message.splitlines()))

@@ -1,0 +1,1 @@
+"""Events, the state machine, settings and redaction: no I/O beyond reading."""

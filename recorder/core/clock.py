@@ -1,0 +1,21 @@
+"""Timestamps: ISO 8601 in UTC with milliseconds, so that they sort as text."""
+
+import time
+from datetime import UTC, datetime
+
+
+def timestamp(seconds: float) -> str:
+    moment = datetime.fromtimestamp(seconds, UTC)
+    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def now() -> str:
+    return timestamp(time.time())
+
+
+def seconds(stamp: str) -> float:
+    """Seconds since the epoch; 0 for a record that has no usable time."""
+    try:
+        return datetime.fromisoformat(stamp).timestamp()
+    except ValueError:
+        return 0.0

@@ -1,0 +1,38 @@
+"""Where things are kept. Each call reads the environment anew."""
+
+import os
+from pathlib import Path
+
+PACKAGE = Path(__file__).parent.parent
+PROJECT_FOLDER = ".session-recorder"
+
+
+def _from_environment(name: str, default: Path) -> Path:
+    value = os.environ.get(name)
+    return Path(value).expanduser().absolute() if value else default
+
+
+def store() -> Path:
+    """The private store. hooks/record finds it by the same rule."""
+    data = _from_environment("XDG_DATA_HOME", Path.home() / ".local/share")
+    return _from_environment("SESSION_RECORDER_HOME", data / "session-recorder")
+
+
+def claude_dir() -> Path:
+    return _from_environment("CLAUDE_CONFIG_DIR", Path.home() / ".claude")
+
+
+def codex_dir() -> Path:
+    return _from_environment("CODEX_HOME", Path.home() / ".codex")
+
+
+def plugin() -> Path:
+    """The folder with hooks/, skills/ and references/: in the wheel, or the checkout."""
+    packaged = PACKAGE / "plugin"
+    return packaged if packaged.is_dir() else PACKAGE.parent
+
+
+def text(name: str, /, **values: object) -> str:
+    """A text from recorder/texts with its {fields} filled in. Hooks cannot afford Jinja."""
+    template = (PACKAGE / "texts" / f"{name}.md").read_text(encoding="utf-8")
+    return template.format(**values).strip()

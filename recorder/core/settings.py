@@ -1,0 +1,185 @@
+"""Settings: flag > environment > project file > user file > default."""
+
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from recorder.core import places
+from recorder.core.errors import RecorderError
+
+FILE_NAME = "session-recorder.json"
+SIZE_LIMIT = 1_000_000
+VARIABLES = {
+    "template": "TRANSCRIPT_TEMPLATE",
+    "output_dir": "TRANSCRIPT_OUTPUT_DIR",
+    "tools_dir": "TRANSCRIPT_TOOLS_DIR",
+}
+
+
+def _is_text(value: Any) -> bool:
+    return isinstance(value, str) and bool(value.strip()) and "\0" not in value
+
+
+def _is_texts(value: Any) -> bool:
+    return isinstance(value, list) and all(map(_is_text, value))
+
+
+def _is_mapping(value: Any) -> bool:
+    return isinstance(value, dict) and all(map(_is_texts, value.values()))
+
+
+def _is_days(value: Any) -> bool:
+    return type(value) is int and 0 < value <= 36_500
+
+
+KEYS = {
+    "exclude": (_is_texts, "a list of folders"),
+    "retention_days": (_is_days, "a whole number of days, from 1 to 36500"),
+    "template": (_is_text, "a template's name or path"),
+    "output_dir": (_is_text, "a folder"),
+    "tools_dir": (_is_text, "a folder"),
+    "channel_sources": (_is_mapping, 'like {"slack": ["plugin:slack:slack"]}'),
+    "channel_tools": (_is_mapping, 'like {"slack": ["mcp__slack__send"]}'),
+}
+
+
+class Settings:
+    """Raises RecorderError for a bad file, unless `lenient`.
+
+    Hooks are lenient: they list the fault in `problems` and go on without that file,
+    unless it may have been meant to exclude a folder.
+    """
+
+    def __init__(
+        self,
+        project: Path | None = None,
+        *,
+        environment: Mapping[str, str] = os.environ,
+        flags: Mapping[str, str | None] | None = None,
+        lenient: bool = False,
+    ) -> None:
+        self.exclude: list[Path] = []
+        self.retention_days: int | None = None
+        # A built-in template's name, or an absolute path.
+        self.template = "default"
+        self.output_dir = places.claude_dir() / "transcripts"
+        self.tools_dir = places.claude_dir() / "transcript-tools"
+        self.channel_sources: dict[str, list[str]] = {}
+        self.channel_tools: dict[str, list[str]] = {}
+        self.problems: list[str] = []
+
+        user_file = places.claude_dir() / FILE_NAME
+        here = project or Path.home()
+        self._apply(self._read(user_file, lenient), here, Path.home())
+        if project and (path := project / ".claude" / FILE_NAME) != user_file:
+            values = self._permitted(self._read(path, lenient), path, project)
+            self._apply(values, project, project)
+        variables = {key: environment.get(name) for key, name in VARIABLES.items()}
+        self._apply(variables, here, here)
+        if flags:
+            self._apply(flags, Path.cwd(), Path.cwd())
+
+    def excludes(self, folder: Path | str) -> bool:
+        if not self.exclude or not folder:
+            return False
+        real = Path(os.path.realpath(folder))
+        return any(
+            ancestor == excluded or ancestor.match(str(excluded))
+            for excluded in self.exclude
+            for ancestor in (real, *real.parents)
+        )
+
+    def _apply(self, values: Mapping[str, Any], base: Path, exclude_base: Path) -> None:
+        for key, value in values.items():
+            if not value:
+                continue
+            if key == "exclude":
+                folders = (_absolute(folder, exclude_base) for folder in value)
+                self.exclude += [Path(os.path.realpath(folder)) for folder in folders]
+            elif key in ("output_dir", "tools_dir"):
+                setattr(self, key, _absolute(value, base))
+            elif key == "template":
+                is_path = "/" in value or "." in value
+                self.template = (
+                    str(_absolute(value, base)) if is_path else value.lower()
+                )
+            elif key in ("channel_sources", "channel_tools"):
+                getattr(self, key).update(value)
+            else:
+                setattr(self, key, value)
+
+    def _read(self, path: Path, lenient: bool) -> dict[str, Any]:
+        if not os.path.isfile(path):
+            return {}
+        try:
+            with path.open("rb") as file:
+                raw = file.read(SIZE_LIMIT + 1)
+        except OSError as error:
+            raise RecorderError(f"{path} cannot be read: {error.strerror}.") from None
+        try:
+            return self._parse(raw, path)
+        except RecorderError as error:
+            if not lenient or b"excl" in raw.lower().replace(b"\0", b""):
+                raise
+            self.problems.append(str(error))
+            return {}
+
+    def _parse(self, raw: bytes, path: Path) -> dict[str, Any]:
+        if len(raw) > SIZE_LIMIT:
+            raise RecorderError(f"{path} is larger than 1 MB. Shorten or remove it.")
+        try:
+            document = json.loads(raw) if raw.strip(b"\xef\xbb\xbf \t\r\n") else {}
+        except (ValueError, RecursionError) as error:
+            raise RecorderError(
+                f"{path} is not valid JSON: {error}. Correct or remove it."
+            ) from None
+        if not isinstance(document, dict):
+            raise RecorderError(
+                f"{path} must hold one JSON object. Correct or remove it."
+            )
+        values = {}
+        for name, value in document.items():
+            key = name.strip().lower().replace("-", "_")
+            if key not in KEYS:
+                self._unknown(name, path)
+                continue
+            accepts, expected = KEYS[key]
+            if value is not None and not accepts(value):
+                raise RecorderError(f'{path}: "{name}" must be {expected}. Correct it.')
+            values[key] = value
+        return values
+
+    def _unknown(self, name: str, path: Path) -> None:
+        from difflib import get_close_matches
+
+        quoted = json.dumps(name[:40])
+        meant = get_close_matches(name[:40].lower(), KEYS, n=1, cutoff=0.8)
+        if "exclu" in name.lower():
+            meant = ["exclude"]
+        if meant:
+            raise RecorderError(f'{path}: {quoted} is no setting. Write "{meant[0]}".')
+        self.problems.append(f"{path}: {quoted} is no setting, and is ignored.")
+
+    def _permitted(
+        self, values: dict[str, Any], path: Path, project: Path
+    ) -> dict[str, Any]:
+        """A repository is a stranger: it deletes nothing and writes nowhere else."""
+        if values.pop("retention_days", None):
+            self.problems.append(
+                f'{path}: "retention_days" is ignored. Set it in your own settings.'
+            )
+        if folder := values.get("output_dir"):
+            real = Path(os.path.realpath(_absolute(folder, project)))
+            if not real.is_relative_to(os.path.realpath(project)):
+                del values["output_dir"]
+                self.problems.append(
+                    f'{path}: "output_dir" lies outside the project, and is ignored. '
+                    "Set it in your own settings."
+                )
+        return values
+
+
+def _absolute(value: str, base: Path) -> Path:
+    return base / os.path.expanduser(value.strip())

@@ -1,0 +1,1 @@
+"""The archive of past sessions, its index and Markdown."""

@@ -1,0 +1,1 @@
+"""Events become log entries, tasks and summaries."""

@@ -1,0 +1,1 @@
+"""The library of reports, its ranker, offers and the community client."""

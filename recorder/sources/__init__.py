@@ -1,0 +1,1 @@
+"""Hook payloads, Claude transcripts and Codex rollouts, read as events."""

@@ -1,0 +1,45 @@
+"""One session, as read from a client's own files."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from recorder.core.events import Event
+
+Agent = Literal["claude", "codex"]
+
+
+@dataclass(kw_only=True)
+class Usage:
+    """The tokens of one model response. Copies in forks have the same `id`."""
+
+    id: str
+    ts: str
+    model: str
+    # Without the cached ones.
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    # The part of cache_write_tokens that is kept for an hour, at a higher price.
+    cache_write_hour_tokens: int = 0
+
+
+@dataclass(kw_only=True)
+class Transcript:
+    """`events` are in the order in which they happened, rewound ones included."""
+
+    id: str
+    agent: Agent
+    # The folder in which the session started.
+    project: str = ""
+    title: str = ""
+    started_at: str = ""
+    ended_at: str = ""
+    # For a subagent, the session that started it.
+    parent_id: str = ""
+    # The origin of a fork, where the file names it.
+    forked_from: str = ""
+    events: list[Event] = field(default_factory=list)
+    usage: list[Usage] = field(default_factory=list)
+    damaged_records: int = 0
+    unknown_records: int = 0

@@ -1,0 +1,1 @@
+"""The private store: its files, locks and databases."""

@@ -1,0 +1,43 @@
+"""Private files, written whole or not at all."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from recorder.core import places
+
+
+def private_folder(path: Path) -> Path:
+    """Create `path` and its missing parents, all 0700."""
+    if not path.is_dir():
+        private_folder(path.parent)
+        path.mkdir(mode=0o700, exist_ok=True)
+    return path
+
+
+def store_folder(*parts: str) -> Path:
+    return private_folder(places.store().joinpath(*parts))
+
+
+def private_opener(path: str, flags: int) -> int:
+    """For `open`: 0600, and never through a symlink."""
+    return os.open(path, flags | os.O_NOFOLLOW, 0o600)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Build a file aside, then rename it over `path`; a symlink there is replaced."""
+    aside = private_folder(path.parent) / f".{os.urandom(6).hex()}.tmp"
+    try:
+        with open(aside, "xb", opener=private_opener) as file:
+            yield file
+        os.replace(aside, path)
+    finally:
+        aside.unlink(missing_ok=True)
+
+
+def write_private(path: Path, content: str) -> None:
+    with replacing(path) as file:
+        file.write(content.encode())

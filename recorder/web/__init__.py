@@ -1,0 +1,1 @@
+"""The viewer, shared pages and the community server."""

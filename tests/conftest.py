@@ -1,0 +1,76 @@
+"""Every test runs with a scratch HOME and a clean environment."""
+
+import json
+import os
+import subprocess
+import sys
+from unittest import mock
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support import programs  # noqa: F401 (reads the outer environment first)
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=100,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+def clean_environment(home):
+    return {"HOME": str(home), "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", "TZ": "UTC"}
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _scratch_home_for_shared_fixtures(tmp_path_factory):
+    home = tmp_path_factory.mktemp("shared-home")
+    with mock.patch.dict(os.environ, clean_environment(home), clear=True):
+        yield
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path):
+    folder = tmp_path / "home"
+    folder.mkdir()
+    # pytest removes its own variable after the test.
+    own = {"PYTEST_CURRENT_TEST": os.environ["PYTEST_CURRENT_TEST"]}
+    with mock.patch.dict(os.environ, clean_environment(folder) | own, clear=True):
+        yield folder
+
+
+@pytest.fixture
+def store(home):
+    return home / ".local/share/session-recorder"
+
+
+@pytest.fixture
+def project(home):
+    folder = home / "shop"
+    folder.mkdir()
+    return folder
+
+
+@pytest.fixture
+def cli(project):
+    """Run the real command; `.json` of the result parses its output."""
+
+    def run(*arguments, check=True, cwd=project, input=None, env=None):
+        result = subprocess.run(
+            [sys.executable, "-I", "-m", "recorder", *map(str, arguments)],
+            cwd=cwd,
+            input=input or "",
+            env=os.environ | (env or {}),
+            capture_output=True,
+            text=True,
+            timeout=120,
+        )
+        assert not check or result.returncode == 0, result.stderr
+        result.json = lambda: json.loads(result.stdout)
+        return result
+
+    return run

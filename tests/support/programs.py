@@ -1,0 +1,34 @@
+"""Programs and files that some tests need."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+REPOSITORY = Path(__file__).parents[2]
+SAMPLES = REPOSITORY.parent / "shared" / "samples"
+needs_samples = pytest.mark.skipif(
+    not SAMPLES.is_dir(), reason="the sample sessions are not beside this checkout"
+)
+
+# Taken before any test cleans the environment.
+OUTER_PATH = os.environ.get("PATH", os.defpath)
+IN_CI = bool(os.environ.get("CI"))
+DOWNLOAD_ENVIRONMENT = {
+    name: value
+    for name, value in os.environ.items()
+    if name.upper().startswith(("PIP_", "UV_", "NPM_CONFIG_", "SSL_CERT_"))
+    or name.upper().endswith(("_PROXY", "_CA_BUNDLE", "_CA_CERTS"))
+}
+
+
+def need(*names, folders=()):
+    """The path of a system program. Without it the test skips, or in CI fails."""
+    assert "claude" not in names, "tests use their own copy of the client"
+    path = os.pathsep.join([OUTER_PATH, *map(str, folders)])
+    for name in names:
+        if found := shutil.which(name, path=path):
+            return Path(found)
+    missing = pytest.fail if IN_CI else pytest.skip
+    return missing(f"{names[0]} is not installed")
