@@ -1,14 +1,17 @@
 """Where things are kept. Each call reads the environment anew."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent.parent
 PROJECT_FOLDER = ".session-recorder"
 
 
-def _from_environment(name: str, default: Path) -> Path:
-    value = os.environ.get(name)
+def _from_environment(
+    name: str, default: Path, environment: Mapping[str, str] = os.environ
+) -> Path:
+    value = environment.get(name)
     return Path(value).expanduser().absolute() if value else default
 
 
@@ -18,8 +21,8 @@ def store() -> Path:
     return _from_environment("SESSION_RECORDER_HOME", data / "session-recorder")
 
 
-def claude_dir() -> Path:
-    return _from_environment("CLAUDE_CONFIG_DIR", Path.home() / ".claude")
+def claude_dir(environment: Mapping[str, str] = os.environ) -> Path:
+    return _from_environment("CLAUDE_CONFIG_DIR", Path.home() / ".claude", environment)
 
 
 def codex_dir() -> Path:

@@ -60,17 +60,18 @@ class Settings:
         flags: Mapping[str, str | None] | None = None,
         lenient: bool = False,
     ) -> None:
+        claude_dir = places.claude_dir(environment)
         self.exclude: list[Path] = []
         self.retention_days: int | None = None
         # A built-in template's name, or an absolute path.
         self.template = "default"
-        self.output_dir = places.claude_dir() / "transcripts"
-        self.tools_dir = places.claude_dir() / "transcript-tools"
+        self.output_dir = claude_dir / "transcripts"
+        self.tools_dir = claude_dir / "transcript-tools"
         self.channel_sources: dict[str, list[str]] = {}
         self.channel_tools: dict[str, list[str]] = {}
         self.problems: list[str] = []
 
-        user_file = places.claude_dir() / FILE_NAME
+        user_file = claude_dir / FILE_NAME
         here = project or Path.home()
         self._apply(self._read(user_file, lenient), here, Path.home())
         if project and (path := project / ".claude" / FILE_NAME) != user_file:

@@ -41,3 +41,15 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 def write_private(path: Path, content: str) -> None:
     with replacing(path) as file:
         file.write(content.encode())
+
+
+def file_name(identifier: str) -> str:
+    """A safe and distinct file name for any id or path; a UUID stays as it is."""
+    kept = "".join(
+        letter if letter.isascii() and letter.isalnum() else "-" for letter in identifier
+    )
+    if kept == identifier and 0 < len(kept) <= 80:
+        return kept
+    from hashlib import sha256
+
+    return f"{kept[-40:].strip('-')}-{sha256(os.fsencode(identifier)).hexdigest()[:12]}"

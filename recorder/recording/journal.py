@@ -1,0 +1,240 @@
+"""recording.db: each session's state and entries, the reports, and the work still owed.
+
+All that is written into a project is derived from it.
+"""
+
+import json
+import sqlite3
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager
+from typing import Any, NamedTuple
+
+from recorder.core import json_text
+from recorder.core.entries import Entry
+from recorder.core.errors import RecorderError
+from recorder.core.events import Json
+from recorder.store.database import open_database, transaction
+
+NAME = "recording.db"
+MIGRATIONS = [
+    """
+    CREATE TABLE sessions (
+        id TEXT PRIMARY KEY, project TEXT NOT NULL, project_key TEXT NOT NULL,
+        first_ts TEXT NOT NULL, last_ts TEXT NOT NULL, ended INTEGER NOT NULL,
+        task INTEGER NOT NULL, state TEXT NOT NULL
+    );
+    CREATE INDEX sessions_by_project ON sessions (project_key, last_ts);
+    CREATE INDEX sessions_open ON sessions (id) WHERE NOT ended;
+    CREATE TABLE entries (
+        session_id TEXT, seq INTEGER, task INTEGER NOT NULL, entry TEXT NOT NULL,
+        PRIMARY KEY (session_id, seq)
+    );
+    CREATE INDEX entries_by_task ON entries (session_id, task, seq);
+    CREATE TABLE facts (
+        session_id TEXT, name TEXT, value TEXT NOT NULL, PRIMARY KEY (session_id, name)
+    );
+    CREATE TABLE jobs (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, session_id TEXT NOT NULL,
+        kind TEXT NOT NULL, task INTEGER NOT NULL, failures INTEGER NOT NULL DEFAULT 0,
+        UNIQUE (session_id, kind, task)
+    );
+    CREATE TABLE reports (
+        id TEXT PRIMARY KEY, session_id TEXT NOT NULL, task INTEGER NOT NULL,
+        project TEXT NOT NULL, project_key TEXT NOT NULL, started_at TEXT NOT NULL,
+        finished_at TEXT NOT NULL, first_event_id TEXT NOT NULL, prompt_id TEXT NOT NULL,
+        title TEXT NOT NULL, outcome TEXT NOT NULL, file TEXT NOT NULL, text TEXT NOT NULL
+    );
+    CREATE INDEX reports_by_session ON reports (session_id);
+    CREATE INDEX reports_by_project ON reports (project_key, finished_at);
+    CREATE INDEX reports_by_time ON reports (finished_at)
+    """
+]
+
+
+class LiveSession:
+    """A session that hooks have told us of. The attributes after `ended` are its `state`."""
+
+    def __init__(self, id: str, project: str, project_key: str, ts: str) -> None:
+        self.id = id
+        self.project = project
+        self.project_key = project_key
+        self.first_ts = ts
+        self.last_ts = ts
+        self.ended = False
+        self.task = 0
+        self.tracker: Json = {}
+        self.environment: dict[str, str] = {}
+        self.transcript_path = ""
+        self.transcript_offset = 0
+        # The client's process, once two hooks have agreed on it.
+        self.client_pid = 0
+        self.last_parent_pid = 0
+        # The running turn, and its calls and other events that are already recorded.
+        self.prompt_id = ""
+        self.turn_open = False
+        self.seen: list[str] = []
+        # The inbox files of the last commit, in case we die before removing them.
+        self.applied: list[str] = []
+        self.seq = 0
+        self.logged_seq = 0
+        self.log_size = 0
+
+
+COLUMNS = ("id", "project", "project_key", "first_ts", "last_ts", "ended", "task")
+
+
+class StoredReport(NamedTuple):
+    """`file` is the name under the project's reports/; a backfilled report has none."""
+
+    id: str
+    session_id: str
+    task: int
+    project: str
+    project_key: str
+    started_at: str
+    finished_at: str
+    first_event_id: str
+    prompt_id: str
+    title: str
+    outcome: str
+    file: str
+    text: str
+
+    @property
+    def report(self) -> Json:
+        report: Json = json.loads(self.text)
+        return report
+
+
+class Journal:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self.database = database
+
+    def transaction(self) -> AbstractContextManager[None]:
+        return transaction(self.database)
+
+    def session(self, session_id: str) -> LiveSession | None:
+        return next(self._sessions("id = ?", session_id), None)
+
+    def open_sessions(self) -> list[LiveSession]:
+        return list(self._sessions("NOT ended"))
+
+    def sessions(self, project_key: str | None = None) -> Iterator[LiveSession]:
+        """The most recently active first."""
+        if project_key is None:
+            return self._sessions("1 ORDER BY last_ts DESC")
+        return self._sessions("project_key = ? ORDER BY last_ts DESC", project_key)
+
+    def _sessions(self, condition: str, *values: str) -> Iterator[LiveSession]:
+        query = f"SELECT * FROM sessions WHERE {condition}"
+        for row in self.database.execute(query, values):
+            session = LiveSession("", "", "", "")
+            vars(session).update(json.loads(row["state"]))
+            vars(session).update({column: row[column] for column in COLUMNS})
+            yield session
+
+    def save(self, session: LiveSession) -> None:
+        state = dict(vars(session))
+        values = [state.pop(column) for column in COLUMNS]
+        self.database.execute(
+            "INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            (*values, json.dumps(state)),
+        )
+
+    def add_entries(self, session: LiveSession, entries: Sequence[Entry]) -> None:
+        for entry in entries:
+            session.seq += 1
+            self.database.execute(
+                "INSERT INTO entries VALUES (?, ?, ?, ?)",
+                (session.id, session.seq, entry.task, json_text.dumps(vars(entry))),
+            )
+
+    def entries(self, session_id: str, task: int) -> list[Entry]:
+        query = "SELECT entry FROM entries WHERE session_id = ? AND task = ? ORDER BY seq"
+        rows = self.database.execute(query, (session_id, task))
+        return [Entry(**json.loads(row[0])) for row in rows]
+
+    def unlogged_lines(self, session: LiveSession) -> list[Json]:
+        query = "SELECT seq, entry FROM entries WHERE session_id = ? AND seq > ? ORDER BY seq"
+        rows = self.database.execute(query, (session.id, session.logged_seq))
+        entries = ((seq, Entry(**json.loads(text))) for seq, text in rows)
+        return [entry.line(session.id, seq) for seq, entry in entries if entry.logged]
+
+    def fact(self, session_id: str, name: str) -> Any:
+        """A JSON value kept for one session; None if there is none."""
+        query = "SELECT value FROM facts WHERE session_id = ? AND name = ?"
+        row = self.database.execute(query, (session_id, name)).fetchone()
+        return json.loads(row[0]) if row else None
+
+    def set_fact(self, session_id: str, name: str, value: Any) -> None:
+        self.database.execute(
+            "INSERT OR REPLACE INTO facts VALUES (?, ?, ?)",
+            (session_id, name, json_text.dumps(value)),
+        )
+
+    def owe(self, session_id: str, kind: str, task: int = 0) -> None:
+        """Owing a job again gives it a new id, so that a run under way does not clear it."""
+        self.database.execute(
+            "INSERT OR REPLACE INTO jobs (session_id, kind, task) VALUES (?, ?, ?)",
+            (session_id, kind, task),
+        )
+
+    def owes(self, session_id: str, kind: str) -> bool:
+        query = "SELECT 1 FROM jobs WHERE session_id = ? AND kind = ?"
+        return bool(self.database.execute(query, (session_id, kind)).fetchone())
+
+    def save_reports(self, reports: Sequence[StoredReport]) -> None:
+        marks = ", ".join("?" * len(StoredReport._fields))
+        with self.transaction():
+            self.database.executemany(
+                f"INSERT OR REPLACE INTO reports VALUES ({marks})", reports
+            )
+
+    def reports(
+        self,
+        session_id: str | None = None,
+        project: str | None = None,
+        limit: int | None = None,
+    ) -> list[StoredReport]:
+        """The newest first. `project` is any folder of the project."""
+        from recorder.store.projects import project_key
+
+        filters = {"session_id": session_id, "project_key": project and project_key(project)}
+        given = {name: value for name, value in filters.items() if value}
+        condition = " AND ".join(["1", *(f"{name} = ?" for name in given)])
+        rows = self.database.execute(
+            f"SELECT * FROM reports WHERE {condition}"
+            " ORDER BY finished_at DESC, task DESC LIMIT ?",
+            (*given.values(), limit or -1),
+        )
+        return [StoredReport(*row) for row in rows]
+
+    def report(self, id_or_prefix: str) -> StoredReport:
+        """Raises RecorderError unless exactly one report is meant."""
+        wanted = id_or_prefix.strip().lower()
+        if wanted == "latest":
+            found = self.reports(limit=1)
+        else:
+            query = "SELECT * FROM reports WHERE id BETWEEN ? AND ? LIMIT 2"
+            rows = self.database.execute(query, (wanted, wanted + "\uffff"))
+            found = [StoredReport(*row) for row in rows]
+        if len(found) != 1:
+            problem = "more than one report matches" if found else "no report matches"
+            raise RecorderError(
+                f'{problem} "{id_or_prefix}". `session-recorder reports` lists them.'
+            )
+        return found[0]
+
+    def forget(self, session_ids: Collection[str]) -> None:
+        rows = list(zip(session_ids))
+        with self.transaction():
+            self.database.executemany("DELETE FROM sessions WHERE id = ?", rows)
+            for table in ("entries", "facts", "jobs", "reports"):
+                self.database.executemany(f"DELETE FROM {table} WHERE session_id = ?", rows)
+        self.database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+@contextmanager
+def open_journal() -> Iterator[Journal]:
+    with closing(open_database(NAME, MIGRATIONS)) as database:
+        yield Journal(database)

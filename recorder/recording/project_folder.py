@@ -1,0 +1,68 @@
+"""`<project>/.session-recorder`, or its stand-in in the private store."""
+
+import os
+import stat
+from contextlib import suppress
+from pathlib import Path
+
+from recorder.core import places
+from recorder.store.files import file_name, private_folder, write_private
+
+LOG = "session-log.jsonl"
+SUMMARY = "session-summary.md"
+REPORTS = "reports"
+OFFERS = "offers"
+SESSIONS = "sessions"
+IGNORE = ".gitignore"
+KINDS = {
+    "": stat.S_ISDIR,
+    REPORTS: stat.S_ISDIR,
+    OFFERS: stat.S_ISDIR,
+    SESSIONS: stat.S_ISDIR,
+    LOG: stat.S_ISREG,
+    SUMMARY: stat.S_ISREG,
+    IGNORE: stat.S_ISREG,
+}
+
+
+def locate(project: str) -> Path:
+    """Where the project's files are, without creating anything."""
+    folder = Path(project) / places.PROJECT_FOLDER
+    return folder if _is_usable(folder) else stand_in(project)
+
+
+def stand_in(project: str) -> Path:
+    return places.store() / "projects" / file_name(project)
+
+
+def prepare(project: str) -> Path:
+    """The folder to write to, kept out of git."""
+    folder = locate(project)
+    with suppress(OSError):
+        return _prepared(folder)
+    return _prepared(stand_in(project))
+
+
+def _prepared(folder: Path) -> Path:
+    ignore = private_folder(folder) / IGNORE
+    if not ignore.exists() or ignore.stat().st_size != 2 or ignore.read_bytes() != b"*\n":
+        write_private(ignore, "*\n")
+    return folder
+
+
+def _is_usable(folder: Path) -> bool:
+    """A cloned repository may have put symlinks there, to have us write elsewhere."""
+    if not folder.is_absolute():
+        return False
+    if not os.path.lexists(folder):
+        return os.path.isdir(folder.parent) and os.access(folder.parent, os.W_OK)
+    for name, is_right_kind in KINDS.items():
+        try:
+            mode = os.lstat(folder / name).st_mode
+        except FileNotFoundError:
+            continue
+        except OSError:
+            return False
+        if not is_right_kind(mode) or not os.access(folder / name, os.W_OK):
+            return False
+    return True
