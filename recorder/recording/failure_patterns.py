@@ -1,0 +1,146 @@
+"""How tools report a failure. All patterns are RE2's, applied line by line (`(?m)`)."""
+
+from typing import NamedTuple
+
+
+class Cause(NamedTuple):
+    """A line that says why a command failed: the groups of `pattern`, joined."""
+
+    pattern: str
+    # A traceback ends with its cause; a compiler starts with it.
+    last: bool = False
+
+
+EXCEPTION = r"(?:[\w$]+(?:\.|::|\\))*[A-Z]\w*"
+SUFFIX = (
+    r"(?:Error|Exception|Exit|Interrupt|Fault|Denied|NotFound|DoesNotExist|Configured)"
+)
+
+# The most telling first: a build tool's own verdict comes after what it ran.
+CAUSES = (
+    # Linkers, loaders and missing headers, which compilers and installers wrap.
+    Cause(r"(fatal error: '?[\w./+-]+'?:? (?:No such file or directory|file not found))"),
+    Cause(
+        r"(undefined reference to .+|cannot find -l[\w+.-]+|ld: library .*not found.*"
+        r"|error while loading shared libraries: .+)"
+    ),
+    # pytest, Python
+    Cause(rf"^E +({EXCEPTION}{SUFFIX}\b.*|fixture '.+' not found)"),
+    Cause(r"^E +(assert .+|[\w.]*[A-Z]\w+: .+)"),
+    Cause(
+        rf"^ *File \".+\", line \d+.*\n(?: .*\n){{0,4}} *({EXCEPTION}(?:: .+)?)$",
+        last=True,
+    ),
+    # The JVM
+    Cause(rf"^\s*Caused by: ({EXCEPTION}{SUFFIX}\b.*)", last=True),
+    Cause(r"^(.*(?:error:|ERROR\].*) cannot find symbol)\n(?:.*\n){0,2}?.*(symbol: +.+)"),
+    Cause(r"^\* What went wrong:\n(?:Execution failed.*\n)?(?:> )?(.+)(?:\n *> (.+))?"),
+    # Rust, Go
+    Cause(r"^(error\[E\d+\]: .+)"),
+    Cause(r"^thread '.*'.* panicked at .*:\d+:\n(.+)"),
+    Cause(r"^(panic: .+|\S+\.go:\d+:\d+: .+)"),
+    # Node and its package managers
+    Cause(r"^npm (?:ERR!|error) (ERESOLVE .+)\n(?:.*\n)*?npm (?:ERR!|error) (peer .+)"),
+    Cause(r"^\s*(Cannot find module .+|Module not found: .+|ERR_PNPM_\w+ .+)"),
+    # Any language's exception
+    Cause(
+        rf"(?:^\s*|Uncaught |[Uu]nhandled exception[.:] |in thread \".*\" | - |\*\* \()"
+        rf"((?:{EXCEPTION}{SUFFIX}|Exception)(?: \[\w+\])?[:)] .+)"
+    ),
+    Cause(rf"^\S+\.rb:\d+:in .+?': (.+ \({EXCEPTION}\))"),
+    # Compilers and type checkers: file:line: error
+    Cause(r"^\s*(\S+(?::\d+|\(\d+,\d+\))(?::| -) (?:fatal )?error\b.+)"),
+    Cause(r"^\s*(e: \S+ .+|\[ERROR\] \S+:\[\d+,\d+\] .+|error (?:TS|CS|NU|MSB)\d+: .+)"),
+    # Linters
+    Cause(r"^(\S+:\d+:\d+:? (?:[A-Z]{1,5}\d{3,4}|lint/\S+)\b[^━\n]*)"),
+    Cause(r"^([A-Z]{1,5}\d{3,4} .+)\n *--> "),
+    Cause(r"^ +\d+:\d+ +(error +.+)"),
+    # The shell, git and the operating system
+    Cause(r"^(?:.*: )?(\S+: (?:command )?not found|command not found: \S+)$"),
+    Cause(r"^(CONFLICT \(.+)"),
+    Cause(r"^ (! \[(?:remote )?rejected\] .+)"),
+    Cause(r"^(CMake Error.*):\n +(.+)"),
+    # Jest, Vitest
+    Cause(r"^\s*(expect\(.+)\n+\s*(Expected.+)\n\s*(Received.+)"),
+    # Whatever calls itself an error
+    Cause(
+        r"^\s*((?:\S+:? ){0,2}?\[?(?i:fatal error|error|fatal|critical|panic)"
+        r"(?: ?[\[(][\w -]+[\])])*(?: \d+ \(\w+\).*?| response from daemon)?[:\]] +\S.+"
+        r"|E: .+|[×✖✘✗] .+)"
+    ),
+    Cause(r"^npm (?:ERR!|error) (?:code \w+\n(?:npm \S+ (?:syscall|path|errno) .*\n)*npm \S+ )?(.+)"),
+    Cause(r"^(?:FAILED|ERROR) \S+ - (.+)"),
+    Cause(r"^\s+(\S+_test\.go:\d+: .+)"),
+    Cause(
+        r"^(.*(?i:no such |not found|permission denied|not permitted|cannot |can't "
+        r"|could not|couldn't|unable to|refused|timed out|already in use|is not "
+        r"|does not |no module|missing|unknown |unrecognized|invalid|undefined"
+        r"|no rule to|segmentation fault|out of memory|错误|找不到|无法|不存在).*)"
+    ),
+    Cause(r"^(.*(?:(?i:\berror|\bfail|exception)|失败).*)"),
+)
+
+# Lines that only pass on the news of a failure further up.
+ECHO = (
+    r"(?i)make(\[\d+\])?: \*\*\* \[|subprocess-exited-with-error|failed to push some refs"
+    r"|could not compile|aborting due to|test failed, to rerun|command failed"
+    r"|lifecycle|a complete log|ld returned|linker command failed|exit (code|status):? \d+\W*$"
+    r"|did not run successfully|\b(0|no) (errors?|failed|failures)\b|^\s*(warning|hint|note)\b"
+    r"|^\s*> |^traceback|^\s*at \S|\bpassed\s*(\[.*\])?$|^\s*[✓✔]"
+)
+
+FAILING_TESTS = (
+    r"^(?:FAILED|ERROR) (\S+::\S+|\S+\.py)|^(\S+::\S+) FAILED"
+    r"|^_{3,} (?:ERROR (?:collecting|at \w+ of) )?(\S+) _{3,}$",
+    r"^(?:FAIL|ERROR): (\w+) \(|^\s*--- FAIL: (\S+)|^test (\S+) \.\.\. FAILED",
+    r"^\s*● (.+ › .+)|^\s*FAIL +(\S+ > .+)|^\s*not ok \d+ -? ?(.+)|^rspec \S+ # (.+)"
+    r"|^(\S+ > .+) FAILED$|^\s*Failed (\S+) \[|^\[ERROR\] +(\S+).*<<< (?:FAILURE|ERROR)!$",
+    r"^\s*✕ (.+?)(?: \(\d+ ms\))?$|^\s*FAIL +(\S+\.\w+)",
+)
+
+# What differs between two sightings of one error, and what stands in for it.
+PARTICULARS = (
+    (r"^(?:\[?(?i:fatal error|error|fatal|uncaught)[:\]]|[×✖✘✗]|[Ee]:) +", ""),
+    (r"^\S+?(?::\d+|\(\d+,\d+\)|:\[\d+,\d+\])+(?::| -)? (?:(?:fatal )?error:? )?", ""),
+    (r"\S*/(?:node_modules|(?:site|dist)-packages)/((?:@[\w.-]+/)?[\w-]+)[^\s'\")]*", r"\1"),
+    (r"\b(?:from|in|at) ['\"]?(?:(?:file://|~|\.{1,2})?/\S+|[\w./-]+\.(?:[cm]?[jt]sx?|py|rb|php)\b\S*)", ""),
+    (r"\((?:/[^)]*|unknown location)\)|\S+\.\w{1,5}:\d+(?::\d+)?\b", ""),
+    (r"(^|[\s'\"`(=])(?:file://|~|\.{1,2}|[A-Z]:)?[/\\](?:[^\s'\"`/\\]+[/\\])*", r"\1"),
+    (r"(?i)\b(?:on |at )?(?:line|column|col|position|pid)[ :=]*\d+", ""),
+    (r"\d{4}-\d\d-\d\d(?:[T ][\d:.,]+Z?)?|\b\d\d?:\d\d:\d\d[\d.,]*", ""),
+    (r"(?i)\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b0x[0-9a-f]+|\b[0-9a-f]{7,}\b", ""),
+    (r"(?i)\b(?:request|trace|job|run|session|build)[ _-]?id\W+[\w-]+|\btmp\w{6,}", ""),
+    (r"(?i)\b(status(?: code)?|http|errno|error:?) (\d{1,4})\b", r"\1_\2"),
+    (r"[.?]? (?:Did you mean|Perhaps you meant)\b.*", ""),
+    (r"^command not found: (\S+)|^(\S+): not found$", r"\1\2: command not found"),
+)  # fmt: skip
+
+# An assertion tells of one test's expectation, unless it is a library's whole sentence.
+PLAIN_ASSERTION = (
+    r"(?i)^assert|^expect|^\S*(assertion|comparison|expectation)\w*(fail|error)"
+    r"|\bexpected\b.*\b(got|received|but was|actual|to (be|equal|have))\b"
+    r"|\b(got\b.*\bwant|want\b.*\bgot)\b"
+)
+LIBRARY_ASSERTION = r"^AssertionError: [A-Z][a-z]+(?: [A-Za-z]+){4,}\.?$"
+COMPARISON = r"(?i)\b(expected|should|must|differ|equal|match|got|true|false)"
+
+# An error made of these words alone could have any cause.
+GENERIC_WORDS = frozenset(
+    """
+    a aborted all an and are argument arguments at attributeerror be block bounds build
+    by call callable called check checks closed code command compilation compile core
+    depth dereference did directory division dumped end error errors exceeded exception
+    exit exited expected fail failed failing failure failures fatal fault file files
+    for found function has in indent indentationerror indented index indexerror input
+    int internal invalid is iterable java keyboardinterrupt killed lang length lint
+    list m make maximum memory address mismatched e0308 ms never nil no non none
+    nonetype not null nullpointerexception object occurred of ok on one or out panic
+    passed pointer problem problems process range recursion recursionerror result
+    returned run runtime runtimeerror s script seconds see segmentation signal skipped
+    some something status str string subscriptable such suite suites syntax syntaxerror
+    task terminated test tests the timed timeout timeouterror to token total tuple
+    typeerror types undefined unexpected unknown value valueerror was warning warnings
+    went were with wrong zero zerodivisionerror above after deselected details
+    错误 失败 测试失败 构建失败 命令失败
+    """.split()  # noqa: SIM905
+)
