@@ -1,0 +1,94 @@
+"""A report as Markdown, for people and for offers. Its text may be a stranger's."""
+
+import re
+
+from recorder.core import places
+from recorder.core.events import Json
+
+# Terminal codes, and the marks that reorder or hide text.
+CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
+FACTS = {"tech_stack": "Stack", "project_type": "Project type", "domain": "Domain"}
+HEADINGS = {
+    "execution_plan": "Plan",
+    "error_message": "Errors",
+    "known_fixes": "Known fixes",
+    "skills": "Skills",
+    "artifacts": "Artifacts",
+}
+
+
+def report_markdown(report: Json) -> str:
+    """Any valid report, of any version. The caller has redacted it."""
+    context = report.get("context") or {}
+    sections = {
+        "execution_plan": _plan(report["execution_plan"]),
+        "error_message": _quoted(report["error_message"]),
+        "known_fixes": "\n".join(map(_fix, context.get("known_fixes", ()))),
+        "skills": "\n\n".join(map(_skill, report["skills"])),
+        "artifacts": "\n\n".join(map(_artifact, report.get("artifacts", ()))),
+    }
+    parts = [f"# {_line(report['task_description'])}", _facts(report, context)]
+    parts += [f"## {HEADINGS[key]}\n\n{body}" for key, body in sections.items() if body]
+    return re.sub(CONTROLS, "", "\n\n".join(parts)) + "\n"
+
+
+def _facts(report: Json, context: Json) -> str:
+    verdict = "successful" if report["is_successful"] else "not successful"
+    outcome = f"{context['outcome']} ({verdict})" if "outcome" in context else verdict
+    lines = [f"- Outcome: {outcome}"]
+    for key, label in FACTS.items():
+        if value := context.get(key):
+            text = ", ".join(value) if isinstance(value, list) else value
+            lines.append(f"- {label}: {_line(text)}")
+    return "\n".join(lines)
+
+
+def _plan(plan: str) -> str:
+    """Numbered lines are a list. Other text is quoted, lest it pose as our own."""
+    steps = [line for line in plan.splitlines() if line.strip()]
+    if all(re.match(r"\d+\. ", step) for step in steps):
+        return "\n".join(steps)
+    return _quoted(plan)
+
+
+def _fix(fix: Json) -> str:
+    values = {key: _line(fix[key]) for key in ("error", "command", "fix")}
+    return places.text("report-fix", **values)
+
+
+def _skill(skill: Json) -> str:
+    source = f" ({_line(skill['source'])})" if skill.get("source") else ""
+    parts = [f"### {_line(skill['name'])}{source}", _line(skill["description"], "> ")]
+    if command := skill.get("install_command"):
+        parts.append(places.text("report-install", command=_quoted(command)))
+    parts.append(_quoted(skill["content"]))
+    return "\n\n".join(filter(None, parts))
+
+
+def _artifact(artifact: Json) -> str:
+    file_path = (artifact.get("source") or {}).get("file_path")
+    labels = ", ".join(
+        filter(None, [artifact["type"], artifact["priority"], file_path])
+    )
+    parts = [
+        f"### {_line(artifact['title'])} ({_line(labels)})",
+        _line(artifact.get("content_summary") or "", "> "),
+        _quoted(artifact["content"]),
+        places.text("report-cut") if artifact.get("content_truncated") else "",
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def _line(text: str, prefix: str = "") -> str:
+    words = text.split()
+    return prefix + " ".join(words) if words else ""
+
+
+def _quoted(text: str) -> str:
+    """In a fence that nothing inside can close."""
+    text = re.sub(CONTROLS, "", text).strip("\n")
+    if not text.strip():
+        return ""
+    longest = max(map(len, re.findall("`+", text)), default=0)
+    fence = "`" * max(3, longest + 1)
+    return f"{fence}\n{text}\n{fence}"
