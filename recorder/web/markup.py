@@ -1,0 +1,143 @@
+"""Markdown and code as HTML in which the text can do nothing.
+
+Callers redact first: highlighting cuts a secret into pieces that no rule matches.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+from html import escape
+from itertools import groupby
+from pathlib import PurePath
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.renderer import RendererHTML
+from markdown_it.token import Token as MarkdownToken
+from markupsafe import Markup
+from pygments.lexer import Lexer
+from pygments.lexers import find_lexer_class_for_filename, get_lexer_by_name
+from pygments.token import Comment, Generic, Keyword, Name, Number, String
+from pygments.util import ClassNotFound
+
+# Past these, text is shown plain: neither library takes linear time on all input.
+MARKDOWN_LIMIT = 100_000
+HIGHLIGHT_LIMIT = 30_000
+HIGHLIGHT_LINE_LIMIT = 500
+
+LINK_SCHEMES = ("http://", "https://", "mailto:")
+TOKEN_CLASSES = {
+    Comment: "comment",
+    Keyword: "keyword",
+    String: "string",
+    Number: "number",
+    Name.Function: "name",
+    Name.Class: "name",
+    Name.Builtin: "name",
+    Name.Tag: "name",
+    Name.Decorator: "name",
+    Generic.Inserted: "inserted",
+    Generic.Deleted: "deleted",
+}
+
+
+def markdown(text: str) -> Markup:
+    if len(text) > MARKDOWN_LIMIT:
+        return Markup("<pre>{}</pre>").format(text)
+    return Markup(_parser().render(text))
+
+
+def inline_markdown(text: str) -> Markup:
+    """One line in which only `code` has a meaning, since it may name `__init__.py`."""
+    if len(text) > MARKDOWN_LIMIT:
+        return Markup.escape(text)
+    return Markup(_code_span_parser().renderInline(text))
+
+
+def highlight(code: str, language: str) -> Markup:
+    return Markup("\n").join(highlighted_lines(code, language))
+
+
+def highlighted_lines(code: str, language: str) -> list[Markup]:
+    """One item for each line of `code`. `language` may also be a file's extension."""
+    plain = code.split("\n")
+    lexer = _lexer(language.lower())
+    too_long = len(code) > HIGHLIGHT_LIMIT or max(map(len, plain)) > HIGHLIGHT_LINE_LIMIT
+    if lexer is None or too_long:
+        return [Markup.escape(line) for line in plain]
+    lines = [""]
+    for name, text in _classed_runs(code, lexer):
+        for number, piece in enumerate(escape(text).split("\n")):
+            if number:
+                lines.append("")
+            if piece:
+                lines[-1] += f'<span class="{name}">{piece}</span>' if name else piece
+    if len(lines) <= len(plain):
+        # Some lexers drop what they cannot place.
+        return [Markup.escape(line) for line in plain]
+    return [Markup(line) for line in lines[: len(plain)]]
+
+
+def language_of(path: str) -> str:
+    return PurePath(path).suffix.lstrip(".") or PurePath(path).name
+
+
+def _classed_runs(code: str, lexer: Lexer) -> Iterator[tuple[str, str]]:
+    tokens = lexer.get_tokens_unprocessed(code + "\n")
+    for name, run in groupby(tokens, key=lambda token: _class_of(token[1])):
+        yield name, "".join(text for _, _, text in run)
+
+
+@cache
+def _class_of(kind: Any) -> str:
+    return next((name for parent, name in TOKEN_CLASSES.items() if kind in parent), "")
+
+
+@lru_cache(maxsize=256)
+def _lexer(language: str) -> Lexer | None:
+    if not language:
+        return None
+    try:
+        return get_lexer_by_name(language)
+    except ClassNotFound:
+        found = find_lexer_class_for_filename(f"file.{language}")
+        return found() if found else None
+
+
+class _Renderer(RendererHTML):
+    """Each public method renders the token of its name."""
+
+    def link_open(self, tokens: Sequence[MarkdownToken], index: int, *_: Any) -> str:
+        address = str(tokens[index].attrs["href"])
+        if not address.lower().startswith(LINK_SCHEMES):
+            # A file of the recorded project, which this page cannot reach.
+            return f'<a title="{escape(address)}">'
+        return f'<a href="{escape(address)}" rel="noreferrer" target="_blank">'
+
+    def image(self, tokens: Sequence[MarkdownToken], index: int, *_: Any) -> str:  # type: ignore[override]
+        token = tokens[index]
+        return escape(f"![{token.content}]({token.attrs['src']})")
+
+    def th_open(self, tokens: Sequence[MarkdownToken], index: int, *_: Any) -> str:
+        # The policy forbids style attributes.
+        token = tokens[index]
+        alignment = str(token.attrs.get("style", "")).removeprefix("text-align:")
+        return f'<{token.tag} class="{alignment}">'
+
+    td_open = th_open
+
+
+@cache
+def _parser() -> MarkdownIt:
+    options = {"html": False, "breaks": True, "highlight": _highlight_fence}
+    return MarkdownIt("commonmark", options, renderer_cls=_Renderer).enable(
+        ["table", "strikethrough"]
+    )
+
+
+@cache
+def _code_span_parser() -> MarkdownIt:
+    return MarkdownIt("zero").enable("backticks")
+
+
+def _highlight_fence(code: str, language: str, _attributes: str) -> str:
+    return str(highlight(code.removesuffix("\n"), language))

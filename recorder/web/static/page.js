@@ -1,0 +1,176 @@
+"use strict";
+
+const root = document.documentElement;
+const one = (selector, scope = document) => scope.querySelector(selector);
+const all = (selector, scope = document) => [...scope.querySelectorAll(selector)];
+
+// A browser may deny storage to files and private windows.
+function withStorage(action) {
+  try {
+    action(localStorage);
+  } catch {}
+}
+
+withStorage((storage) => (root.dataset.theme = storage.theme ?? ""));
+
+function switchTheme() {
+  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  root.dataset.theme = (root.dataset.theme || system) === "dark" ? "light" : "dark";
+  withStorage((storage) => (storage.theme = root.dataset.theme));
+}
+
+async function copy(button) {
+  await navigator.clipboard.writeText(one("code", button).textContent);
+  const label = button.dataset.label;
+  button.dataset.label = button.dataset.done;
+  setTimeout(() => (button.dataset.label = label), 1500);
+}
+
+function expandAll() {
+  const steps = all(".timeline .step");
+  const open = steps.some((step) => !step.open);
+  for (const step of steps) step.open = open;
+}
+
+// Replace an element with the part of the page that the viewer renders on request.
+async function fill(element) {
+  const address = element.dataset.fill;
+  delete element.dataset.fill;
+  const response = await fetch(address).catch(() => null);
+  if (response?.ok) element.outerHTML = await response.text();
+  else element.textContent = document.body.dataset.offline;
+}
+
+function reveal(target) {
+  for (let box = target.closest("details"); box; box = box.parentElement.closest("details")) {
+    box.open = true;
+  }
+  target.scrollIntoView({ block: target.offsetHeight > innerHeight / 2 ? "start" : "center" });
+  markWords(target, new URLSearchParams(location.search).get("q") ?? "");
+}
+
+function wordPattern(words) {
+  const escaped = words.map((word) => word.replace(/[.*+?^${}()|[\]\\]/g, "\\$&"));
+  return new RegExp(escaped.join("|"), "giu");
+}
+
+function markWords(target, query) {
+  const words = query.match(/[\p{L}\p{N}_]+/gu);
+  if (!words || !CSS.highlights) return;
+  const ranges = [];
+  const walker = document.createTreeWalker(target, NodeFilter.SHOW_TEXT);
+  while (walker.nextNode() && ranges.length < 500) {
+    for (const match of walker.currentNode.data.matchAll(wordPattern(words))) {
+      const range = new Range();
+      range.setStart(walker.currentNode, match.index);
+      range.setEnd(walker.currentNode, match.index + match[0].length);
+      ranges.push(range);
+    }
+  }
+  CSS.highlights.set("found", new Highlight(...ranges.slice(0, 500)));
+  if (!ranges.length) return;
+  // The word may lie far down in a long output.
+  const top = () => ranges[0].getBoundingClientRect().top;
+  const box = ranges[0].startContainer.parentElement.closest(".body > *, .prompt .prose");
+  if (box) box.scrollTop += top() - box.getBoundingClientRect().top - 80;
+  if (top() > innerHeight - 40) scrollBy(0, top() - innerHeight / 2);
+}
+
+function revealTarget() {
+  const target = document.getElementById(location.hash.slice(1)) ?? one(".sought");
+  if (target?.closest(".timeline")) reveal(target);
+}
+
+function formAddress(form) {
+  const fields = [...new FormData(form)].filter(([, value]) => value);
+  return `${form.action}?${new URLSearchParams(fields)}`;
+}
+
+// One request runs at a time; what was typed meanwhile is asked for next.
+let searching = false;
+let replacedPage = false;
+async function searchLive(form) {
+  if (searching) return;
+  searching = true;
+  const address = formAddress(form);
+  const response = await fetch(address).catch(() => null);
+  const page = new DOMParser().parseFromString((await response?.text()) ?? "", "text/html");
+  searching = false;
+  if (!one("#results", page)) return one("#status").replaceChildren(document.body.dataset.offline);
+  one("#status").replaceChildren();
+  if (one("#results")) {
+    one("#results").replaceChildren(...one("#results", page).childNodes);
+    history.replaceState(null, "", address);
+  } else {
+    history.pushState(null, "", address);
+    one("main").replaceWith(one("main", page));
+    one(".top [aria-current]")?.removeAttribute("aria-current");
+    replacedPage = true;
+    scrollTo(0, 0);
+  }
+  document.title = page.title;
+  if (formAddress(form) !== address) searchLive(form);
+}
+
+function move(step) {
+  const stops = all(".row, .prompt").filter((stop) => stop.offsetParent);
+  const current = stops.indexOf(document.activeElement);
+  const inView = stops.findIndex((stop) => stop.getBoundingClientRect().bottom > 60);
+  const next = stops[current < 0 ? inView : current + step];
+  if (next) next.focus();
+  else if (step < 0) one("#query")?.focus();
+}
+
+const KEYS = {
+  "/": () => one("#query")?.select(),
+  j: () => move(1),
+  k: () => move(-1),
+  "[": () => one("[rel=prev]")?.click(),
+  "]": () => one("[rel=next]")?.click(),
+  e: expandAll,
+  t: switchTheme,
+  "?": () => one("#keys").showModal(),
+};
+
+addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+  const arrow = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (arrow && event.target.matches("#query, .row")) move(arrow);
+  else if (event.key === "Escape" && event.target.matches("#query")) event.target.blur();
+  else if (KEYS[event.key] && !event.target.matches("input, select")) KEYS[event.key]();
+  else return;
+  event.preventDefault();
+});
+
+addEventListener("click", ({ target }) => {
+  const button = target.closest("button");
+  if (button?.matches(".copy")) copy(button);
+  else if (button?.dataset.key) KEYS[button.dataset.key]();
+});
+
+addEventListener("input", ({ target }) => {
+  if (target.form?.matches("[data-live]")) searchLive(target.form);
+});
+
+addEventListener(
+  "toggle",
+  ({ target }) => {
+    const waiting = target.open && one(":scope > [data-fill]", target);
+    if (waiting) fill(waiting);
+  },
+  true,
+);
+
+addEventListener("hashchange", revealTarget);
+addEventListener("popstate", () => replacedPage && location.reload());
+
+addEventListener("DOMContentLoaded", () => {
+  if (matchMedia("(max-width: 820px)").matches) one(".side")?.removeAttribute("open");
+  revealTarget();
+  const outline = one(".outline [data-fill]");
+  if (outline) requestAnimationFrame(() => fill(outline));
+  const { heartbeat, reload } = document.body.dataset;
+  // A page that is being looked at keeps the viewer from ending.
+  if (heartbeat) setInterval(() => document.hidden || fetch(heartbeat).catch(() => {}), 60_000);
+  if (reload) setInterval(() => one("[data-indexing]") && location.reload(), 2000);
+});
