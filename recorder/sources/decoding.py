@@ -1,0 +1,35 @@
+"""A file's records, at msgspec's speed wherever a line is sound."""
+
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from recorder.sources import records
+from recorder.sources.shapes import conform
+from recorder.sources.transcript import Transcript
+
+
+@cache
+def _decoder(shape: Any) -> msgspec.json.Decoder[Any]:
+    return msgspec.json.Decoder(shape[msgspec.Raw])
+
+
+def decoded(path: Path, shape: Any, transcript: Transcript) -> Iterator[Any]:
+    """Yield each whole record in `shape`, and count the damage in `transcript`."""
+
+    def count_damage() -> None:
+        transcript.damaged_records += 1
+
+    decode = _decoder(shape).decode
+    for line in records.lines(path, count_damage):
+        try:
+            record = decode(line)
+        except (msgspec.MsgspecError, ValueError, RecursionError):
+            whole, damaged = records.parse(line)
+            transcript.damaged_records += damaged
+            yield from (conform(found, shape) for found in whole)
+        else:
+            yield record

@@ -1,0 +1,47 @@
+"""A growing list of events, with what both clients' readers must keep track of."""
+
+from typing import TypeVar
+
+from recorder.core import clock
+from recorder.core.events import Event, Reply
+
+AnyEvent = TypeVar("AnyEvent", bound=Event)
+STAMP_LENGTH = len("2027-01-02T16:40:24.000Z")
+
+
+class Timeline:
+    """Stamps each event with the time, turn and branch of the record being read."""
+
+    def __init__(self) -> None:
+        self.events: list[Event] = []
+        self.ts = ""
+        self.turn = ""
+        self.branch = ""
+        # A reply that ends its turn unless the model goes on.
+        self._last_word: Reply | None = None
+
+    def set_time(self, stamp: str) -> None:
+        """A record without a usable time keeps that of the one before."""
+        if len(stamp) == STAMP_LENGTH and stamp[-1] == "Z":
+            self.ts = stamp
+        elif 0 < (seconds := clock.seconds(stamp)) < 1e11:
+            self.ts = clock.timestamp(seconds)
+
+    def add(self, event: AnyEvent, id: str) -> AnyEvent:
+        event.id = id
+        event.ts = self.ts
+        event.prompt_id = self.turn
+        event.branch = self.branch
+        self.events.append(event)
+        return event
+
+    def may_end_turn(self, reply: Reply) -> None:
+        self._last_word = reply
+
+    def turn_goes_on(self) -> None:
+        if self._last_word:
+            self._last_word.final = False
+            self._last_word = None
+
+    def turn_ends(self) -> None:
+        self._last_word = None
