@@ -1,0 +1,132 @@
+"""What a prompt says by itself, before it is compared with the task at hand."""
+
+import re
+
+from recorder.core.intent_clauses import COURTESIES, Clause, clauses
+from recorder.core.intent_words import Word, words
+
+# People say what they want at the start or the end of what they paste.
+HEAD, TAIL = 700, 300
+OWN_SKILLS = (
+    "session-recorder",
+    "recall",
+    "report",
+    "share",
+    "open",
+    "save-transcript",
+)
+COMMAND = r"/([A-Za-z][\w:-]*)(?:\s+|$)"
+# "/tmp is full" and "/login returns 500" are about a path.
+AFTER_A_PATH = ("is ", "has ", "returns ", "gives ", "should ", "does", "接口", "页面")
+ERROR_OUTPUT = (
+    r"Traceback \(|\w(?:Error|Exception)(?::|\b.*\bat\b)|(?:error|ERROR|Error)(?:\[|:| TS)"
+    r"|ERR!|FAILED|FAIL\b|FATAL|fatal:|panic:|panicked at|Segmentation fault|\bE[A-Z]{4,}:"
+    r"|command not found|No such file|ermission denied|[Ee]xit (?:code|status) [1-9]"
+)
+# Written out first: most prompts then need no pattern.
+ERROR_HINTS = ("rror", "xception", "ERR", "FA", "atal", "anic", "ault", "E", "ound")
+ERROR_HINTS += ("such", "enied", "xit", "raceback")
+
+
+class Intent:
+    """A prompt is a preamble about the last piece of work, then perhaps a request."""
+
+    def __init__(self, text: str) -> None:
+        text = text.strip()
+        self.skill, text = _split_command(text)
+        self.is_own_skill = self.skill.partition(":")[0] in OWN_SKILLS
+        if len(text) > HEAD + TAIL:
+            text = f"{text[:HEAD]}\n{text[-TAIL:]}"
+        prose, self.pasted = _split_paste(text)
+        self.has_error_output = _error_start(self.pasted) is not None
+
+        self.clauses = list(clauses(words(prose)))
+        self.roles = {role for clause in self.clauses for role in clause.roles}
+        start = 0
+        while start < len(self.clauses) and _is_preamble(self.clauses[start]):
+            start += 1
+        self.preamble, self.body = self.clauses[:start], self.clauses[start:]
+        self.words: list[Word] = [word for part in self.body for word in part.words]
+
+        self.wants_something = any(clause.wants_something for clause in self.clauses)
+        self.verb = next((clause.verb for clause in self.body if clause.verb), "")
+        self.cancels = any(clause.cancels for clause in self.clauses)
+        self.verdicts = {clause.verdict for clause in self.clauses}
+        self.complains = self.has_error_output or bool(
+            self.verdicts & {"relapse", "symptom"}
+        )
+
+    @property
+    def verdict(self) -> str:
+        """What the whole prompt says of the work: "works", "broken" or nothing."""
+        if self.complains:
+            return "broken"
+        return "works" if "works" in self.verdicts and not self.corrects else ""
+
+    @property
+    def parting_verdict(self) -> str:
+        """What is said of the old task by a prompt that goes on to another."""
+        verdicts = {clause.verdict for clause in self.preamble}
+        if verdicts & {"relapse", "symptom"}:
+            return "broken"
+        return "works" if "works" in verdicts else ""
+
+    @property
+    def corrects(self) -> bool:
+        return "correction" in self.roles
+
+    @property
+    def begins_with_no(self) -> bool:
+        return bool(self.clauses) and self.clauses[0].order[0] == "refusal"
+
+    @property
+    def is_small_talk(self) -> bool:
+        """Nothing is asked for, and nothing is named."""
+        if self.skill or self.pasted or "proceed" in self.roles:
+            return False
+        if self.roles & {"greeting", "mode"}:
+            return not self.complains and "topic" not in self.roles
+        if self.wants_something or self.complains:
+            return [word.text for word in self.words] in (["test"], ["测试"])
+        return bool(self.roles & COURTESIES) or not self.body
+
+
+def _is_preamble(clause: Clause) -> bool:
+    if clause.cancels or clause.verdict == "works":
+        return True
+    if clause.wants_something:
+        return False
+    if clause.roles & {"thanks", "farewell"}:
+        return True
+    return not clause.has_matter
+
+
+def _split_command(text: str) -> tuple[str, str]:
+    found = re.match(COMMAND, text) if text.startswith("/") else None
+    if not found or text.startswith(AFTER_A_PATH, found.end()):
+        return "", text
+    return found[1], text[found.end() :]
+
+
+def _split_paste(text: str) -> tuple[str, str]:
+    """The user's own words, and the code or output that came with them."""
+    parts = text.split("```")
+    prose, pasted = "\n".join(parts[::2]), "\n".join(parts[1::2])
+    start = _error_start(prose)
+    if start is None:
+        return prose, pasted
+    line_start = prose.rfind("\n", 0, start) + 1
+    introduction = max(prose.rfind(mark, line_start, start) for mark in (": ", "："))
+    if introduction >= 0 or line_start or "\n" in prose:
+        start = max(line_start, introduction + 1)
+    output, _, afterword = prose[start:].rpartition("\n\n")
+    if not output or _error_start(afterword) is not None:
+        output, afterword = prose[start:], ""
+    return f"{prose[:start]}\n{afterword}", f"{pasted}\n{output}"
+
+
+def _error_start(text: str) -> int | None:
+    if not any(hint in text for hint in ERROR_HINTS):
+        return None
+    found = re.search(ERROR_OUTPUT, text)
+    return text.rfind(" ", 0, found.start() + 1) + 1 if found else None

@@ -1,0 +1,87 @@
+"""Text as a row of words, each with the part that it plays."""
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+from recorder.core.phrases import ENGLISH
+from recorder.core.phrases_chinese import CHINESE
+
+# A word or a name such as src/app.py; else one character, as Chinese has no spaces.
+TOKEN = r"[0-9a-z_à-ÿ]+(?:[./-][0-9a-z_]+)*|[^ \t\r]"
+STOPS = frozenset(",.;:!?\n，。；：！？…—")
+LONGEST_PHRASE = 6
+SUFFIXES = ("ations", "ation", "ings", "ing", "ies", "ers", "ed", "er", "es", "s")
+
+
+class Word(NamedTuple):
+    text: str
+    # A heading of the phrase tables, "topic", "number", or "stop" for punctuation.
+    role: str
+
+
+def words(text: str) -> list[Word]:
+    """A run of Chinese characters that no table knows is one topic."""
+    roles, openers = _tables()
+    tokens = re.findall(TOKEN, text.lower().replace("'", "").replace("’", ""))
+    found: list[Word] = []
+    position = 0
+    in_run = False
+    while position < len(tokens):
+        phrase, length = tokens[position], 1
+        if phrase in openers:
+            phrase, length = _longest(tokens, position, roles)
+        position += length
+        role = roles.get(phrase)
+        continues_run = in_run
+        in_run = role is None and phrase > "ÿ" and len(phrase) == 1 and phrase.isalpha()
+        if role:
+            found.append(Word(phrase, role))
+        elif in_run and continues_run:
+            found[-1] = Word(found[-1].text + phrase, "topic")
+        elif phrase in STOPS:
+            found.append(Word(phrase, "stop"))
+        elif phrase[0].isdigit():
+            found.append(Word(phrase, "number"))
+        elif in_run or len(phrase) > 1:
+            found.append(Word(phrase, "topic"))
+    return found
+
+
+def role_of(word: str) -> str:
+    return _tables()[0].get(word, "topic")
+
+
+def stem(word: str) -> str:
+    """What the forms of an English word begin with: `cach` for cached and caching."""
+    for suffix in SUFFIXES:
+        if word.endswith(suffix) and len(word) - len(suffix) > 2:
+            word = word.removesuffix(suffix)
+            if len(word) > 3 and word[-1] == word[-2]:
+                word = word[:-1]
+            break
+    return word[:-1] if len(word) > 4 and word[-1] in "ey" else word
+
+
+def _longest(tokens: list[str], start: int, roles: dict[str, str]) -> tuple[str, int]:
+    joint = "_" if tokens[start].isascii() else ""
+    phrase = tokens[start]
+    best = phrase, 1
+    for length, token in enumerate(tokens[start + 1 : start + LONGEST_PHRASE], 2):
+        phrase += joint + token
+        if phrase in roles:
+            best = phrase, length
+    return best
+
+
+@cache
+def _tables() -> tuple[dict[str, str], set[str]]:
+    """Each phrase's role, and the tokens that begin a longer phrase."""
+    english: dict[str, str] = {}
+    chinese: dict[str, str] = {}
+    for roles, table in ((english, ENGLISH), (chinese, CHINESE)):
+        for role, phrases in table.items():
+            roles.update(dict.fromkeys(phrases.split(), role))
+    openers = {phrase.partition("_")[0] for phrase in english if "_" in phrase}
+    openers |= {phrase[0] for phrase in chinese}
+    return english | chinese, openers

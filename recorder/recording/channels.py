@@ -1,0 +1,160 @@
+"""Messages from and to Telegram, Slack, Discord and the channels that settings name."""
+
+import re
+from typing import Any, NamedTuple
+
+from recorder.core.events import Json, ToolCall
+from recorder.core.settings import Settings
+
+CHANNELS = ("telegram", "slack", "discord")
+SENDING_TOOLS = (
+    *("reply", "edit_message", "react", "send_message", "slack_send_message"),
+    *("slack_post_message", "slack_reply_to_thread", "discord_send"),
+)
+CHAT_KEYS = ("chat_id", "channel_id", "channel", "channelId", "chatId", "to")
+TEXT_KEYS = ("text", "message", "content", "body", "markdown_text", "emoji")
+OPENING_TAG = r'<channel((?:\s+[\w-]+="[^"]*")+)\s*>'
+CLOSING_TAG = "</channel>"
+SENT_IDS = r'\(ids?: ([^)]{1,200})\)|"(?:message_)?(?:ts|id)": ?"?([\w.]{1,40})'
+PARTLY_SENT = r"after [1-9]\d* of \d+"
+FIELD_LIMIT = 200
+WITHHELD = "[identity]"
+
+
+class Message(NamedTuple):
+    channel: str
+    direction: str
+    chat_id: str
+    message_id: str
+    sender_id: str
+    sender_name: str
+    content: str
+    # The channel's own time for the message, where it gives one.
+    sent_at: str = ""
+
+    @property
+    def identities(self) -> list[str]:
+        return [self.chat_id, self.sender_id, self.sender_name]
+
+    def fingerprint(self) -> str:
+        """Equal for copies of a message; empty when a copy could be a repetition."""
+        if not self.message_id and not self.sent_at:
+            return ""
+        from zlib import crc32
+
+        return f"{self.message_id[-20:]}:{crc32(repr(self).encode()):x}"
+
+
+def inbound(text: str, settings: Settings) -> list[Message]:
+    """The messages of a prompt. A tag quoted inside one of them stays its text."""
+    if not text[:100].lstrip().startswith("<channel"):
+        return []
+    messages = []
+    depth = 0
+    outer = None
+    for tag in re.finditer(f"{OPENING_TAG}|{CLOSING_TAG}", text):
+        if tag[0] != CLOSING_TAG:
+            outer = outer or tag
+            depth += 1
+        elif outer:
+            depth = max(depth - 1, 0)
+            following = text[tag.end() : tag.end() + 100].lstrip()
+            if not depth and following.startswith("<channel "):
+                messages.append(_received(outer, text[: tag.start()], settings))
+                outer = None
+    if outer:
+        end = text.rfind(CLOSING_TAG, outer.end())
+        messages.append(_received(outer, text[:end] if end >= 0 else text, settings))
+    return messages
+
+
+def channel_of(tool: str, settings: Settings) -> str:
+    """The channel that a tool talks to, whether it sends or reads; else nothing."""
+    for channel, tools in settings.channel_tools.items():
+        if tool in tools:
+            return channel
+    if not tool.startswith("mcp__"):
+        return ""
+    server = tool.split("__")[1].lower()
+    return next((channel for channel in CHANNELS if channel in server), "")
+
+
+def outbound(call: ToolCall, channel: str, settings: Settings) -> Message | None:
+    """The message that a call sent, wholly or in part."""
+    is_mapped = call.name in settings.channel_tools.get(channel, ())
+    if not is_mapped and call.name.rpartition("__")[2] not in SENDING_TOOLS:
+        return None
+    result = call.output[:2_000]
+    if has_failed(call) and not re.search(PARTLY_SENT, result):
+        return None
+    sent = re.search(SENT_IDS, result)
+    return Message(
+        channel=channel,
+        direction="out",
+        chat_id=chat_of(call),
+        message_id=(sent[1] or sent[2])
+        if sent
+        else _first(call.input, ("message_id",)),
+        sender_id="",
+        sender_name="",
+        content=_first(call.input, TEXT_KEYS),
+    )
+
+
+def has_failed(call: ToolCall) -> bool:
+    action = call.name.rpartition("__")[2]
+    return call.result != "ok" or call.output.startswith(f"{action} failed")
+
+
+def chat_of(call: ToolCall) -> str:
+    return _first(call.input, CHAT_KEYS)
+
+
+def anonymous(call: ToolCall) -> ToolCall:
+    """The call without its chat, its text or what it read there."""
+    failure = call.output if has_failed(call) else ""
+    result = "failed" if failure and call.result == "ok" else call.result
+    bare = {"input": {}, "response": {}, "output": failure, "result": result}
+    return ToolCall(**vars(call) | bare)
+
+
+def withhold(value: Any, identities: list[str]) -> Any:
+    """`value` with each identity taken out of its texts, where it is a whole word."""
+    if isinstance(value, dict):
+        return {key: withhold(item, identities) for key, item in value.items()}
+    if isinstance(value, list):
+        return [withhold(item, identities) for item in value]
+    if not isinstance(value, str):
+        return value
+    lowered = value.lower()
+    present = [name for name in identities if name.lower() in lowered]
+    if not present:
+        return value
+    names = "|".join(map(re.escape, sorted(present, key=len, reverse=True)))
+    return re.sub(f"(?i)(?<![a-z0-9\\[])(?:{names})(?![a-z0-9])", WITHHELD, value)
+
+
+def _received(tag: re.Match[str], text: str, settings: Settings) -> Message:
+    from html import unescape
+
+    pairs = re.findall(r'([\w-]+)="([^"]*)"', tag[1])
+    attributes = {name: unescape(value) for name, value in pairs}
+    source = attributes.get("source", "")
+    mapped = (
+        name for name, known in settings.channel_sources.items() if source in known
+    )
+    return Message(
+        channel=next(mapped, source.rpartition(":")[2].lower()),
+        direction="in",
+        chat_id=_first(attributes, CHAT_KEYS),
+        message_id=attributes.get("message_id", ""),
+        sender_id=_first(attributes, ("user_id", "sender_id")),
+        sender_name=_first(attributes, ("user", "sender", "sender_name")),
+        content=text[tag.end() :].strip(),
+        sent_at=attributes.get("ts", ""),
+    )
+
+
+def _first(values: Json, keys: tuple[str, ...]) -> str:
+    found = (values[key] for key in keys if isinstance(values.get(key), str | int))
+    return str(next(found, ""))

@@ -1,0 +1,106 @@
+"""Programs and subcommands, by what their success shows."""
+
+
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+PROGRAMS = {
+    "test": _names(
+        """pytest py.test unittest doctest nose2 nosetests tox nox behave jest vitest
+        mocha ava jasmine karma tap rspec cucumber phpunit pest paratest behat ctest
+        bats prove busted gotestsum ginkgo nextest molecule newman hurl"""
+    ),
+    "build": _names(
+        """tsc vue-tsc svelte-check mypy pyright basedpyright py_compile compileall gcc
+        g++ cc c++ clang clang++ rustc javac kotlinc scalac swiftc ghc nvcc gfortran
+        make gmake ninja msbuild xcodebuild webpack rollup esbuild tsup sphinx-build
+        pdflatex xelatex latexmk hugo"""
+    ),
+    "lint": _names(
+        """flake8 pylint pyflakes eslint oxlint stylelint rubocop standardrb shellcheck
+        hadolint yamllint actionlint markdownlint golangci-lint staticcheck phpstan
+        psalm phpcs swiftlint ktlint detekt clang-tidy cppcheck tflint ansible-lint
+        luacheck lint-imports bandit kubeconform"""
+    ),
+}
+# Programs whose subcommand, script or target says what they do.
+RUNNERS = _names(
+    """npm pnpm yarn bun deno node cargo go make gmake just task rake rails mix mvn mvnw
+    gradle gradlew sbt lein dotnet swift xcodebuild bazel bazelisk buck2 cmake meson
+    ninja zig stack cabal dune flutter dart composer artisan manage.py django-admin ng
+    nx turbo lerna next nuxt vite astro gatsby playwright cypress docker podman
+    docker-compose terraform tofu helm dbt mkdocs jekyll ruff biome hatch pdm poetry uv
+    forge hardhat rebar3 pio idf.py colcon ant fastlane pre-commit promtool packer"""
+)
+ACTIONS = {
+    "test": _names("test tests spec specs e2e nextest verify unittest runtest pytest"),
+    "build": _names(
+        """build compile assemble package typecheck type-check types tsc check
+        validate"""
+    ),
+    "lint": _names("lint clippy vet analyze credo dialyzer"),
+}
+# Subcommands whose arguments are names, not actions: `npm install test`.
+NOT_ACTIONS = _names(
+    """install i add remove rm uninstall update get init new generate g clean help list
+    info view show why logs ps images pull push search"""
+)
+# Checks that are told by their option.
+OPTIONS = {
+    ("nginx", "-t"): "build",
+    ("node", "--check"): "build",
+    ("bash", "-n"): "lint",
+    ("php", "-l"): "lint",
+    ("black", "--check"): "lint",
+    ("prettier", "--check"): "lint",
+    ("pre-commit", "run"): "lint",
+    ("cypress", "run"): "test",
+    ("ruff", "check"): "lint",
+    ("biome", "check"): "lint",
+}
+# With one of these a program checks nothing.
+IDLE_OPTIONS = _names(
+    """--version -version --help -h --collect-only --co --list --listTests --dry-run
+    --init --watch --watchAll --showConfig --fixtures --markers"""
+)
+# What stands before the real command, with the subcommand that it takes.
+WRAPPERS = {
+    **dict.fromkeys(
+        _names(
+            """sudo env time timeout nice nohup stdbuf xvfb-run npx bunx pnpx uvx exec
+            then do if ! cross-env"""
+        ),
+        "",
+    ),
+    **dict.fromkeys(
+        _names("uv poetry pipenv pdm rye pipx conda mamba pixi coverage"), "run"
+    ),
+    **dict.fromkeys(_names("bundle pnpm npm yarn mise"), "exec"),
+}
+OPTIONS_WITH_VALUE = _names(
+    """--with --python --project --directory --extra --group --package -n -p -u -w -e -C
+    --prefix --filter --workspace --cwd -f --file -W -X"""
+)
+INTERPRETERS = _names(
+    "python py pypy node tsx ts-node ruby php perl bash sh zsh Rscript"
+)
+# Looking around and tidying up: neither failure nor success says anything of the work.
+LOOKS = _names(
+    """ls ll cat bat head tail less more wc grep egrep rg ag find fd tree stat file du df
+    echo printf pwd cd pushd popd which whereis type command test [ [[ true false sleep
+    date whoami id uname printenv export source . set unset ps pgrep lsof ss netstat top
+    kill pkill killall sed awk cut tr sort uniq diff cmp jq yq xargs tee nl xxd open man
+    mkdir rmdir rm touch realpath readlink basename dirname gh git for done fi else
+    while wait exit"""
+)
+GIT_WORK = _names("commit push pull merge rebase cherry-pick clone am")
+# Shell commands that change source files.
+EDITS = r"^(?:sed|perl) (?:\S+ )*?-\w*i|^(?:patch|git apply|git restore|git revert)\b"
+# For output whose exit status a pipe has hidden.
+FAILURE_OUTPUT = (
+    r"(?m)\b[1-9]\d* (?:failed|failing|failures?|errors?)\b|^(?:--- )?FAIL|\bFAILED\b"
+    r"|BUILD FAIL|Build failed|Failed to compile|npm (?:ERR!|error)|\berror TS\d|: error"
+    r"|^error(?:\[\w+\])?:|^ERROR\b|\*\*\* .*Error|(?:Failures|Errors|Failed): +[1-9]"
+    r"|^Traceback|command not found|No module named|no tests ran|^# fail [1-9]"
+)

@@ -1,0 +1,118 @@
+"""What is remembered of a session between events. Its size is bounded."""
+
+from recorder.core.events import Json
+from recorder.core.machine import State
+
+VERSION = 1
+GOAL_LIMIT = 2_000
+TEXT_LIMIT = 1_500
+PATHS_LIMIT = 30
+EARLIER_TASKS = 8
+
+
+class Subject:
+    """What a task is about, as redacted text in lower case."""
+
+    def __init__(self, task: int = 0, goal: str = "") -> None:
+        self.task = task
+        self.goal = goal[:GOAL_LIMIT]
+        # The user's later words, the model's answers, and what its tools were told.
+        self.asked = ""
+        self.answered = ""
+        self.handled = ""
+        self.edited: list[str] = []
+
+    def add_prompt(self, text: str) -> None:
+        self.asked = _joined(self.asked, text[:400])
+
+    def add_reply(self, text: str) -> None:
+        if len(text) > TEXT_LIMIT:
+            text = f"{text[: TEXT_LIMIT - 500]}\n{text[-499:]}"
+        self.answered = _joined(self.answered, text, 2 * TEXT_LIMIT)
+
+    def add_work(self, text: str) -> None:
+        self.handled = _joined(self.handled, text[:200])
+
+    def add_edit(self, path: str) -> None:
+        path = path[-100:].lower()
+        if path not in self.edited:
+            self.edited = [*self.edited[1 - PATHS_LIMIT :], path]
+
+    def core(self) -> str:
+        return "\n".join([self.goal.lower(), self.asked, *self.edited])
+
+    def surroundings(self) -> str:
+        return f"{self.answered}\n{self.handled}"
+
+    def shelved(self) -> "Subject":
+        """The little that it takes to know the task again."""
+        kept = Subject(self.task, self.goal[:500])
+        kept.asked, kept.answered = self.asked[-200:], self.answered[-200:]
+        kept.edited = self.edited[-5:]
+        return kept
+
+    @classmethod
+    def from_json(cls, value: Json) -> "Subject":
+        subject = cls()
+        vars(subject).update(value)
+        return subject
+
+
+class Session:
+    def __init__(self, id: str, project: str) -> None:
+        self.id = id
+        self.project = project
+        self.state: State = "IDLE"
+        self.turn = 0
+        self.started_at = ""
+        self.task_count = 0
+        self.subject = Subject()
+        self.earlier: list[Subject] = []
+        # Why the task is DONE: a trigger of the machine.
+        self.ended_by = ""
+        self.last_active_at = ""
+        # How the last turn ended: "", "question", "offer" or "cut_off".
+        self.ending = ""
+        # The work was committed, and nothing has been edited since.
+        self.committed = False
+        # The turn belongs to one of our own skills.
+        self.aside = False
+        self.channel_messages: list[str] = []
+        self.channel_identities: list[str] = []
+
+    @property
+    def task(self) -> int:
+        """The number of the current or last task; 0 before any."""
+        return self.subject.task
+
+    @property
+    def goal(self) -> str:
+        return self.subject.goal
+
+    def turn_to(self, subject: Subject) -> None:
+        others = [other for other in self.earlier if other is not subject]
+        if self.task:
+            others.append(self.subject.shelved())
+        self.earlier = others[-EARLIER_TASKS:]
+        self.subject = subject
+        self.task_count = max(self.task_count, subject.task)
+        self.committed = False
+
+    def as_json(self) -> Json:
+        return vars(self) | {
+            "v": VERSION,
+            "subject": dict(vars(self.subject)),
+            "earlier": [dict(vars(subject)) for subject in self.earlier],
+        }
+
+    @classmethod
+    def from_json(cls, value: Json) -> "Session":
+        session = cls(value["id"], value["project"])
+        vars(session).update({key: value[key] for key in vars(session) if key in value})
+        session.subject = Subject.from_json(value["subject"])
+        session.earlier = [Subject.from_json(item) for item in value["earlier"]]
+        return session
+
+
+def _joined(kept: str, text: str, limit: int = TEXT_LIMIT) -> str:
+    return f"{kept}\n{text.lower()}"[-limit:]
