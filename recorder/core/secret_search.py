@@ -1,0 +1,180 @@
+"""Finding secrets in linear time.
+
+One pass over the text looks for the cues of all rules at once. Only the rules that it
+names are compiled and run.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
+from heapq import merge
+from typing import Any
+
+import re2
+
+from recorder.core import secret_rules as rules
+from recorder.core import secret_tokens as tokens
+from recorder.core.secret_fingerprints import Fingerprint, digest
+from recorder.core.secret_rules import Rule
+from recorder.core.secret_values import (
+    WINDOW,
+    is_literal,
+    is_loose_key,
+    named_value,
+)
+
+# Start, end and kind. Each finder yields its spans in the order of their starts.
+Span = tuple[int, int, str]
+Finder = Callable[[bytes], Iterator[Span]]
+
+# An escape, such as \n or %20, may stand right before a word.
+WORD_START = r"(?:\b|\\[nrt]|%[0-9A-F][0-9A-F])"
+
+OPTIONS = re2.Options()
+OPTIONS.encoding = re2.Options.Encoding.LATIN1
+OPTIONS.log_errors = False
+
+
+@cache
+def _compiled(pattern: str) -> Any:
+    return re2.compile(pattern.encode(), OPTIONS)
+
+
+class SecretSearch:
+    def __init__(self, known: Iterable[Fingerprint], salt: bytes) -> None:
+        self._salt = salt
+        self._known: dict[bytes, set[tuple[int, int, str]]] = {}
+        for anchor, offset, length, expected in known:
+            places = self._known.setdefault(bytes.fromhex(anchor), set())
+            places.add((offset, length, expected))
+        self._anchors = "|".join(
+            "\\x" + anchor.hex(" ").replace(" ", "\\x") for anchor in self._known
+        )
+
+        cued: list[tuple[str, Finder]] = [
+            (rules.PRIVATE_CUE, _private),
+            (rules.COOKIE_CUE, _cookies),
+            (_token_cue(), _tokens),
+            *((rule.cue, partial(_placed, rule)) for rule in rules.PLACED),
+            *((rule.cue, partial(_named, rule)) for rule in rules.NAMED),
+        ]
+        if self._known:
+            cued.append((self._anchors, self._known_values))
+        self._finders = [finder for _, finder in cued]
+        self._cues = _cue_set(cue for cue, _ in cued)
+
+    def spans(self, data: bytes) -> Iterable[Span]:
+        """All secrets by their starts. They may overlap."""
+        found = [self._finders[index](data) for index in self._cues.Match(data) or ()]
+        if LONG_CUE in data.translate(ALPHANUMERIC):
+            found += [_loose(data), *(_placed(rule, data) for rule in rules.LONG)]
+        return merge(*found) if len(found) > 1 else found[0] if found else ()
+
+    def _known_values(self, data: bytes) -> Iterator[Span]:
+        pattern = _compiled(self._anchors)
+        found = []
+        position = 0
+        while match := pattern.search(data, position):
+            position = match.start() + 1
+            for offset, length, expected in self._known[match[0]]:
+                start = match.start() - offset
+                if digest(data[max(start, 0) : start + length], self._salt) == expected:
+                    found.append((start, start + length, "environment"))
+        return iter(sorted(found))
+
+
+ALPHANUMERIC = bytes(b"a"[0] if bytes([byte]).isalnum() else 32 for byte in range(256))
+LONG_CUE = b"a" * 20
+
+
+def _cue_set(cues: Iterable[str]) -> Any:
+    found = re2.Set.SearchSet(OPTIONS)
+    for cue in cues:
+        found.Add(cue.encode())
+    found.Compile()
+    return found
+
+
+def _token_cue() -> str:
+    distinct = "|".join(row[1] for row in tokens.DISTINCT)
+    return (
+        f"{distinct}|{WORD_START}(?:{'|'.join(row[1] for row in tokens.AT_WORD_START)})"
+    )
+
+
+@cache
+def token_rules() -> list[Rule]:
+    return [
+        Rule(kind, start + prefix, f"{start}({prefix}{tail})", bool, sample)
+        for start, table in (("", tokens.DISTINCT), (WORD_START, tokens.AT_WORD_START))
+        for kind, prefix, tail, sample in table
+    ]
+
+
+@cache
+def _token_cues() -> Any:
+    return _cue_set(rule.cue for rule in token_rules())
+
+
+def _tokens(data: bytes) -> Iterator[Span]:
+    indexes = _token_cues().Match(data) or ()
+    return iter(merge(*(_placed(token_rules()[index], data) for index in indexes)))
+
+
+def _placed(rule: Rule, data: bytes) -> Iterator[Span]:
+    pattern = _compiled(rule.pattern)
+    groups = (*range(1, pattern.groups + 1), 0)
+    for match in pattern.finditer(data):
+        start, end = next(span for span in map(match.span, groups) if span[0] >= 0)
+        if rule.check and rule.check(data[start:end]):
+            yield start, end, rule.kind
+
+
+def _named(rule: Rule, data: bytes) -> Iterator[Span]:
+    covered = 0
+    for match in _compiled(rule.pattern).finditer(data):
+        if match.end() < covered:
+            continue
+        name = match[1].decode("latin-1")
+        start, end = named_value(data, name, match.start(1), match.end())
+        if end > start:
+            covered = end
+            yield start, end, rule.kind
+
+
+def _cookies(data: bytes) -> Iterator[Span]:
+    for header in _compiled(rules.COOKIE_HEADER).finditer(data):
+        offset = header.start(2)
+        for pair in _compiled(rules.COOKIE_VALUE).finditer(header[2]):
+            if is_literal(pair[1]):
+                yield offset + pair.start(1), offset + pair.end(1), "cookie"
+            if header[1]:
+                # The rest of a Set-Cookie header is attributes.
+                break
+
+
+def _private(data: bytes) -> Iterator[Span]:
+    """Tags nest. One left open hides the rest, unless it is quoted or a type's parameter."""
+    depth = start = 0
+    last_closing = max(
+        (tag.start() for tag in _compiled(rules.PRIVATE_TAG).finditer(data) if tag[1]),
+        default=-1,
+    )
+    for tag in _compiled(rules.PRIVATE_TAG).finditer(data):
+        before = data[max(tag.start() - 1, 0) : tag.start()]
+        if tag[1]:
+            if depth == 1:
+                yield start, tag.end(), "private"
+            depth = max(depth - 1, 0)
+        elif depth:
+            depth += 1
+        elif tag.start() < last_closing or not (before.isalnum() or before == b"`"):
+            depth, start = 1, tag.start()
+    if depth:
+        yield start, len(data), "private"
+
+
+def _loose(data: bytes) -> Iterator[Span]:
+    for match in _compiled(rules.LONG_RUN).finditer(data):
+        start, end = match.span()
+        if end - start < WINDOW and is_loose_key(data, start, end):
+            yield start, end, "random string"

@@ -1,0 +1,70 @@
+"""The secret values that hooks saw in their environment, kept as salted fingerprints.
+
+A command in another terminal, or a month later, lacks those variables, and must still
+remove their values from what the session printed.
+"""
+
+import json
+import os
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+from recorder.core import places
+from recorder.core.redaction import Redactor
+from recorder.core.secret_fingerprints import (
+    Fingerprint,
+    digest,
+    fingerprints,
+    secret_values,
+)
+from recorder.store.files import write_private
+from recorder.store.locks import locked
+
+NAME = "known-secrets.json"
+VERSION = 1
+VALUE_LIMIT = 200
+
+# The fingerprints of each value's shapes, by the value's digest; oldest first.
+Known = dict[str, list[Fingerprint]]
+
+
+def redactor() -> Redactor:
+    """Knows this process's environment and what earlier hooks saw. Never raises."""
+    return _redactor(places.store() / NAME)
+
+
+@lru_cache(maxsize=1)
+def _redactor(path: Path) -> Redactor:
+    salt, known = _read(path)
+    known |= _unknown(salt, known)
+    return Redactor((each for shapes in known.values() for each in shapes), salt)
+
+
+def remember_environment() -> None:
+    """Writes only when it meets a new value. A store that is full loses only this."""
+    path = places.store() / NAME
+    if not _unknown(*_read(path)):
+        return
+    with suppress(OSError), locked("known-secrets"):
+        salt, known = _read(path)
+        newest = list((known | _unknown(salt, known)).items())[-VALUE_LIMIT:]
+        document = {"v": VERSION, "salt": salt.hex(), "values": dict(newest)}
+        write_private(path, json.dumps(document))
+    _redactor.cache_clear()
+
+
+def _unknown(salt: bytes, known: Known) -> Known:
+    return {
+        name: fingerprints(value, salt)
+        for value in secret_values(os.environ)
+        if (name := digest(value, salt)) not in known
+    }
+
+
+def _read(path: Path) -> tuple[bytes, Known]:
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        document = json.loads(path.read_bytes())
+        if document["v"] == VERSION:
+            return bytes.fromhex(document["salt"]), dict(document["values"])
+    return os.urandom(16), {}
