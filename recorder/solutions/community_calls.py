@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
-REPLY_LIMIT = 8 * 1024 * 1024
+REPLY_LIMIT = 8_000_000
 REASON_LIMIT = 300
 SILENCE_SECONDS = 10
 LONGEST_RETRY_AFTER = 3600
@@ -42,11 +42,11 @@ class CallFailed(RecorderError):
         return 400 <= self.status < 500 and self.status not in PASSING_CLIENT_ERRORS
 
 
-def is_solution_id(value: object) -> bool:
-    """Ids become parts of URLs and of file names."""
-    if not isinstance(value, str) or not value.isascii() or len(value) > ID_LIMIT:
-        return False
-    return value[:1].isalnum() and value.replace("-", "").replace("_", "").isalnum()
+def safe_id(value: object) -> str:
+    """`value` as an id that can be part of a URL and of a file's name; else ""."""
+    text = str(value) if type(value) in (str, int) else ""
+    plain = text[:1].isalnum() and text.replace("-", "").replace("_", "").isalnum()
+    return text if plain and text.isascii() and len(text) <= ID_LIMIT else ""
 
 
 def within(seconds: float, work: Callable[[], Result]) -> Result:

@@ -10,7 +10,7 @@ import time
 from collections import Counter
 from urllib.parse import quote
 
-from recorder.solutions.community_calls import CallFailed, call, is_solution_id, within
+from recorder.solutions.community_calls import CallFailed, call, safe_id, within
 from recorder.solutions.community_pauses import current_pause
 from recorder.solutions.membership import covering
 from recorder.store.database import transaction
@@ -98,7 +98,7 @@ def _send(row: sqlite3.Row, token: str) -> str:
     server = row["server"]
     if row["kind"] == "report":
         data = call(server, token, "POST", "/api/solutions", row["body"])
-        if not isinstance(data, dict) or not is_solution_id(data.get("id")):
+        if not isinstance(data, dict) or not safe_id(data.get("id")):
             raise CallFailed("answered without the report's id", 200)
         return str(data["id"])
     target = str(row["remote_id"] or row["id"])

@@ -1,0 +1,138 @@
+"""`serve` and `token`: run a community server, and admit its members."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from recorder.cli.output import json_option, print_json, print_table, print_text
+from recorder.core import places
+from recorder.solutions.community_address import is_loopback
+from recorder.web.server.database import open_server_library
+from recorder.web.server.tokens import DEFAULT_RATE, Tokens
+
+DEFAULT_PORT = 8737
+PEM_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+database_option = click.option(
+    "--database",
+    metavar="URL",
+    envvar="SESSION_RECORDER_DATABASE",
+    show_envvar=True,
+    help="sqlite:///FILE or postgresql://USER@HOST/NAME. Default: server.db in the store.",
+)
+
+
+@click.command("serve", context_settings={"show_default": True})
+@database_option
+@click.option("--host", default="127.0.0.1", help="The address to listen on.")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=DEFAULT_PORT,
+    help="0 takes a free one.",
+)
+@click.option(
+    "--rate",
+    type=click.IntRange(min=1),
+    default=DEFAULT_RATE,
+    help="Writes a minute for each token, and as many reads.",
+)
+@click.option("--tls-cert", type=PEM_FILE, help="Serve HTTPS with this certificate.")
+@click.option("--tls-key", type=PEM_FILE, help="Its key, if that is another file.")
+def serve_command(
+    database: str | None,
+    host: str,
+    port: int,
+    rate: int,
+    tls_cert: Path | None,
+    tls_key: Path | None,
+) -> None:
+    """Run a community server until Ctrl-C.
+
+    Example: session-recorder serve --port 8737
+    """
+    from recorder.web.server.app import create_app
+    from recorder.web.server.running import serve
+
+    if tls_key and not tls_cert:
+        raise click.UsageError("--tls-key needs --tls-cert.")
+    app = create_app(database, rate)
+
+    def announce(url: str) -> None:
+        print_text(f"Serving at {url}")
+        if not tls_cert and not is_loopback(url):
+            print_text("Members can join only over HTTPS: use a proxy or --tls-cert.")
+        if all(token["revoked_at"] for token in app.state.tokens.listing()):
+            # The URL itself may hold a password.
+            option = " --database URL   (the same URL as here)" if database else ""
+            print_text(places.text("server_first_token", database=option, url=url))
+
+    serve(app, host, port, tls_cert, tls_key, announce)
+
+
+@click.group("token")
+def token_command() -> None:
+    """Create, list and revoke the tokens of a server's members.
+
+    Example: session-recorder token create laptop
+    """
+
+
+@token_command.command()
+@click.argument("name")
+@database_option
+def create(name: str, database: str | None) -> None:
+    """Print a new token. Only its hash is kept, so it cannot be shown again.
+
+    Tokens of one NAME are one author: each can replace and withdraw the others' reports.
+
+    Example: session-recorder token create laptop
+    """
+    name = name.strip()
+    with _tokens(database) as tokens:
+        known = any(token["name"] == name for token in tokens.listing())
+        click.echo(tokens.create(name))
+    if known:
+        click.echo(f"{name} had a token before: both are one author.", err=True)
+
+
+@token_command.command("list")
+@database_option
+@json_option
+def list_tokens(database: str | None, as_json: bool) -> None:
+    """List the tokens by id and name.
+
+    Example: session-recorder token list --json
+    """
+    with _tokens(database) as tokens:
+        listing = tokens.listing()
+    if as_json:
+        print_json(listing)
+    elif listing:
+        rows = [[value or "" for value in token.values()] for token in listing]
+        print_table([["ID", "NAME", "CREATED", "REVOKED"], *rows])
+    else:
+        print_text("No tokens. Make one with `session-recorder token create NAME`.")
+
+
+@token_command.command()
+@click.argument("which", metavar="NAME|ID|TOKEN")
+@database_option
+def revoke(which: str, database: str | None) -> None:
+    """Revoke a token, or all of one name, at once on every replica.
+
+    Its reports and votes stay.
+
+    Example: session-recorder token revoke laptop
+    """
+    with _tokens(database) as tokens:
+        for token in tokens.revoke(which.strip()):
+            print_text(f"Revoked {token['id']} ({token['name']}).")
+
+
+@contextmanager
+def _tokens(database: str | None) -> Iterator[Tokens]:
+    with open_server_library(database) as library:
+        yield Tokens(library.engine)

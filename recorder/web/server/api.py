@@ -1,0 +1,173 @@
+"""The routes of the community protocol."""
+
+import json
+from typing import Annotated, Any, TypeVar
+
+from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from pydantic import BaseModel, ValidationError
+
+from recorder import __version__
+from recorder.core import json_text, places
+from recorder.core.errors import RecorderError
+from recorder.core.events import Json
+from recorder.solutions import wire
+from recorder.solutions.community_calls import REPLY_LIMIT
+from recorder.solutions.library import Solution, UnknownSolution
+from recorder.web.server import sharing
+from recorder.web.server.access import Member, admit, library_of
+from recorder.web.server.envelopes import ok
+
+Model = TypeVar("Model", bound=BaseModel)
+Bearer = Annotated[
+    HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))
+]
+UNKNOWN = "No solution has this id. Its author may have withdrawn it."
+ENVELOPE_ROOM = 1_000
+
+router = APIRouter(
+    responses={kind: {"model": wire.Failure} for kind in ("4XX", "5XX")},
+    generate_unique_id_function=lambda route: route.name,
+)
+
+
+def _reader(request: Request, bearer: Bearer) -> Member:
+    return admit(request, bearer.credentials if bearer else "")
+
+
+def _writer(request: Request, bearer: Bearer) -> Member:
+    return admit(request, bearer.credentials if bearer else "", writing=True)
+
+
+async def _body(request: Request) -> bytes:
+    """Whatever its Content-Type: `curl -d` calls JSON a form."""
+    return await request.body()
+
+
+# In a route the member comes first, so that no stranger's body is read.
+Reader = Annotated[Member, Depends(_reader)]
+Writer = Annotated[Member, Depends(_writer)]
+Body = Annotated[bytes, Depends(_body)]
+
+
+def _takes(schema: Json) -> Json:
+    content = {"application/json": {"schema": schema}}
+    return {"requestBody": {"required": True, "content": content}}
+
+
+def _report_schema() -> Json:
+    path = places.plugin() / "references" / "report-schema.json"
+    schema: Json = json.loads(path.read_bytes())
+    del schema["$schema"]
+    return schema
+
+
+@router.get("/healthz", response_model=wire.Envelope[wire.Health])
+def health(request: Request) -> Response:
+    """Whether this replica reaches its database. It needs no token."""
+    with library_of(request).engine.reading() as connection:
+        connection.row("SELECT count(*) FROM schema_versions")
+    return ok({"version": __version__})
+
+
+@router.get("/api/me", response_model=wire.Envelope[wire.Identity])
+def identify(member: Reader) -> Response:
+    """The name of the token."""
+    return ok({"name": member.name})
+
+
+@router.post(
+    "/api/solutions",
+    response_model=wire.Envelope[wire.Counts],
+    openapi_extra=_takes(_report_schema()),
+)
+def submit(request: Request, member: Writer, body: Body) -> Response:
+    """Store a report. One with the same author and context.report_id is replaced."""
+    value = _json(body)
+    try:
+        solution = sharing.share(library_of(request), member.name, value)
+    except RecorderError as error:
+        raise HTTPException(422, str(error)) from None
+    return ok(_counts(solution))
+
+
+@router.post(
+    "/api/solutions/search",
+    response_model=wire.Envelope[list[wire.SharedMatch]],
+    openapi_extra=_takes(wire.SearchRequest.model_json_schema()),
+)
+def search(request: Request, member: Reader, body: Body) -> Response:
+    """The best matches first, as many as fit in 8 MB."""
+    asked = _parsed(wire.SearchRequest, body)
+    matches = library_of(request).search(
+        asked.query, limit=asked.limit, min_similarity=asked.min_similarity
+    )
+    found, room = [], REPLY_LIMIT - ENVELOPE_ROOM
+    for match in matches:
+        room -= len(json_text.dumps(match.as_json()).encode())
+        if room < 0:
+            break
+        found.append(match.as_json())
+    return ok(found)
+
+
+@router.get("/api/solutions/{id}", response_model=wire.Envelope[wire.SharedSolution])
+def read(request: Request, member: Reader, id: str) -> Response:
+    """One solution, by its id or by your own report_id."""
+    return ok(_existing(request, member, id).as_json())
+
+
+@router.delete("/api/solutions/{id}", response_model=wire.Envelope[wire.Receipt])
+def withdraw(request: Request, member: Writer, id: str) -> Response:
+    """Delete a report of your own, with its votes."""
+    solution = _existing(request, member, id)
+    if solution.author != member.name:
+        raise HTTPException(403, "Only its author may delete a report.")
+    library_of(request).remove(solution.id)
+    return ok({"id": solution.id})
+
+
+@router.post(
+    "/api/solutions/{id}/feedback",
+    response_model=wire.Envelope[wire.Counts],
+    openapi_extra=_takes(wire.Feedback.model_json_schema()),
+)
+def vote(request: Request, member: Writer, id: str, body: Body) -> Response:
+    """A token has one vote on a solution; its later vote replaces the earlier."""
+    up = _parsed(wire.Feedback, body).type == "upvote"
+    solution = _existing(request, member, id)
+    try:
+        return ok(_counts(library_of(request).vote(solution.id, member.id, up)))
+    except UnknownSolution:
+        raise HTTPException(404, UNKNOWN) from None
+
+
+def _existing(request: Request, member: Member, id: str) -> Solution:
+    solution = sharing.find(library_of(request), member.name, id)
+    if solution is None:
+        raise HTTPException(404, UNKNOWN)
+    return solution
+
+
+def _counts(solution: Solution) -> Json:
+    return {
+        "id": solution.id,
+        "upvotes": solution.upvotes,
+        "downvotes": solution.downvotes,
+    }
+
+
+def _json(body: bytes) -> Any:
+    try:
+        return json_text.loads(body)
+    except ValueError as error:
+        raise HTTPException(422, f"The body is not valid JSON: {error}.") from None
+
+
+def _parsed(model: type[Model], body: bytes) -> Model:
+    try:
+        return model.model_validate(_json(body))
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = first["loc"][0] if first["loc"] else "The body"
+        raise HTTPException(422, f"{where}: {first['msg']}.") from None

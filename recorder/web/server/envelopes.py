@@ -1,0 +1,52 @@
+"""Every reply of the API, a failure too, is {"code", "message", "data"}."""
+
+import logging
+from collections.abc import Mapping
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from recorder.solutions.engines import Engine
+
+DATABASE_RETRY_SECONDS = 5
+
+
+def ok(data: Any) -> JSONResponse:
+    return JSONResponse({"code": 0, "message": "ok", "data": data})
+
+
+def failure(
+    status: int, message: str, headers: Mapping[str, str] | None = None
+) -> JSONResponse:
+    return JSONResponse(
+        {"code": status, "message": message, "data": None}, status, headers
+    )
+
+
+def wrap_failures(app: FastAPI, engine: Engine) -> None:
+    @app.exception_handler(HTTPException)
+    async def refused(request: Request, error: HTTPException) -> JSONResponse:
+        return failure(error.status_code, error.detail, error.headers)
+
+    @app.exception_handler(ClientDisconnect)
+    async def cut_off(request: Request, error: Exception) -> JSONResponse:
+        return failure(400, "The body was cut off. Send it again.")
+
+    @app.exception_handler(Exception)
+    async def crashed(request: Request, error: Exception) -> JSONResponse:
+        return failure(500, "The server failed. Its operator's log has the cause.")
+
+    async def unavailable(request: Request, error: Exception) -> JSONResponse:
+        cause = str(error).partition("\n")[0]
+        logging.getLogger("uvicorn.error").error("The database failed: %s", cause)
+        return failure(
+            503,
+            "The server's database is away, busy or full. Try again later.",
+            {"Retry-After": str(DATABASE_RETRY_SECONDS)},
+        )
+
+    for kind in engine.unavailable:
+        app.add_exception_handler(kind, unavailable)
