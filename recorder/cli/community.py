@@ -1,0 +1,234 @@
+"""`community`: join a server, and see and decide what is sent to it."""
+
+import json
+import select
+import sqlite3
+import sys
+from collections.abc import Sequence
+
+import click
+
+from recorder.cli.output import json_option, print_json, print_table, print_text
+from recorder.core import places
+from recorder.core.errors import RecorderError
+from recorder.core.events import Json
+from recorder.flows.syncing import sync
+from recorder.solutions import community_consent, outbox, outbox_requests
+from recorder.solutions.community_address import server_address
+from recorder.solutions.membership import ALL_PROJECTS, memberships
+from recorder.store.projects import current_project, project_key
+
+SENT_ROWS_SHOWN = 10
+PIPED_ANSWER_SECONDS = 0.2
+
+
+@click.group("community")
+def community_command() -> None:
+    """Share reports with a team's server.
+
+    Nothing leaves this machine until a project joins.
+
+    Example: session-recorder community status
+    """
+
+
+@community_command.command()
+@click.argument("url")
+@click.option("--token", help="Your token, or - to read it from standard input.")
+@click.option("--all-projects", is_flag=True, help="Share from every project.")
+@click.option("--review", is_flag=True, help="Hold reports for `community submit`.")
+def join(url: str, token: str | None, all_projects: bool, review: bool) -> None:
+    """Share this project's reports with a server, and search its solutions.
+
+    Example: session-recorder community join https://solutions.example.com --review
+    """
+    server = server_address(url)
+    token = _token(server, token).strip()
+    doubt = community_consent.check_token(server, token)
+    # Tasks that are already over must be reported under the old terms.
+    sync()
+    project = current_project()
+    dropped = community_consent.join(
+        project, server, token, all_projects=all_projects, review=review
+    )
+    scope = _scope(ALL_PROJECTS if all_projects else project_key(project))
+    timing = (
+        "It waits for your `community submit`;"
+        if review
+        else "It leaves in the background;"
+    )
+    print_text(
+        places.text("community_joined", server=server, scope=scope, timing=timing)
+    )
+    _tell_dropped(dropped)
+    if doubt:
+        click.echo(f"\nThe token is unchecked: the server {doubt}.", err=True)
+
+
+@community_command.command()
+@click.option("--all-projects", is_flag=True, help="End every project's membership.")
+def leave(all_projects: bool) -> None:
+    """Stop sending and searching, and drop what was not yet sent.
+
+    This also ends a membership for all projects. What the server already has stays
+    there: withdraw it first.
+
+    Example: session-recorder community leave
+    """
+    ended, dropped = community_consent.leave(
+        current_project(), all_projects=all_projects
+    )
+    for membership in ended:
+        print_text(f"Left {membership.server} for {_scope(membership.project)}.")
+    if not ended:
+        print_text("This project has not joined a community.")
+    _tell_dropped(dropped)
+    if count := outbox.overview(current_project())["waiting"]:
+        print_text(f"Withdrawals that wait until you join again: {count}.")
+
+
+@community_command.command()
+@json_option
+def status(as_json: bool) -> None:
+    """Show this project's membership, and what is held, waiting, refused and sent.
+
+    Example: session-recorder community status --json
+    """
+    sync()
+    overview = outbox.overview(current_project())
+    others = [
+        {"project": membership.project, "server": membership.server}
+        for membership in memberships()
+        if membership.project not in (overview["project"], ALL_PROJECTS)
+    ]
+    if as_json:
+        print_json({**overview, "other_memberships": others})
+        return
+    _print_membership(overview)
+    for other in others:
+        print_text(f"{other['project']} shares with {other['server']}.")
+    _print_outbox(overview["outbox"])
+
+
+@community_command.command()
+@click.argument("ids", metavar="[ID]...", nargs=-1)
+@click.option("--dry-run", is_flag=True, help="Show it, and send nothing.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask, even at a terminal.")
+def submit(ids: Sequence[str], dry_run: bool, yes: bool) -> None:
+    """Show exactly what would leave, and send it.
+
+    Without an ID: this project's reports that are held or waiting. At a terminal it
+    asks first.
+
+    Example: session-recorder community submit latest --dry-run
+    """
+    sync()
+    project = current_project()
+    items = [outbox_requests.named_report(project, id) for id in ids]
+    items = items or outbox_requests.unsent_reports(project)
+    if not items:
+        print_text("No report is waiting. To send an earlier one, give its ID.")
+        return
+    for item in items:
+        click.echo(f"Report {item.id}, for {item.server}:", err=True)
+        print_json(json.loads(item.body))
+    if dry_run or not (yes or _agreed()):
+        click.echo("Nothing was sent.", err=True)
+        return
+    _tell_outcomes(
+        outbox_requests.submit(items), "Sent {id} to {server} as {remote_id}."
+    )
+
+
+@community_command.command()
+@click.argument("id")
+def withdraw(id: str) -> None:
+    """Take a report back from the server; it is not sent again unless you name it.
+
+    ID is the report's, or the one that the server gave it.
+
+    Example: session-recorder community withdraw latest
+    """
+    sync()
+    if row := outbox_requests.withdraw(current_project(), id):
+        _tell_outcomes([row], "Withdrew {id} from {server}.")
+    else:
+        print_text(f"Withdrew {id}.")
+
+
+def _token(server: str, given: str | None) -> str:
+    if given == "-":
+        return sys.stdin.readline().removeprefix("\ufeff")
+    if given is not None:
+        return given
+    known = (each.token for each in memberships() if each.server == server)
+    if token := next(known, None):
+        return token
+    if sys.stdin.isatty():
+        return str(click.prompt("Token", hide_input=True, err=True))
+    raise RecorderError(
+        f"{server} needs a token. Ask its operator for one, and give it with --token."
+    )
+
+
+def _agreed() -> bool:
+    """Without a terminal the command itself is the consent, unless a no is piped in."""
+    if sys.stdin.isatty():
+        return click.confirm("Send?", err=True)
+    ready, _, _ = select.select([sys.stdin], [], [], PIPED_ANSWER_SECONDS)
+    return not (ready and sys.stdin.readline().strip().lower() in ("n", "no"))
+
+
+def _scope(project: str) -> str:
+    return "all projects" if project == ALL_PROJECTS else f"the project {project}"
+
+
+def _tell_dropped(count: int) -> None:
+    if count:
+        print_text(f"Unsent items dropped from the outbox: {count}.")
+
+
+def _tell_outcomes(rows: Sequence[sqlite3.Row], success: str) -> None:
+    for row in rows:
+        if row["state"] == "sent":
+            click.echo(success.format(**row), err=True)
+    failed = [row for row in rows if row["state"] != "sent"]
+    if failed:
+        refused = failed[0]["state"] == "refused"
+        fate = "is set aside" if refused else "stays queued, and is tried again"
+        raise RecorderError(
+            f"{failed[0]['id']} {fate}. {failed[0]['reason']} "
+            "See `session-recorder community status`."
+        )
+
+
+def _print_membership(overview: Json) -> None:
+    if not overview["joined"]:
+        print_text("This project has not joined a community: nothing leaves it.")
+        return
+    scope = ALL_PROJECTS if overview["all_projects"] else overview["project"]
+    print_text(f"Joined {overview['server']} for {_scope(scope)}.")
+    if overview["review"]:
+        print_text("Reports are held until `session-recorder community submit`.")
+    if pause := overview["paused"]:
+        print_text(f"No search until {pause['until']}: the server {pause['reason']}.")
+    counts = (f"{overview[state]} {state}" for state in outbox.SHOWN_STATES)
+    print_text(f"Outbox: {', '.join(counts)}.")
+
+
+def _print_outbox(items: Sequence[Json]) -> None:
+    sent = [item for item in items if item["state"] == "sent"]
+    unsent = [item for item in items if item["state"] != "sent"]
+    rows = [
+        [
+            item["id"][:12],
+            item["kind"],
+            item["state"],
+            item["title"][:50],
+            item["reason"],
+        ]
+        for item in sent[-SENT_ROWS_SHOWN:] + unsent
+    ]
+    if rows:
+        click.echo()
+        print_table([["ID", "KIND", "STATE", "TITLE", "REASON"], *rows])
