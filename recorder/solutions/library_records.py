@@ -1,0 +1,66 @@
+"""What the library hands out, and the order in which it does."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from recorder.core.events import Json
+from recorder.solutions.ranker import standing
+from recorder.solutions.ranker_copies import are_copies
+from recorder.solutions.ranker_documents import Document, describe, outcome_of
+
+
+@dataclass(eq=False, repr=False)
+class Solution:
+    id: str
+    report: Json
+    upvotes: int = 0
+    downvotes: int = 0
+    author: str = ""
+    project: str = ""
+    session_id: str = ""
+
+    @property
+    def outcome(self) -> str:
+        """verified, unverified, failed or abandoned."""
+        return outcome_of(self.report)
+
+    @property
+    def failed(self) -> bool:
+        return self.outcome in ("failed", "abandoned")
+
+    def as_json(self) -> Json:
+        own = {"id": self.id, "upvotes": self.upvotes, "downvotes": self.downvotes}
+        return {"id": self.id, **self.report, **own}
+
+
+@dataclass(eq=False, repr=False)
+class Match:
+    """`server` is the URL of the community that a remote match came from."""
+
+    solution: Solution
+    similarity: float
+    server: str = ""
+
+    def as_json(self) -> Json:
+        found = {"solution": self.solution.as_json(), "similarity": self.similarity}
+        return found | {"server": self.server} if self.server else found
+
+
+def merge(local: Iterable[Match], remote: Iterable[Match], limit: int) -> list[Match]:
+    """One order for both. Of copies one stays: a success if any, else the local one."""
+    own, shared = list(local), list(remote)
+    if not shared:
+        return own[:limit]
+    kept: list[tuple[Match, Document]] = []
+    for match in sorted([*own, *shared], key=lambda match: match.solution.failed):
+        document = describe(match.solution.report)
+        if not any(are_copies(document, other) for _, other in kept):
+            kept.append((match, document))
+    return sorted((match for match, _ in kept), key=_merit, reverse=True)[:limit]
+
+
+def _merit(match: Match) -> float:
+    solution = match.solution
+    return match.similarity * standing(
+        solution.outcome, solution.upvotes, solution.downvotes
+    )

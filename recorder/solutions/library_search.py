@@ -1,0 +1,139 @@
+"""A search: a short list from the index, which the ranker then scores in full."""
+
+from heapq import nlargest
+
+from recorder.solutions import library_postings, ranker
+from recorder.solutions.engines import Connection
+from recorder.solutions.ranker_copies import are_copies
+from recorder.solutions.ranker_documents import Document
+from recorder.solutions.ranker_features import Query
+
+# These bound a search, whatever the size of the library.
+POSTINGS_READ = 10_000
+SHORT_LIST = 30
+COPIES_READ = 4
+RESULT_LIMIT = 500
+
+COLUMNS = "number, leader, standing, document"
+
+
+class Candidate:
+    def __init__(self, number: int, leader: int, standing: float, text: str) -> None:
+        self.number = number
+        self.leader = leader
+        self.failed = standing < 0
+        self.standing = -1 / standing if self.failed else standing
+        self.document = Document.decode(text)
+        self.similarity = 0.0
+
+    def merit(self) -> tuple[float, float, int]:
+        return self.similarity * self.standing, self.standing, self.number
+
+
+def search(
+    connection: Connection,
+    text: str,
+    limit: int,
+    min_similarity: float,
+    excluded: set[int],
+) -> dict[int, float]:
+    """The similarity of each of the best documents by its number, best first."""
+    limit = min(limit, RESULT_LIMIT)
+    query = weigh(connection, text)
+    if limit < 1 or not query.frequencies:
+        return {}
+    length = max(SHORT_LIST, 2 * limit) + len(excluded)
+    candidates = short_list(connection, query, length)
+    scorer = ranker.Scorer(query, _one_of_each(candidates))
+    groups: dict[int, list[Candidate]] = {}
+    for candidate in candidates:
+        candidate.similarity = scorer.similarity(candidate.document)
+        if candidate.similarity >= min_similarity:
+            groups.setdefault(candidate.leader, []).append(candidate)
+    for copy in _other_copies(connection, groups):
+        copy.similarity = scorer.similarity(copy.document)
+        groups[copy.leader].append(copy)
+    chosen = [
+        _spokesman(allowed)
+        for group in groups.values()
+        if (allowed := [member for member in group if member.number not in excluded])
+    ]
+    offered = [member for member in chosen if member.similarity >= min_similarity]
+    return {member.number: member.similarity for member in _best(offered, limit)}
+
+
+def weigh(connection: Connection, text: str) -> Query:
+    query = Query(text)
+    if query.counts:
+        [(size,)] = connection.rows("SELECT leaders FROM index_state")
+        query.weigh(library_postings.frequencies(connection, query.counts), size)
+    return query
+
+
+def short_list(connection: Connection, query: Query, length: int) -> list[Candidate]:
+    sums = library_postings.accumulate(connection, query.factors, _shares(query))
+    numbers = [number for _, number in nlargest(length, zip(sums.values(), sums))]  # noqa: B905
+    statement = f"SELECT {COLUMNS} FROM documents WHERE number IN [?]"
+    return [Candidate(*row) for row in sorted(connection.rows(statement, numbers))]
+
+
+def _shares(query: Query) -> dict[str, float]:
+    """How much of each list to read: the rarest whole, the others from their heads."""
+    rarest = sorted(query.frequencies.items(), key=lambda item: (item[1], item[0]))
+    left, shares = POSTINGS_READ, {}
+    for position, (term, frequency) in enumerate(rarest):
+        allowance = left if position == len(rarest) - 1 else left // 2
+        if allowance < frequency / 10 and position > 2:
+            break
+        shares[term] = min(1.0, allowance / frequency)
+        left -= min(allowance, frequency)
+    return shares
+
+
+def _one_of_each(candidates: list[Candidate]) -> list[Document]:
+    return list({member.leader: member.document for member in candidates}.values())
+
+
+def _other_copies(
+    connection: Connection, groups: dict[int, list[Candidate]]
+) -> list[Candidate]:
+    """The leaders and the copies in best standing that the short list lacks."""
+    if not groups:
+        return []
+    rows = connection.rows(
+        f"""
+        SELECT found.number, found.leader, found.standing, found.document
+        FROM documents AS first JOIN documents AS found ON found.number IN (
+            SELECT number FROM documents
+            WHERE leader = first.number AND leader <> number
+            ORDER BY standing DESC, number DESC LIMIT {COPIES_READ}
+        ) WHERE first.number IN [?]
+        """,
+        list(groups),
+    )
+    known = {member.number for group in groups.values() for member in group}
+    if leaders := list(groups.keys() - known):
+        statement = f"SELECT {COLUMNS} FROM documents WHERE number IN [?]"
+        rows += connection.rows(statement, leaders)
+    return [Candidate(*row) for row in rows if row[0] not in known]
+
+
+def _spokesman(copies: list[Candidate]) -> Candidate:
+    """The best success among copies, which matches as well as any of them does."""
+    best = max(copies, key=lambda member: (not member.failed, member.merit()))
+    best.similarity = max(member.similarity for member in copies)
+    return best
+
+
+def _best(candidates: list[Candidate], limit: int) -> list[Candidate]:
+    """Copies that shared no fingerprint when they were added are merged here."""
+    kept: list[Candidate] = []
+    for candidate in sorted(candidates, key=Candidate.merit, reverse=True):
+        for position, other in enumerate(kept):
+            if are_copies(candidate.document, other.document):
+                kept[position] = _spokesman([other, candidate])
+                break
+        else:
+            if len(kept) < limit:
+                kept.append(candidate)
+    return sorted(kept, key=Candidate.merit, reverse=True)

@@ -1,0 +1,130 @@
+"""What the index keeps of a report."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+from math import hypot, log
+from typing import Any, Self
+
+from recorder.core.events import Json
+from recorder.solutions.terms import terms
+from recorder.solutions.terms_lexicon import SHARES, kind_of, lexicon
+
+# Raise it when the same text would give other terms or weights: indexes are rebuilt.
+ANALYSIS_VERSION = 1
+FULL_WEIGHT = 1000
+TITLE_LIMIT = 200
+FIELD_LIMIT = 6_000
+TERM_LIMIT = 200
+ERROR_LINES = 12
+ERROR_LIMIT = 300
+TITLE_WEIGHT = 2.0
+# The words that every compiled plan and error line has.
+LABELS = r"(?m)^\d+\. (?:\w+: )?|\b(?:skills|decisions|outcome|errors): "
+ERROR_LABEL = r"^\[Turn \d+\] \w+: "
+
+
+class Document:
+    """`weights` has the length FULL_WEIGHT. `errors` holds the terms of each error."""
+
+    def __init__(
+        self,
+        title: str,
+        title_terms: list[str],
+        weights: dict[str, int],
+        errors: list[list[str]],
+    ) -> None:
+        self.title = title
+        self.title_terms = title_terms
+        self.weights = weights
+        self.errors = errors
+
+    def encode(self) -> str:
+        fields = [self.title, self.title_terms, self.weights, self.errors]
+        return json.dumps(fields, separators=(",", ":"))
+
+    @classmethod
+    def decode(cls, text: str) -> Self:
+        return cls(*json.loads(text))
+
+
+def analysis() -> int:
+    return ANALYSIS_VERSION << 32 | lexicon().checksum
+
+
+def outcome_of(report: Json) -> str:
+    stated = _context(report).get("outcome")
+    if report.get("is_successful"):
+        return "verified" if stated == "verified" else "unverified"
+    return "abandoned" if stated == "abandoned" else "failed"
+
+
+def split_title(text: str) -> tuple[str, str]:
+    """The first line, or as much of it as a title may have; and the rest."""
+    title, _, rest = text.strip().partition("\n")
+    if len(title) <= TITLE_LIMIT:
+        return title, rest
+    cut = title.rfind(" ", TITLE_LIMIT // 2, TITLE_LIMIT)
+    cut = cut if cut > 0 else TITLE_LIMIT
+    return title[:cut], f"{title[cut:]}\n{rest}"
+
+
+@lru_cache(1 << 16)
+def prior(term: str) -> float:
+    """How much a term tells, before any library is known: 1 for a rare word."""
+    return log(SHARES[kind_of(term)]) / log(SHARES["rare"])
+
+
+def count_terms(title_terms: list[str], others: list[str]) -> dict[str, float]:
+    """Repeats count less and less."""
+    counts = Counter(others)
+    counts.update(title_terms * int(TITLE_WEIGHT))
+    return {term: 1 + log(count) for term, count in counts.items()}
+
+
+def describe(report: Json) -> Document:
+    title, rest = split_title(_text(report.get("task_description")))
+    title_terms = terms(title)
+    lines = _text(report.get("error_message")).splitlines()
+    messages = dict.fromkeys(re.sub(ERROR_LABEL, "", line) for line in lines)
+    errors = [terms(line[:ERROR_LIMIT]) for line in list(messages)[:ERROR_LINES]]
+    plan = re.sub(LABELS, " ", _text(report.get("execution_plan")))
+    others = terms("\n".join([rest, plan, *_details(report)]))
+    others += (term for error in errors for term in error)
+    counts = count_terms(title_terms, others)
+    weights = {term: count * prior(term) for term, count in counts.items()}
+    if len(weights) > TERM_LIMIT:
+        needed = set(title_terms).union(*errors)
+        heaviest = sorted(weights, key=weights.__getitem__, reverse=True)[:TERM_LIMIT]
+        needed.update(heaviest)
+        weights = {term: weights[term] for term in weights if term in needed}
+    scale = FULL_WEIGHT / (hypot(*weights.values()) or 1)
+    return Document(
+        title,
+        list(dict.fromkeys(title_terms)),
+        {term: round(weight * scale) for term, weight in weights.items()},
+        [list(dict.fromkeys(error)) for error in errors if error],
+    )
+
+
+def _details(report: Json) -> Iterator[str]:
+    context = _context(report)
+    yield " ".join(map(_text, _items(context.get("tech_stack"))))
+    for part in (*_items(report.get("artifacts")), *_items(report.get("skills"))):
+        if isinstance(part, dict):
+            yield _text(part.get("title") or part.get("name"))[:TITLE_LIMIT]
+
+
+def _context(report: Json) -> Json:
+    context = report.get("context")
+    return context if isinstance(context, dict) else {}
+
+
+def _items(value: Any) -> list[Any]:
+    return value[:30] if isinstance(value, list) else []
+
+
+def _text(value: Any) -> str:
+    return value[:FIELD_LIMIT] if isinstance(value, str) else ""

@@ -1,0 +1,90 @@
+"""What the ranker knows of words before it has seen a library.
+
+The files in lexicon/ hold one meaning a line: words and phrases (joined by `_`) that
+developers use for the same thing, in English and Chinese. The first names the term. A
+word on several lines stands for all of them. A line `[kind]` sets the kind of those
+below it; under a kind that ends in `words`, each word is a meaning of its own.
+"""
+
+import os
+from bisect import bisect_left
+from functools import cache
+from zlib import crc32
+
+from recorder.solutions.terms_stems import stem
+
+FOLDER = os.path.join(os.path.dirname(__file__), "lexicon")
+# The share of all reports that is expected to have a term of each kind.
+SHARES = {
+    "generic": 0.30,
+    "common": 0.06,
+    "technology": 0.04,
+    "topic": 0.012,
+    "number": 0.08,
+    "character": 0.15,
+    "pair": 0.03,
+    "rare": 0.012,
+}
+
+
+class Lexicon:
+    def __init__(self, text: str) -> None:
+        self.checksum = crc32(text.encode())
+        # An ignored word stands for no term.
+        self.meanings: dict[str, tuple[str, ...]] = {}
+        self.kinds: dict[str, str] = {}
+        for section in text.split("\n[")[1:]:
+            heading, _, body = section.partition("]")
+            self._read(heading, body)
+        self._sorted = sorted(filter(str.isascii, self.meanings))
+        self._stems: dict[str, dict[str, tuple[str, ...]]] = {}
+
+    def _read(self, heading: str, body: str) -> None:
+        kind, meanings = heading.split()[0], self.meanings
+        if kind == "ignored":
+            meanings.update(dict.fromkeys(body.split(), ()))
+            return
+        for line in body.split() if heading.endswith("words") else body.splitlines():
+            if words := line.split():
+                self.kinds[words[0]] = kind
+                own = (words[0],)
+                for word in words:
+                    meanings[word] = meanings[word] + own if word in meanings else own
+
+    def by_stem(self, root: str) -> tuple[str, ...] | None:
+        """The terms of a word or phrase whose words have been stemmed."""
+        start = root[:2]
+        # Stemming the whole lexicon would take longer than a search does.
+        start = root[:3] if len(root) > 3 and root[2] != "y" else start
+        if start not in self._stems:
+            first = bisect_left(self._sorted, start)
+            last = bisect_left(self._sorted, start + "\x7f")
+            self._stems[start] = {
+                "_".join(map(stem, entry.split("_"))): self.meanings[entry]
+                for entry in sorted(self._sorted[first:last], key=len, reverse=True)
+            }
+        return self._stems[start].get(root)
+
+    def starts_phrase(self, word: str) -> bool:
+        position = bisect_left(self._sorted, word + "_")
+        following = self._sorted[position : position + 1]
+        return bool(following) and following[0].startswith(word + "_")
+
+
+@cache
+def lexicon() -> Lexicon:
+    texts = []
+    for name in ("ignored", "general", "technologies", "topics"):
+        with open(os.path.join(FOLDER, f"{name}.txt"), encoding="utf-8") as file:
+            texts.append(file.read())
+    return Lexicon("\n" + "\n".join(texts))
+
+
+def kind_of(term: str) -> str:
+    if kind := lexicon().kinds.get(term):
+        return kind
+    if term[0].isdigit():
+        return "number"
+    if len(term) == 1:
+        return "character"
+    return "pair" if len(term) == 2 and not term.isascii() else "rare"
