@@ -5,82 +5,80 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from recorder.core.events import Json
+from recorder.core.patterns import pattern
 from recorder.recording import checks_tables as tables
+from recorder.recording import shell
 
 # A pass answers the failures of its own rank and below.
 RANKS = {"look": 0, "run": 1, "lint": 2, "build": 3, "test": 4}
-COMMAND_LIMIT = 4_000
-TOKEN = r"""\d*>&[\d-]|&>>?|\d*>>?|&&|\|[|&]?|[;&\n()]|(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s;&|()>])+"""
-HERE_DOCUMENT = r"""(?s)<<-?\s*['"]?(\w+)['"]?([^\n]*)\n.*?(?:\n\s*\1\b|\Z)"""
-SEPARATORS = frozenset({"&&", "||", "|", "|&", ";", "&", "\n", "(", ")"})
+WORDS_LIMIT = 60
+# The parser drops a lone `&`, so it is first spelled as a word.
+BACKGROUND = "%background"
 
 
 class Command(NamedTuple):
     # A key of RANKS: the highest among the command's parts.
     kind: str
     key: str
-    edits: bool
-    # The exit status is that of something after the check, as in `pytest | tail`.
+    # It changes files without naming them, as `git apply` does.
+    patches: bool
+    # The exit status may be that of something after it, as in `pytest | tail`.
     status_hidden: bool
 
 
 def is_check(command: str) -> bool:
-    return RANKS[read_command(command).kind] > RANKS["run"]
+    return RANKS[classify(command).kind] > RANKS["run"]
 
 
 def command_key(command: str) -> str:
     """Equal for one command under other wrappers, filters and verbosity."""
-    return read_command(command).key
+    return classify(command).key
 
 
-def shows_failure(output: str) -> bool:
-    return re.search(tables.FAILURE_OUTPUT, output) is not None
+def passed(detail: Json) -> bool | None:
+    """A logged command's verdict; None if it was refused, or its end was not seen."""
+    result = detail.get("result")
+    if result not in ("ok", "failed") or detail.get("background"):
+        return None
+    if result == "failed":
+        return False
+    command = classify(detail.get("command", ""))
+    if command.kind == "look" or not command.status_hidden:
+        return True
+    signs = tables.CRASH_OUTPUT if command.kind == "run" else tables.FAILURE_OUTPUT
+    return not pattern(signs).search(detail.get("output", ""))
 
 
-def read_command(command: str) -> Command:
-    return _read(command[:COMMAND_LIMIT])
+@lru_cache(maxsize=1_024)
+def classify(command: str) -> Command:
+    parts = list(_parts(command))
+    kinds = [_kind(words) for words in parts]
+    kind = max(kinds, key=RANKS.__getitem__, default="look")
+    keys = [
+        " ".join(word for word in words if not _is_verbosity(word))
+        for words, own in zip(parts, kinds, strict=True)
+        if own == kind
+    ]
+    patches = any(" ".join(words[:2]).startswith(tables.PATCHES) for words in parts)
+    hidden = len(parts) > 1 and kinds.index(kind) < len(parts) - 1
+    return Command(kind, " && ".join(keys), patches, hidden)
 
 
-@lru_cache(maxsize=4_096)
-def _read(command: str) -> Command:
-    kind, keys, edits, hidden = "look", [], False, False
-    for words, separator, writes in _parts(command):
-        edits = edits or writes or bool(re.search(tables.EDITS, " ".join(words[:6])))
-        own = "look" if separator == "&" else _kind(words)
-        if RANKS[own] > RANKS[kind]:
-            kind, keys, hidden = own, [], False
-        if own == kind:
-            keys.append(" ".join(word for word in words if not _is_verbosity(word)))
-            hidden = hidden or separator in ("|", "|&", "||", ";", "\n")
-    return Command(kind, " && ".join(keys), edits, hidden)
-
-
-def _parts(command: str) -> Iterator[tuple[list[str], str, bool]]:
-    """Each simple command, what follows it, and whether it writes text to a file."""
-    if "<<" in command:
-        command = re.sub(HERE_DOCUMENT, r"\2", command)
-    words: list[str] = []
-    writes = is_target = False
-    for token in [*re.findall(TOKEN, command.replace("\\\n", " ").strip("; \n")), ""]:
-        if token in SEPARATORS or not token:
-            if len(words) > 2 and re.fullmatch(
-                r"(\S*/)?(ba|z)?sh -l?c", " ".join(words[:2])
-            ):
-                yield from _parts(words[2])
-            elif (
-                words and not words[0].startswith("#") and (words := _unwrapped(words))
-            ):
-                yield words, token, writes
-            words, writes = [], False
-        elif is_target:
-            is_source = not token.startswith(("/dev/", "/tmp/"))
-            writes = is_source and words[:1] in (["cat"], ["echo"], ["printf"])
-            is_target = False
-        elif ">" in token[:3] and token[0] not in "\"'":
-            is_target = token.endswith(">")
-        else:
-            is_quoted = token[0] in "\"'" and token[-1] == token[0]
-            words.append(token[1:-1] if is_quoted else token)
+def _parts(command: str, depth: int = 0) -> Iterator[list[str]]:
+    """The simple commands that are waited for, without wrappers and redirections."""
+    if " &" in command:
+        command = re.sub(r" &(?=\s|$)", f" {BACKGROUND};", command)
+    for words in shell.simple_commands(command):
+        if words[-1] == BACKGROUND:
+            continue
+        ends = (at for at, word in enumerate(words) if word in (">", ">>", "<", "<<"))
+        words = _unwrapped(words[: next(ends, WORDS_LIMIT)])
+        is_shell = len(words) > 2 and words[0] in ("sh", "bash", "zsh")
+        if is_shell and words[1] in ("-c", "-lc") and depth < 3:
+            yield from _parts(words[2], depth + 1)
+        elif words:
+            yield words
 
 
 def _unwrapped(words: list[str]) -> list[str]:

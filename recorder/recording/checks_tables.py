@@ -67,10 +67,7 @@ IDLE_OPTIONS = _names(
 # What stands before the real command, with the subcommand that it takes.
 WRAPPERS = {
     **dict.fromkeys(
-        _names(
-            """sudo env time timeout nice nohup stdbuf xvfb-run npx bunx pnpx uvx exec
-            then do if ! cross-env"""
-        ),
+        _names("""env time timeout stdbuf xvfb-run npx bunx pnpx uvx cross-env"""),
         "",
     ),
     **dict.fromkeys(
@@ -95,8 +92,8 @@ LOOKS = _names(
     while wait exit"""
 )
 GIT_WORK = _names("commit push pull merge rebase cherry-pick clone am")
-# Shell commands that change source files.
-EDITS = r"^(?:sed|perl) (?:\S+ )*?-\w*i|^(?:patch|git apply|git restore|git revert)\b"
+PATCHES = ("patch", "git apply", "git restore", "git revert")
+CRASH_OUTPUT = r"(?m)^Traceback \(|^npm (?:ERR!|error)|command not found|^fatal: "
 # For output whose exit status a pipe has hidden.
 FAILURE_OUTPUT = (
     r"(?m)\b[1-9]\d* (?:failed|failing|failures?|errors?)\b|^(?:--- )?FAIL|\bFAILED\b"

@@ -5,7 +5,7 @@ from typing import Literal
 
 from recorder.core.entries import Entry
 from recorder.core.events import Json
-from recorder.recording.checks import RANKS, Command, read_command, shows_failure
+from recorder.recording.checks import RANKS, Command, classify, passed
 
 Outcome = Literal["verified", "unverified", "failed", "abandoned"]
 
@@ -48,7 +48,7 @@ class _Evidence:
     def take(self, entry: Entry) -> None:
         detail = entry.detail
         if entry.type == "tool_call":
-            self.mid_turn = self.mid_turn or not detail.get("subagent_work")
+            self.mid_turn = self.mid_turn or not detail.get("subagent")
             self._call(detail)
         elif entry.type == "ai_response":
             self.mid_turn = False
@@ -87,19 +87,15 @@ class _Evidence:
             paths = detail.get("paths") or [""]
             if not all(".claude/plans/" in p or "/memory/" in p for p in paths):
                 self._edit()
-        elif detail.get("command") and result in ("ok", "failed"):
-            command = read_command(detail["command"])
-            if command.edits:
+        elif detail.get("command"):
+            command = classify(detail["command"])
+            if detail.get("paths") or (command.patches and result == "ok"):
                 self._edit()
-            if command.kind == "look" or detail.get("background"):
-                return
-            hides_failure = command.status_hidden and shows_failure(
-                detail.get("output", "")
-            )
-            if result == "failed" or hides_failure:
-                self._fail(command)
-            else:
+            verdict = None if command.kind == "look" else passed(detail)
+            if verdict:
                 self._pass(command)
+            elif verdict is False:
+                self._fail(command)
 
     def _edit(self) -> None:
         self.proven = self.stuck = False

@@ -12,6 +12,8 @@ from recorder.recording.tracker_state import GOAL_LIMIT, Session, Subject
 __all__ = ["Session", "Tracker"]
 
 ERROR_LIMIT = 1_000
+REQUEST_LIMIT = 600
+REPLY_LIMIT = 1_500
 CHANNEL_MEMORY = 100
 INTERRUPTED = "The user interrupted the turn."
 
@@ -56,6 +58,7 @@ class Tracker:
                 self._done(event.failed)
             case events.SessionEnded() if session.state == "ACTIVE":
                 self._end("session_end")
+                session.presumed_dead = event.reason == "crashed"
         return self._entries
 
     def _prompt(self, prompt: Prompt) -> None:
@@ -78,6 +81,7 @@ class Tracker:
         """Place the user's words in a task, and make the transitions they call for."""
         session = self.session
         session.turn += 1
+        session.presumed_dead = False
         text = channels.withhold(said.fields["content"], session.channel_identities)
         intent = Intent(text)
         kind, earlier = boundaries.judge(intent, prompt, session)
@@ -91,7 +95,12 @@ class Tracker:
             said.detail["names_fault"] = intent.complains
             self._add(said, session.task)
             self._fire("request", {"reopened": False})
-            self._add(_entry("goal_extracted", "recorder", _with_text(said, text)))
+            before = {
+                "earlier_request": session.last_request,
+                "earlier_reply": session.last_reply,
+            }
+            goal = _with_text(said, text)
+            self._add(_entry("goal_extracted", "recorder", goal, before))
         elif kind in ("follow_up", "closing", "cancel"):
             if earlier:
                 session.turn_to(earlier)
@@ -106,6 +115,7 @@ class Tracker:
             self._add(_entry("skill_invoked", "user", fields))
         if kind in ("request", "follow_up"):
             session.ending = "cut_off"
+            session.last_request = text[:REQUEST_LIMIT]
             session.last_active_at = prompt.ts
 
     def _leave(self, intent: Intent, prompt: Prompt) -> None:
@@ -141,6 +151,7 @@ class Tracker:
         session = self.session
         entry = _entry("ai_response", "model", self._content(text))
         entry.logged = bool(text.strip())
+        self._resume()
         self._add(entry)
         if not session.aside:
             self._hear(entry.fields["content"])
@@ -148,6 +159,7 @@ class Tracker:
     def _hear(self, reply: str) -> None:
         session = self.session
         session.ending = boundaries.ending_of(reply)
+        session.last_reply = reply[:REPLY_LIMIT]
         if session.state == "ACTIVE":
             session.subject.add_reply(reply)
             session.last_active_at = self._ts
@@ -163,22 +175,21 @@ class Tracker:
             self._remember_identities([channels.chat_of(call)])
             call = channels.anonymous(call)
         for entry in entries_for(call, session.project, self.redactor):
-            is_call = entry.type == "tool_call"
-            is_own = not (call.agent_id or session.aside)
-            if is_call and call.agent_id:
-                entry.detail["subagent_work"] = True
-            if is_call and is_own and self._resumes_work(entry):
-                self._fire("reopen", {"reopened": True})
+            is_work = entry.type == "tool_call" and not (call.agent_id or session.aside)
+            if is_work:
+                self._resume(edits=entry.detail["kind"] == "edit")
             self._add(entry)
-            if is_call and is_own and session.state == "ACTIVE":
+            if is_work and session.state == "ACTIVE":
                 self._observe(entry)
         if message:
             self._add(self._channel_entry(message))
 
-    def _resumes_work(self, call: Entry) -> bool:
-        """An edit shows that "looks good" approved a plan, and closed nothing."""
-        is_closed = self.session.state == "DONE" and self.session.ended_by == "closing"
-        return is_closed and call.detail["kind"] == "edit"
+    def _resume(self, edits: bool = False) -> None:
+        """Work goes on in a session that seemed dead, or "looks good" approved a plan."""
+        session = self.session
+        approved = edits and session.ended_by == "closing"
+        if session.state == "DONE" and (session.presumed_dead or approved):
+            self._fire("reopen", {"reopened": True})
 
     def _observe(self, call: Entry) -> None:
         session, detail = self.session, call.detail
@@ -222,6 +233,7 @@ class Tracker:
     def _fire(self, trigger: str, detail: Json) -> None:
         session = self.session
         source = session.state
+        session.presumed_dead = False
         session.state, reason = machine.fire(source, trigger)
         fields = {"from": source, "to": session.state, "content": reason}
         self._add(_entry("state_change", "recorder", fields, detail), session.task)

@@ -70,7 +70,12 @@ class Session:
         self.earlier: list[Subject] = []
         # Why the task is DONE: a trigger of the machine.
         self.ended_by = ""
+        # It ended only because the client was not found.
+        self.presumed_dead = False
         self.last_active_at = ""
+        # What a request such as "do it" refers to.
+        self.last_request = ""
+        self.last_reply = ""
         # How the last turn ended: "", "question", "offer" or "cut_off".
         self.ending = ""
         # The work was committed, and nothing has been edited since.
