@@ -1,0 +1,165 @@
+"""The archive: a folder for each session, with a zstd copy of each of its files.
+
+A copy only grows. When the client rewrites a file, the copy moves to `earlier/N/` and a
+new one begins. The caller of whatever writes here holds the index's lock.
+"""
+
+import json
+import os
+import shutil
+from functools import partial
+from itertools import zip_longest
+from pathlib import Path
+
+from recorder.core import places
+from recorder.history import archive_copies
+from recorder.history.archive_filter import OnRecord
+from recorder.sources import records
+from recorder.sources.discovery import SessionFiles, rollout_id
+from recorder.store.files import private_folder, write_private
+
+FORMAT = "v1"
+# What the files' places told, and the files themselves do not.
+ABOUT = "about.json"
+TOOL_RESULTS = "tool-results"
+EARLIER = "earlier"
+
+
+def root() -> Path:
+    return places.store() / "archive" / FORMAT
+
+
+def folder_of(session_id: str) -> Path:
+    """Ids are the names of the clients' files; anything else gets a place that is empty."""
+    harmless = session_id.replace("/", "_").replace("\0", "_").lstrip(".")
+    return root() / (harmless or "_")
+
+
+def session_ids() -> list[str]:
+    return sorted(os.listdir(root())) if root().is_dir() else []
+
+
+def keep(files: SessionFiles, on_record: OnRecord | None) -> bool:
+    """Bring a session's copy up to date. True if it holds just what the client has."""
+    folder = folder_of(files.id)
+    if on_record:
+        _filter_again(folder, on_record)
+    exact = not on_record
+    for path in files.paths:
+        content: archive_copies.Content = partial(archive_copies.chunks, path)
+        if on_record and _is_transcript(path):
+            content = partial(on_record.lines, path)
+        exact &= _keep_file(folder, path, content)
+    _keep_tool_results(folder, files, on_record)
+    about = {"parent_id": files.parent_id, "title": "" if on_record else files.title}
+    if any(about.values()):
+        write_private(folder / ABOUT, json.dumps(about))
+    stored = versions(files.id)
+    return exact and len(stored) == 1 and len(stored[0].paths) == len(files.paths)
+
+
+def _keep_file(folder: Path, path: Path, content: archive_copies.Content) -> bool:
+    copy = folder / _copy_name(path)
+    relation = archive_copies.update(copy, content)
+    if relation == "rewritten":
+        if _is_transcript(path):
+            _retire(folder)
+        archive_copies.write(copy, content())
+    return relation != "shrunk"
+
+
+def _retire(folder: Path) -> None:
+    """Keep the session as it is now, with its other rollouts, by hard links."""
+    earlier = folder / EARLIER
+    aside = earlier / ".new"
+    shutil.rmtree(aside, ignore_errors=True)
+    private_folder(aside)
+    for path in folder.glob("*.jsonl.zst"):
+        os.link(path, aside / path.name)
+    aside.rename(earlier / f"{len(os.listdir(earlier)):06}")
+
+
+def _keep_tool_results(
+    folder: Path, files: SessionFiles, on_record: OnRecord | None
+) -> None:
+    """Long outputs, which Claude Code keeps beside the transcript."""
+    source = files.paths[0].with_name(files.id) / TOOL_RESULTS
+    found = [path for path in source.rglob("*") if path.is_file()]
+    if on_record:
+        found = [path for path in found if on_record.keeps_result(path)]
+    for path in found:
+        copy = folder / TOOL_RESULTS / f"{path.relative_to(source)}.zst"
+        if not copy.exists() or copy.stat().st_mtime <= path.stat().st_mtime:
+            content = partial(archive_copies.chunks, path)
+            if archive_copies.update(copy, content) == "rewritten":
+                archive_copies.write(copy, content())
+
+
+def _filter_again(folder: Path, on_record: OnRecord) -> None:
+    """Part of a turn may have been archived before the turn was paused."""
+    for copy in list(folder.rglob("*.jsonl.zst")):
+        pairs = zip_longest(records.lines(copy), on_record.lines(copy))
+        if any(line != filtered for line, filtered in pairs):
+            archive_copies.write(copy, on_record.lines(copy))
+    for copy in list((folder / TOOL_RESULTS).rglob("*.zst")):
+        if not on_record.keeps_result(copy.with_suffix("")):
+            copy.unlink()
+    if (folder / ABOUT).exists() and not _about(folder).get("parent_id"):
+        (folder / ABOUT).unlink()
+
+
+def versions(session_id: str) -> list[SessionFiles]:
+    """The session as archived: its current files, then earlier ones, newest first."""
+    folder = folder_of(session_id)
+    earlier = sorted((folder / EARLIER).glob("[0-9]*"), reverse=True)
+    about = _about(folder)
+    found = []
+    for place in [folder, *earlier]:
+        paths = sorted(
+            place.glob("*.jsonl.zst"), key=lambda path: rollout_id(path.name)
+        )
+        if paths:
+            is_codex = paths[0].name.startswith("rollout-")
+            paths += folder.glob("*.meta.json.zst")
+            files = SessionFiles(
+                session_id, "codex" if is_codex else "claude", (*paths,)
+            )
+            files.parent_id = about.get("parent_id", "")
+            files.title = about.get("title", "")
+            found.append(files)
+    return found
+
+
+def _about(folder: Path) -> dict[str, str]:
+    try:
+        return dict(json.loads((folder / ABOUT).read_bytes()))
+    except (FileNotFoundError, ValueError):
+        return {}
+
+
+def _copy_name(path: Path) -> str:
+    return f"{path.name.removesuffix('.zst')}.zst"
+
+
+def _is_transcript(path: Path) -> bool:
+    return path.name.removesuffix(".zst").endswith(".jsonl")
+
+
+def subagent_ids(parent_ids: set[str]) -> list[str]:
+    return [
+        name
+        for name in session_ids()
+        if name.startswith("agent-")
+        and _about(root() / name).get("parent_id") in parent_ids
+    ]
+
+
+def remove(session_id: str) -> None:
+    if folder_of(session_id).exists():
+        shutil.rmtree(folder_of(session_id))
+
+
+def remove_unfinished() -> None:
+    """What a killed run was building aside."""
+    for path in list(root().rglob(".*.tmp")):
+        path.unlink()

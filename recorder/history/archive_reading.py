@@ -1,0 +1,90 @@
+"""A session as the archive has it, with whatever the client has since dropped."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import closing
+from typing import TypeVar
+
+from recorder.core.errors import RecorderError
+from recorder.core.events import Event, ToolCall
+from recorder.history import archive
+from recorder.history.search_text import text_of
+from recorder.sources import reading, records
+from recorder.sources.discovery import SessionFiles
+from recorder.sources.transcript import Transcript, Usage
+
+Item = TypeVar("Item")
+OPENING_LINES = 20
+
+
+def locate(session_id: str) -> SessionFiles | None:
+    return next(iter(archive.versions(session_id)), None)
+
+
+def read(session_id: str, *, images: bool = False) -> Transcript:
+    versions = archive.versions(session_id)
+    if not versions:
+        raise RecorderError(
+            f"{archive.folder_of(session_id)} holds no transcript. "
+            "Run `session-recorder index` to copy it again."
+        )
+    transcript = reading.read(versions[0], images=images, locate=locate)
+    for files in versions[1:]:
+        _restore(transcript, reading.read(files, images=images, locate=locate))
+    return transcript
+
+
+def opened_at(files: SessionFiles) -> str:
+    """The first time in the file. In a fork it can be later than the copied messages."""
+    with closing(records.lines(files.paths[0])) as lines:  # type: ignore[type-var]
+        for _, line in zip(range(OPENING_LINES), lines, strict=False):
+            if found := re.search(rb'"timestamp": ?"([\dTZ:.+-]+)"', line):
+                return found[1].decode()
+    return ""
+
+
+def _restore(transcript: Transcript, earlier: Transcript) -> None:
+    transcript.events = _union(transcript.events, earlier.events, _event_identity)
+    transcript.usage = _union(transcript.usage, earlier.usage, _usage_identity)
+    transcript.project = earlier.project or transcript.project
+    transcript.title = transcript.title or earlier.title
+    if earlier.started_at and not "" < transcript.started_at <= earlier.started_at:
+        transcript.started_at = earlier.started_at
+    transcript.ended_at = max(transcript.ended_at, earlier.ended_at)
+
+
+def _event_identity(event: Event) -> Hashable:
+    """Not its id, which Codex changes when it migrates a rollout."""
+    if isinstance(event, ToolCall):
+        return event.call_id
+    return type(event), text_of(vars(event))
+
+
+def _usage_identity(usage: Usage) -> Hashable:
+    return usage.input_tokens, usage.cache_read_tokens, usage.cache_write_tokens
+
+
+def _union(
+    current: Sequence[Item],
+    earlier: Sequence[Item],
+    identity: Callable[[Item], Hashable],
+) -> list[Item]:
+    """Each item that only `earlier` has goes after the one that it followed there."""
+    places: dict[Hashable, list[int]] = {}
+    for place, item in enumerate(current):
+        places.setdefault(identity(item), []).append(place)
+    met: Counter[Hashable] = Counter()
+    lost: dict[int, list[Item]] = {}
+    after = -1
+    for item in earlier:
+        name = identity(item)
+        if met[name] < len(places.get(name, ())):
+            after = max(after, places[name][met[name]])
+            met[name] += 1
+        else:
+            lost.setdefault(after, []).append(item)
+    union = lost.get(-1, [])
+    for place, item in enumerate(current):
+        union += [item, *lost.get(place, ())]
+    return union

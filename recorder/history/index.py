@@ -1,0 +1,149 @@
+"""The index's database. All of it is derived, and can be built again from the archive."""
+
+import sqlite3
+from pathlib import Path
+
+from recorder.core import places
+from recorder.store.database import open_database
+
+NAME = "index.db"
+# Held by whoever writes to the archive or the index.
+LOCK = "history"
+# What people and the model said is searched first; it is also a tenth of the size.
+TEXT_TABLES = ("conversation", "tool_text")
+
+# Marks belong to their word (Hindi, Thai), but an emoji's selector to none.
+_TEXT_TABLE = """
+    CREATE VIRTUAL TABLE {0} USING fts5(
+        text, content = '',
+        tokenize = "unicode61 remove_diacritics 2 categories 'L* N* M*' separators '\ufe0f'"
+    );
+    INSERT INTO {0} ({0}, rank) VALUES ('hashsize', 16000000), ('automerge', 16)
+"""
+MIGRATIONS = [
+    f"""
+    CREATE TABLE sessions (
+        number INTEGER PRIMARY KEY,
+        id TEXT NOT NULL UNIQUE,
+        agent TEXT NOT NULL,
+        project TEXT NOT NULL,
+        title TEXT NOT NULL,
+        started_at TEXT NOT NULL,
+        ended_at TEXT NOT NULL,
+        parent_id TEXT NOT NULL,
+        forked_from TEXT NOT NULL,
+        events INTEGER NOT NULL,
+        prompts INTEGER NOT NULL,
+        tool_calls INTEGER NOT NULL,
+        failures INTEGER NOT NULL,
+        damaged_records INTEGER NOT NULL,
+        unknown_records INTEGER NOT NULL,
+        -- The origin that the file itself names, and the time of its first record.
+        named_origin TEXT NOT NULL,
+        opened_at TEXT NOT NULL
+    );
+    CREATE INDEX sessions_by_end ON sessions (ended_at);
+    CREATE INDEX sessions_by_parent ON sessions (parent_id);
+    CREATE INDEX sessions_by_origin ON sessions (named_origin);
+
+    -- A run of events as compressed JSON Lines, from position `first` on.
+    CREATE TABLE blocks (
+        session INTEGER NOT NULL,
+        first INTEGER NOT NULL,
+        checksum INTEGER NOT NULL,
+        data BLOB NOT NULL
+    );
+    CREATE UNIQUE INDEX blocks_by_position ON blocks (session, first);
+
+    -- One row for each event. `id` is its row in a text table; copies share a `key`.
+    CREATE TABLE messages (
+        id INTEGER PRIMARY KEY,
+        session INTEGER NOT NULL,
+        position INTEGER NOT NULL,
+        key INTEGER NOT NULL,
+        kind TEXT NOT NULL,
+        status TEXT NOT NULL,
+        time INTEGER NOT NULL,
+        failed INTEGER NOT NULL,
+        inherited INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE UNIQUE INDEX messages_by_position ON messages (session, position);
+    CREATE INDEX messages_by_key ON messages (key);
+    {";".join(_TEXT_TABLE.format(table) for table in TEXT_TABLES)};
+
+    -- Every response of a session, compressed; and sums of those it did not inherit.
+    CREATE TABLE responses (session INTEGER PRIMARY KEY, data BLOB NOT NULL);
+    CREATE TABLE spending (
+        session INTEGER NOT NULL,
+        time INTEGER NOT NULL,
+        model TEXT NOT NULL,
+        context INTEGER NOT NULL,
+        input_tokens INTEGER NOT NULL,
+        output_tokens INTEGER NOT NULL,
+        cache_read_tokens INTEGER NOT NULL,
+        cache_write_tokens INTEGER NOT NULL,
+        cache_write_hour_tokens INTEGER NOT NULL,
+        PRIMARY KEY (session, time, model, context)
+    ) WITHOUT ROWID;
+
+    -- The clients' files as last seen.
+    CREATE TABLE seen (
+        place BLOB PRIMARY KEY, stamp TEXT NOT NULL, kept INTEGER NOT NULL
+    ) WITHOUT ROWID;
+    -- Work that is owed, also after a kill.
+    CREATE TABLE chores (name TEXT PRIMARY KEY) WITHOUT ROWID;
+    INSERT INTO chores VALUES ('sweep')
+    """
+]
+
+# Index what only the archive has.
+SWEEP = "sweep"
+# Remove the traces of deleted text.
+SCRUB = "scrub"
+
+
+def open_index() -> sqlite3.Connection:
+    return open_database(NAME, MIGRATIONS)
+
+
+def chores(database: sqlite3.Connection) -> set[str]:
+    return {row[0] for row in database.execute("SELECT name FROM chores")}
+
+
+def add_chore(database: sqlite3.Connection, name: str) -> None:
+    database.execute("INSERT OR IGNORE INTO chores VALUES (?)", (name,))
+
+
+def finish_chore(database: sqlite3.Connection, name: str) -> None:
+    database.execute("DELETE FROM chores WHERE name = ?", (name,))
+
+
+def scrub(database: sqlite3.Connection) -> None:
+    """Deleted words stay in the text tables until those are merged, and in the WAL."""
+    for table in TEXT_TABLES:
+        database.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
+    database.execute("VACUUM")
+    remove_damaged_copies()
+    busy = database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+    if not busy:
+        finish_chore(database, SCRUB)
+
+
+def discard() -> None:
+    """Delete the index, under the lock. The next catch-up builds it again."""
+    for suffix in ("", "-wal", "-shm"):
+        Path(f"{places.store() / NAME}{suffix}").unlink(missing_ok=True)
+    remove_damaged_copies()
+
+
+def remove_damaged_copies() -> None:
+    """They hold nothing of their own, and `forget` could not reach into them."""
+    for path in places.store().glob(f"{NAME}.damaged-*"):
+        path.unlink(missing_ok=True)
+
+
+def damage(what: str) -> sqlite3.DatabaseError:
+    """Damage that SQLite cannot see, in the form of damage that it can."""
+    error = sqlite3.DatabaseError(f"{NAME}: {what}")
+    error.sqlite_errorcode = sqlite3.SQLITE_CORRUPT
+    return error

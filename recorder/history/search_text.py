@@ -1,0 +1,65 @@
+"""What is searched of each event, and how text without spaces becomes words.
+
+The text tables keep no text, so a row is deleted by giving its words again. Any change
+here therefore needs a migration that empties the index.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from recorder.core.events import Json
+
+ROLES = {
+    "Prompt": "user",
+    "Reply": "assistant",
+    "ApiError": "assistant",
+    "ToolCall": "tool",
+    "LocalCommand": "tool",
+}
+TABLES = {"user": "conversation", "assistant": "conversation", "tool": "tool_text"}
+FIELDS = ("text", "command", "input", "output")
+# Each of these characters is a word, so that a query of any length is a phrase.
+UNSPACED = {
+    "Thai and Lao": "\u0e00-\u0eff",
+    "Burmese": "\u1000-\u109f",
+    "Khmer": "\u1780-\u17ff",
+    "kana and Chinese": "\u3005-\u3007\u3040-\u9fff\uf900-\ufaff\uff66-\uff9f",
+    "Korean": "\uac00-\ud7af",
+    "emoji and rare Chinese": "\U0001f000-\U0003ffff",
+}
+COLOUR_CODE = r"\x1b\[[0-9;?]*[A-Za-z]"
+
+
+def text_of(fields: Json) -> str:
+    text = "\n".join(_strings([fields.get(name) for name in FIELDS]))
+    return re.sub(COLOUR_CODE, "", text) if "\x1b" in text else text
+
+
+def _strings(values: Any) -> Iterator[str]:
+    for value in values:
+        if isinstance(value, str):
+            if value:
+                yield value
+        elif isinstance(value, dict):
+            yield from _strings(value.values())
+        elif isinstance(value, list):
+            yield from _strings(value)
+
+
+def spaced(text: str) -> str:
+    if text.isascii():
+        return text
+    return _unspaced().sub(lambda run: f" {' '.join(run[0])} ", text)
+
+
+def stands_alone(character: str) -> bool:
+    return not character.isascii() and bool(_unspaced().match(character))
+
+
+@cache
+def _unspaced() -> re.Pattern[str]:
+    characters = f"[{''.join(UNSPACED.values())}]"
+    # Unlike `[...]+`, this lets the engine skip ahead to the first such character.
+    return re.compile(f"{characters}{characters}*")

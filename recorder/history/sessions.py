@@ -1,0 +1,272 @@
+"""Past sessions: listing, loading, searching, counting and forgetting them.
+
+Every search imports this module, so what only some methods need is imported there.
+"""
+
+from __future__ import annotations
+
+import builtins
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING, NamedTuple
+
+from recorder.core import events
+from recorder.core.errors import RecorderError
+from recorder.core.json_text import whole_text
+from recorder.history import index, session_info
+from recorder.history.index_blocks import END, stored_events
+from recorder.history.search import Hit, search
+from recorder.history.session_info import Filters, SessionInfo
+from recorder.sources.transcript import Transcript
+from recorder.store.database import is_damage
+from recorder.store.locks import locked
+
+if TYPE_CHECKING:
+    from recorder.history.stats import Totals
+
+__all__ = ["Filters", "History", "Hit", "Mark", "SessionInfo", "open_history"]
+
+EVERYTHING = Filters()
+# A subagent whose parent we never saw would otherwise be out of sight.
+TOP_LEVEL = "NOT EXISTS (SELECT 1 FROM sessions up WHERE up.id = sessions.parent_id)"
+NEWEST_FIRST = "ORDER BY ended_at DESC, id"
+
+
+class Mark(NamedTuple):
+    """An event without its text. `kind` is the name of its class."""
+
+    position: int
+    kind: str
+    status: str
+    failed: bool
+
+
+@contextmanager
+def open_history() -> Iterator[History]:
+    """An index that turns out damaged is deleted, and the next catch-up rebuilds it."""
+    try:
+        with closing(index.open_index()) as database:
+            yield History(database)
+    except sqlite3.DatabaseError as error:
+        if is_damage(error):
+            with locked(index.LOCK):
+                index.discard()
+        raise
+
+
+class History:
+    """Events come back verbatim; titles and snippets come back redacted."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    def list(
+        self,
+        filters: Filters = EVERYTHING,
+        *,
+        project: str | None = None,
+        source: str | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+        subagents: bool = False,
+    ) -> builtins.list[SessionInfo]:
+        """The sessions that were active in the filters' period, the latest first."""
+        filters = filters._replace(
+            project=project or filters.project, source=source or filters.source
+        )
+        conditions, values = filters.on_sessions(self._database)
+        if filters.since:
+            conditions += " AND ended_at >= :since"
+        if filters.until:
+            conditions += " AND started_at < :until"
+        if not subagents:
+            conditions += f" AND {TOP_LEVEL}"
+        return self._select(
+            f"WHERE events AND {conditions} {NEWEST_FIRST} LIMIT :limit OFFSET :offset",
+            **values,
+            since=filters.since,
+            until=filters.until,
+            limit=-1 if limit is None else limit,
+            offset=offset,
+        )
+
+    def get(self, session_id: str) -> SessionInfo | None:
+        return next(
+            iter(self._select("WHERE id = :id", id=whole_text(session_id))), None
+        )
+
+    def resolve(self, name: str, project: str | None = None) -> SessionInfo:
+        """An id, a unique prefix, or `latest`: that of the folder `project`, if it has one."""
+        name = whole_text(name).strip()
+        if name.lower() == "latest":
+            found = self._select(
+                f"WHERE events AND {TOP_LEVEL}"
+                " ORDER BY project IS :project DESC, ended_at DESC LIMIT 1",
+                project=whole_text(str(project or "")) or None,
+            )
+        else:
+            found = self._select(
+                "WHERE length(:name) AND lower(substr(id, 1, length(:name))) = lower(:name)"
+                " ORDER BY id != :name, id LIMIT 4",
+                name=name,
+            )
+        if not found:
+            raise RecorderError(
+                f'no session matches "{name[:80]}". `session-recorder list` shows them all.'
+            )
+        if len(found) > 1 and found[0].id != name:
+            ids = ", ".join(session.id for session in found[:3])
+            raise RecorderError(
+                f'"{name}" begins several sessions ({ids}). Give more of the ID.'
+            )
+        return found[0]
+
+    def children(self, session_id: str) -> builtins.list[SessionInfo]:
+        return self._select("WHERE parent_id = :id ORDER BY started_at", id=session_id)
+
+    def forks(self, session_id: str) -> builtins.list[SessionInfo]:
+        return self._select(
+            "WHERE forked_from = :id AND parent_id != :id ORDER BY ended_at",
+            id=session_id,
+        )
+
+    def counts(self, column: str) -> builtins.list[tuple[str, int]]:
+        """The sessions of each "project" or "agent", the last used first."""
+        assert column in ("project", "agent")
+        rows = self._database.execute(
+            f"SELECT {column}, count(*) FROM sessions WHERE events AND {TOP_LEVEL}"
+            " GROUP BY 1 ORDER BY max(ended_at) DESC"
+        )
+        return [(name, count) for name, count in rows]
+
+    def projects(self) -> builtins.list[tuple[str, int]]:
+        return self.counts("project")
+
+    def overview(self) -> events.Json:
+        row = self._database.execute(
+            f"SELECT count(*) FILTER (WHERE events AND {TOP_LEVEL}) AS sessions,"
+            f" count(*) FILTER (WHERE events AND NOT {TOP_LEVEL}) AS subagents,"
+            " total(damaged_records) AS damaged_records,"
+            " total(unknown_records) AS unknown_records FROM sessions"
+        ).fetchone()
+        return {name: int(count) for name, count in dict(row).items()}
+
+    def load(self, session_id: str, images: bool = False) -> Transcript:
+        """The whole session. Only the archive has the data of images."""
+        from recorder.history import archive_reading, index_usage
+
+        with self._snapshot():
+            number = self._number(session_id)
+            [info] = self._select("WHERE number = :number", number=number)
+            if images:
+                transcript = archive_reading.read(session_id, images=True)
+                self._mark_inherited(number, transcript.events, 0)
+            else:
+                transcript = Transcript(
+                    id=info.id,
+                    agent="codex" if info.agent == "codex" else "claude",
+                    project=info.project,
+                    started_at=info.started_at,
+                    ended_at=info.ended_at,
+                    parent_id=info.parent_id,
+                    events=self.window(session_id, 0, END),
+                    usage=index_usage.responses_of(self._database, number),
+                    damaged_records=info.damaged_records,
+                    unknown_records=info.unknown_records,
+                )
+        transcript.title, transcript.forked_from = info.title, info.forked_from
+        return transcript
+
+    def window(
+        self, session_id: str, start: int, stop: int
+    ) -> builtins.list[events.Event]:
+        """`load(...).events[start:stop]`, at the cost of those events alone."""
+        start = min(max(start, 0), END)
+        with self._snapshot():
+            number = self._number(session_id)
+            stored = stored_events(self._database, number, start, min(stop, END))
+            found = [getattr(events, kind)(**fields) for kind, fields in stored]
+            self._mark_inherited(number, found, start)
+        return found
+
+    def outline(self, session_id: str) -> builtins.list[Mark]:
+        rows = self._database.execute(
+            "SELECT position, kind, status, failed FROM messages"
+            " WHERE session = ? ORDER BY position",
+            (self._number(session_id),),
+        )
+        return [Mark(*row[:3], bool(row[3])) for row in rows]
+
+    def search(
+        self,
+        query: str,
+        filters: Filters = EVERYTHING,
+        limit: int = 20,
+        *,
+        as_you_type: bool = False,
+    ) -> builtins.list[Hit]:
+        """With `as_you_type`, the last word may be unfinished."""
+        with self._snapshot():
+            return search(self._database, query, filters, limit, as_you_type)
+
+    def stats(
+        self, session_id: str | None = None, filters: Filters = EVERYTHING
+    ) -> Totals:
+        from recorder.history import stats
+
+        chosen = filters._replace(session_id=session_id or filters.session_id)
+        return stats.total(self._database, chosen)
+
+    def stats_by(self, by: str, filters: Filters = EVERYTHING) -> builtins.list[Totals]:
+        """By "session", "project", "model" or "day" (in local time)."""
+        from recorder.history import stats
+
+        return stats.grouped(self._database, by, filters)
+
+    def forget(
+        self, session_ids: Iterable[str], for_good: bool = True
+    ) -> builtins.list[str]:
+        """Remove sessions and their subagents, and return the ids of them all.
+
+        Unless `for_good`, a session is archived again if its client goes on with it.
+        """
+        from recorder.history.index_forgetting import forget
+
+        with locked(index.LOCK):
+            return forget(self._database, session_ids, for_good)
+
+    def _select(self, clauses: str, **values: object) -> builtins.list[SessionInfo]:
+        return session_info.select(self._database, clauses, values)
+
+    def _number(self, session_id: str) -> int:
+        row = self._database.execute(
+            "SELECT number FROM sessions WHERE id = ?", (whole_text(session_id),)
+        ).fetchone()
+        if not row:
+            raise RecorderError(
+                f'there is no session "{session_id[:80]}". '
+                "`session-recorder list` shows them all."
+            )
+        return int(row[0])
+
+    def _mark_inherited(
+        self, number: int, found: builtins.list[events.Event], start: int
+    ) -> None:
+        rows = self._database.execute(
+            "SELECT position FROM messages"
+            " WHERE session = ? AND position >= ? AND position < ? AND inherited",
+            (number, start, start + len(found)),
+        )
+        for (position,) in rows:
+            found[position - start].inherited = True
+
+    @contextmanager
+    def _snapshot(self) -> Iterator[None]:
+        """Several reads see one state, though another process is indexing."""
+        self._database.execute("SAVEPOINT reading")
+        try:
+            yield
+        finally:
+            if self._database.in_transaction:
+                self._database.execute("RELEASE reading")
