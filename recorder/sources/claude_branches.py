@@ -23,6 +23,8 @@ class Tree:
         # A record's last node, and for a record without events, its ancestor.
         self.nodes: dict[str, int] = {}
         self._eventless: set[str] = set()
+        # Records without events that were written before their parent, by its uuid.
+        self._early: dict[str, str] = {}
         self._leaf = ROOT
         self._placed = 0
         self._compactions: dict[int, CompactMetadata] = {}
@@ -37,6 +39,8 @@ class Tree:
         has_events = self._placed < len(self._events)
         if parent is None:
             parent = self._missing_parent(record) if has_events else self._leaf
+            if not has_events and (awaited := record.get("parentUuid")):
+                self._early[awaited] = uuid
         else:
             self._chained = True
         if has_events:
@@ -48,6 +52,9 @@ class Tree:
             self._eventless.add(uuid)
         if uuid:
             self.nodes[uuid] = parent
+            while uuid in self._early:
+                uuid = self._early.pop(uuid)
+                self.nodes[uuid] = parent
         if "turnPosition" in record or "summarizeMetadata" in record:
             self._apply_hints(record, parent)
 

@@ -37,6 +37,8 @@ class Conversation(Timeline):
         self._response_is_last = False
         self._retried_error = ""
         self._queued: set[str] = set()
+        self._turns: set[str] = set()
+        self._early_results: dict[str, tuple[ToolCall, Block[Any], Any]] = {}
 
     def read(self, record: Record[Any]) -> None:
         self._first_of_record = len(self.events)
@@ -99,18 +101,20 @@ class Conversation(Timeline):
 
     def _call(self, block: Block[Any]) -> None:
         self.turn_goes_on()
-        call = ToolCall(
-            call_id=block.get("id", ""),
-            name=block.get("name", ""),
-            input=tool_results.bounded(block.get("input", {})),
-            result="unanswered",
-        )
-        self.open_calls[call.call_id] = call
+        call_id, name = block.get("id", ""), block.get("name", "")
+        input = tool_results.bounded(block.get("input", {}))
+        if call_id in self._early_results:
+            call, result, response = self._early_results.pop(call_id)
+            call.name, call.input = name, input
+            if call.result == "ok":
+                _succeed(call, result, response)
+            return
+        call = ToolCall(call_id=call_id, name=name, input=input, result="unanswered")
+        self.open_calls[call_id] = call
         self._emit(call)
 
     def _user(self, record: Record[Any]) -> None:
         content = record.get("message", {}).get("content", "")
-        self.turn = self.turn or record.get("promptId", "")
         if not isinstance(content, str):
             results = [block for block in content if "tool_use_id" in block]
             # One structured response cannot be told apart among several results.
@@ -133,10 +137,12 @@ class Conversation(Timeline):
             self._prompt(record, content)
 
     def _result(self, record: Record[Any], block: Block[Any], response: Any) -> None:
+        self.turn = self.turn or record.get("promptId", "")
         call = self.open_calls.pop(block["tool_use_id"], None)
         if call is None:
-            # The call was never written, or its line is damaged.
+            # A quick tool's result can be written before its call, or the call be lost.
             call = ToolCall(call_id=block["tool_use_id"], name=_tool_behind(response))
+            self._early_results[call.call_id] = call, block, response
             self._emit(call)
         call.result_ts = self.ts
         if block.get("is_error"):
@@ -144,15 +150,7 @@ class Conversation(Timeline):
             tool_results.fail(call, prompts.without_injections(shown))
             if "toolDenialKind" in record:
                 call.result = "rejected"
-            return
-        told = tool_results.answer(call, response)
-        if told and isinstance(response, dict) and not response.get("isImage"):
-            return
-        content = unpack(block.get("content"))
-        if not told:
-            shown = tool_results.text_of(content)
-            call.output = claude_text.tool_output(call.name, shown)
-        if isinstance(content, list):
+        elif isinstance(content := _succeed(call, block, response), list):
             self._pictures(content)
 
     def _pictures(self, blocks: list[Any]) -> None:
@@ -167,8 +165,11 @@ class Conversation(Timeline):
     def _start_turn(self, record: Record[Any]) -> None:
         self._give_up_retrying()
         self.turn_ends()
-        # A fork gives all its copies the `promptId` of its own first turn.
-        self.turn = record.get("turnPromptId") or record.get("promptId") or self._uuid
+        # Forks, and some versions, give many turns the same `promptId`.
+        shared = record.get("promptId", self._uuid)
+        own = self._uuid if shared in self._turns else shared
+        self.turn = record.get("turnPromptId") or own
+        self._turns.add(self.turn)
 
     def _prompt(self, record: Record[Any], content: str | list[Block[Any]]) -> None:
         text = _text(content) or _placeholder(content)
@@ -238,7 +239,7 @@ class Conversation(Timeline):
         if isinstance(last, Compaction) and not last.summary:
             last.summary = claude_text.summary(text)
         else:
-            # Before 1.0.8x there was no boundary record.
+            # The earliest versions write no boundary record.
             self._emit(Compaction(summary=claude_text.summary(text)))
 
     def _attachment(self, record: Record[Any]) -> None:
@@ -268,6 +269,17 @@ class Conversation(Timeline):
         if self._retried_error:
             self._emit(ApiError(text=self._retried_error))
             self._retried_error = ""
+
+
+def _succeed(call: ToolCall, result: Block[Any], response: Any) -> Any:
+    """Complete a call. Returns what the model was shown, if that had to be decoded."""
+    told = tool_results.answer(call, response)
+    if told and isinstance(response, dict) and not response.get("isImage"):
+        return None
+    content = unpack(result.get("content"))
+    if not told:
+        call.output = claude_text.tool_output(call.name, tool_results.text_of(content))
+    return content
 
 
 def _text(content: str | list[Block[Any]]) -> str:

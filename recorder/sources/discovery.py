@@ -1,7 +1,8 @@
 """Which files make up which session. No transcript is opened: every search asks."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,6 +32,10 @@ class SessionFiles:
     title: str = ""
 
 
+# Finds a session by its id.
+Locate = Callable[[str], SessionFiles | None]
+
+
 def discover(claude_dir: Path | None, codex_dir: Path | None) -> list[SessionFiles]:
     """Every session of both clients, once. A missing folder has none."""
     claude = _claude_sessions(claude_dir) if claude_dir else []
@@ -41,10 +46,11 @@ def session_files(transcript_path: Path) -> SessionFiles:
     """The session that a file belongs to, whether or not the file exists yet."""
     path = Path(transcript_path)
     if not path.name.startswith("rollout-"):
-        meta = path.with_name(f"{_stem(path.name)}.meta.json")
-        return _claude_session(path, _stamp(path), meta.exists())
-    thread = rollout_ids(path.name)[0]
-    for folder in path.parents[:4] if len(path.parents) > 4 else path.parents:
+        return _claude_session(
+            path, _stamp(path), lambda name: path.with_name(name).exists()
+        )
+    thread = _thread_id(path)
+    for folder in path.parents[:4]:
         if folder.name in CODEX_FOLDERS:
             for session in _codex_sessions(folder.parent):
                 if session.id == thread:
@@ -58,13 +64,24 @@ def subagent_files(transcript_path: Path) -> list[SessionFiles]:
     return [session for session, _ in _claude_folder(folder, "agent-")]
 
 
-def rollout_ids(name: str) -> tuple[str, str]:
-    """The thread and the rollout that a Codex file's name stands for."""
-    stem = _stem(name)
-    thread, _, rollout = stem[len(ROLLOUT_TIME) :].partition("_")
-    if len(thread) != UUID_LENGTH:
-        thread = stem[-UUID_LENGTH:] if len(stem) > UUID_LENGTH else stem
-    return thread, rollout or thread
+def rollout_id(name: str) -> str:
+    """The id that a rewind gave its file. A thread's first file goes by the thread's."""
+    return _stem(name).partition("_")[2]
+
+
+def _thread_id(path: Path) -> str:
+    stem = _stem(path.name)
+    thread = stem[len(ROLLOUT_TIME) :].partition("_")[0]
+    if len(thread) == UUID_LENGTH:
+        return thread
+    # A file that someone renamed.
+    with suppress(OSError):
+        for header in records.parse(next(records.lines(path), b""))[0]:
+            meta = header.get("payload", header)
+            thread = meta.get("id") if isinstance(meta, dict) else None
+            if isinstance(thread, str) and thread.replace("-", "").isalnum():
+                return thread
+    return stem
 
 
 def _stem(name: str) -> str:
@@ -108,8 +125,7 @@ def _claude_folder(
         if name.endswith(ENDINGS) and entry.is_file():
             wanted = name.startswith(prefix) and not name.startswith(("rollout-", "."))
             if wanted and (stamp := _stamp(entry)):
-                has_meta = f"{_stem(name)}.meta.json" in names
-                session = _claude_session(folder / name, stamp, has_meta)
+                session = _claude_session(folder / name, stamp, names.__contains__)
                 yield session, entry.stat().st_size
         # project/session/subagents/workflows/run is the deepest that the client goes.
         elif depth < 5 and name not in ("tool-results", "memory") and entry.is_dir():
@@ -117,14 +133,15 @@ def _claude_folder(
             yield from _claude_folder(folder / name, below, depth + 1)
 
 
-def _claude_session(path: Path, stamp: str, has_meta: bool) -> SessionFiles:
+def _claude_session(
+    path: Path, stamp: str, has_sibling: Callable[[str], bool]
+) -> SessionFiles:
     stem = _stem(path.name)
     session = SessionFiles(stem, "claude", (path,), stamp=stamp)
     if stem.startswith("agent-"):
-        above = str(path).rpartition("/subagents/")[0]
-        session.parent_id = os.path.basename(above)
-    if has_meta:
-        session.paths += (path.with_name(f"{stem}.meta.json"),)
+        session.parent_id = os.path.basename(str(path).rpartition("/subagents/")[0])
+        metas = filter(has_sibling, (f"{stem}.meta.json", f"{stem}.meta.json.zst"))
+        session.paths += tuple(map(path.with_name, metas))[:1]
     return session
 
 
@@ -140,9 +157,9 @@ def _codex_sessions(codex_dir: Path) -> list[SessionFiles]:
     titles = _codex_titles(codex_dir) if rollouts else {}
     sessions: dict[str, SessionFiles] = {}
     # Rollout ids grow with time. The time in the name is local, and can go back.
-    for stem in sorted(rollouts, key=lambda stem: stem.partition("_")[2]):
+    for stem in sorted(rollouts, key=rollout_id):
         path, stamp = rollouts[stem]
-        thread = rollout_ids(stem)[0]
+        thread = _thread_id(path)
         if thread not in sessions:
             title, renamed_at = titles.get(thread, ("", ""))
             sessions[thread] = SessionFiles(thread, "codex", (), "", renamed_at, title)
@@ -163,12 +180,10 @@ def _rollouts(folder: Path, depth: int = 0) -> Iterator[tuple[Path, str]]:
 def _codex_titles(codex_dir: Path) -> dict[str, tuple[str, str]]:
     """Each thread's latest title, and which renaming that was."""
     titles: dict[str, tuple[str, str]] = {}
-    try:
+    with suppress(OSError):
         for number, line in enumerate(records.lines(codex_dir / "session_index.jsonl")):
             for record in records.parse(line)[0]:
                 thread, title = record.get("id"), record.get("thread_name")
                 if isinstance(thread, str) and isinstance(title, str):
                     titles[thread] = title, str(number)
-    except OSError:
-        pass
     return titles

@@ -1,12 +1,8 @@
 """A session's files, of either client, as one Transcript."""
 
-from collections.abc import Callable
-
-from recorder.core.events import Event, LocalCommand, Prompt
-from recorder.sources.discovery import SessionFiles
+from recorder.core.events import Event, LocalCommand, Prompt, Reply
+from recorder.sources.discovery import Locate, SessionFiles
 from recorder.sources.transcript import Transcript
-
-Locate = Callable[[str], SessionFiles | None]
 
 
 def read(
@@ -17,12 +13,15 @@ def read(
     A Codex fork only points at its origin. Given `locate`, which finds a session by its
     id, the fork starts with the origin's events, marked as inherited.
     """
-    from recorder.sources.claude import read_claude
-
+    # Each reader takes a while to import, and most jobs need only one.
     if files.agent == "claude":
+        from recorder.sources.claude import read_claude
+
         transcript = read_claude(files, images=images)
     else:
-        transcript = Transcript(id=files.id, agent="codex")
+        from recorder.sources.codex import read_codex
+
+        transcript = read_codex(files, images, locate)
     transcript.title = transcript.title or _opening_words(transcript.events)
     times = [
         event.ts for event in transcript.events if event.ts and not event.inherited
@@ -44,4 +43,5 @@ def _opening_words(events: list[Event]) -> str:
                 return text.strip()
             fallback = fallback or text.strip()
     commands = (event.command for event in events if isinstance(event, LocalCommand))
-    return fallback or next(commands, "")
+    replies = (event.text for event in events if isinstance(event, Reply))
+    return fallback or next(replies, "") or next(commands, "")
