@@ -19,7 +19,9 @@ SUFFIX = (
 # The most telling first: a build tool's own verdict comes after what it ran.
 CAUSES = (
     # Linkers, loaders and missing headers, which compilers and installers wrap.
-    Cause(r"(fatal error: '?[\w./+-]+'?:? (?:No such file or directory|file not found))"),
+    Cause(
+        r"(fatal error: '?[\w./+-]+'?:? (?:No such file or directory|file not found))"
+    ),
     Cause(
         r"(undefined reference to .+|cannot find -l[\w+.-]+|ld: library .*not found.*"
         r"|error while loading shared libraries: .+)"
@@ -33,7 +35,9 @@ CAUSES = (
     ),
     # The JVM
     Cause(rf"^\s*Caused by: ({EXCEPTION}{SUFFIX}\b.*)", last=True),
-    Cause(r"^(.*(?:error:|ERROR\].*) cannot find symbol)\n(?:.*\n){0,2}?.*(symbol: +.+)"),
+    Cause(
+        r"^(.*(?:error:|ERROR\].*) cannot find symbol)\n(?:.*\n){0,2}?.*(symbol: +.+)"
+    ),
     Cause(r"^\* What went wrong:\n(?:Execution failed.*\n)?(?:> )?(.+)(?:\n *> (.+))?"),
     # Rust, Go
     Cause(r"^(error\[E\d+\]: .+)"),
@@ -50,7 +54,9 @@ CAUSES = (
     Cause(rf"^\S+\.rb:\d+:in .+?': (.+ \({EXCEPTION}\))"),
     # Compilers and type checkers: file:line: error
     Cause(r"^\s*(\S+(?::\d+|\(\d+,\d+\))(?::| -) (?:fatal )?error\b.+)"),
-    Cause(r"^\s*(e: \S+ .+|\[ERROR\] \S+:\[\d+,\d+\] .+|error (?:TS|CS|NU|MSB)\d+: .+)"),
+    Cause(
+        r"^\s*(e: \S+ .+|\[ERROR\] \S+:\[\d+,\d+\] .+|error (?:TS|CS|NU|MSB)\d+: .+)"
+    ),
     # Linters
     Cause(r"^(\S+:\d+:\d+:? (?:[A-Z]{1,5}\d{3,4}|lint/\S+)\b[^━\n]*)"),
     Cause(r"^([A-Z]{1,5}\d{3,4} .+)\n *--> "),
@@ -68,7 +74,9 @@ CAUSES = (
         r"(?: ?[\[(][\w -]+[\])])*(?: \d+ \(\w+\).*?| response from daemon)?[:\]] +\S.+"
         r"|E: .+|[×✖✘✗] .+)"
     ),
-    Cause(r"^npm (?:ERR!|error) (?:code \w+\n(?:npm \S+ (?:syscall|path|errno) .*\n)*npm \S+ )?(.+)"),
+    Cause(
+        r"^npm (?:ERR!|error) (?:code \w+\n(?:npm \S+ (?:syscall|path|errno) .*\n)*npm \S+ )?(.+)"
+    ),
     Cause(r"^(?:FAILED|ERROR) \S+ - (.+)"),
     Cause(r"^\s+(\S+_test\.go:\d+: .+)"),
     Cause(

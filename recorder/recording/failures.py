@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import re2
-
+from recorder.core.patterns import pattern
 from recorder.recording import failure_patterns as patterns
 from recorder.recording.prose import clip, listing, unique
 
@@ -41,9 +40,8 @@ def read_failure(output: str) -> Failure:
         output = f"{output[:WINDOW]}\n{output[-WINDOW:]}"
     exit_code = re.match(WRAPPING, output)
     text = re.sub(WRAPPING, "", output).strip("\n")
-    encoded = text.encode(errors="replace")
-    cause = clip(_cause(encoded), CAUSE_LIMIT)
-    if tests := _failing_tests(encoded):
+    cause = clip(_cause(text), CAUSE_LIMIT)
+    if tests := _failing_tests(text):
         named = f"{clip(listing(tests, 2), 200)} failed"
         if not cause or tests[0] in cause:
             return Failure(named, "")
@@ -61,8 +59,8 @@ def read_failure(output: str) -> Failure:
 @lru_cache(maxsize=256)
 def signature(cause: str) -> str:
     """The cause without paths, lines, ids and times; empty if anything could cause it."""
-    for pattern, replacement in patterns.PARTICULARS:
-        cause = re.sub(pattern, replacement, cause).strip()
+    for particular, replacement in patterns.PARTICULARS:
+        cause = re.sub(particular, replacement, cause).strip()
     if _is_plain_assertion(cause):
         return ""
     words = [
@@ -81,11 +79,11 @@ def _is_plain_assertion(cause: str) -> bool:
     return not is_sentence or bool(re.search(patterns.COMPARISON, cause))
 
 
-def _cause(text: bytes) -> str:
+def _cause(text: str) -> str:
     for rule in patterns.CAUSES:
         found = ""
         for line in _matches(rule.pattern, text):
-            if not _compiled(patterns.ECHO).search(line.encode()):
+            if not pattern(patterns.ECHO).search(line):
                 found = line
                 if not rule.last:
                     break
@@ -94,19 +92,14 @@ def _cause(text: bytes) -> str:
     return ""
 
 
-def _failing_tests(text: bytes) -> list[str]:
-    for pattern in patterns.FAILING_TESTS:
-        if names := unique(_matches(pattern, text)):
+def _failing_tests(text: str) -> list[str]:
+    for source in patterns.FAILING_TESTS:
+        if names := unique(_matches(source, text)):
             # pytest names a test twice: bare above its traceback, in full at the end.
             return [name for name in names if "::" in name] or names
     return []
 
 
-def _matches(pattern: str, text: bytes) -> Iterator[str]:
-    for match in islice(_compiled(pattern).finditer(text), MOST_MATCHES):
-        yield b" ".join(filter(None, match.groups())).decode(errors="replace")
-
-
-@cache
-def _compiled(pattern: str) -> Any:
-    return re2.compile(f"(?m){pattern}".encode())
+def _matches(source: str, text: str) -> Iterator[str]:
+    for match in islice(pattern(f"(?m){source}").finditer(text), MOST_MATCHES):
+        yield " ".join(filter(None, match.groups()))

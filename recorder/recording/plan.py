@@ -1,0 +1,252 @@
+"""A task's steps, as numbered phases that a stranger could follow."""
+
+import re
+
+from recorder.core.entries import Entry
+from recorder.recording import description, dialogue, prose
+from recorder.recording.channels import SENDING_TOOLS
+from recorder.recording.checks import command_key
+from recorder.recording.commands import read_command
+from recorder.recording.plan_phases import Phase, is_looking
+from recorder.recording.repairs import is_draft
+from recorder.recording.task_story import FAREWELLS, Story, TodoList
+from recorder.recording.tool_summaries import BOOKKEEPING
+
+MOST_PHASES = 30
+# The phases at each end that are never merged.
+KEPT_AT_ENDS = 4
+REQUEST_LIMIT = 900
+RESULT_LIMIT = 900
+ROLES = {"check": "Verify", "publish": "Commit", "work": "Run"}
+CHANGING = ("Implement", "Fix", "Run")
+TEST_SUMMARY = (
+    r"(?i)\b\d+ (?:passed|passing|tests?|examples)\b|^ok\b|all checks passed|\bsuccess"
+)
+
+
+def plan_lines(story: Story) -> list[str]:
+    planner = _Planner(story)
+    for entry in story.entries:
+        if handler := getattr(planner, f"on_{entry.type}", None):
+            handler(entry)
+    phases = _bounded([phase for phase in planner.phases if _has_content(phase)])
+    return [phase.line(number) for number, phase in enumerate(phases, 1)]
+
+
+def decision_line(entry: Entry) -> str:
+    """A logged decision or the user's answer to a question; else empty."""
+    if entry.type == "decision":
+        reason = entry.fields.get("reason")
+        return prose.clip(
+            entry.fields["content"] + (f" ({reason})" if reason else ""), 300
+        )
+    if entry.type == "user_interaction" and entry.detail.get("answer"):
+        question = prose.clip(entry.detail["question"], 160)
+        return f"{question} → {prose.clip(entry.detail['answer'], 140)}"
+    return ""
+
+
+class _Planner:
+    """Each `on_<type>` takes the entries of that type, in order."""
+
+    def __init__(self, story: Story) -> None:
+        self.story = story
+        self.phases: list[Phase] = []
+        self.current: Phase | None = None
+        self.todos = TodoList()
+        # The command that failed last, until it or a check passes.
+        self.failing: str | None = None
+        self.has_changed = False
+        self.fixes = {
+            id(repair.failure): repair.told(200, gists=False)
+            for repair in story.repairs.done
+        }
+
+    def on_goal_extracted(self, entry: Entry) -> None:
+        """What the one-sentence description had no room for."""
+        request = entry.fields["content"]
+        if len(request) > description.LIMIT and self.story.is_typed(entry):
+            told = description.told_message(request, REQUEST_LIMIT)
+            self.phases.append(Phase(activity="Request", title="Request", said=[told]))
+
+    def on_user_message(self, entry: Entry) -> None:
+        if self.story.request and entry.turn == self.story.request.turn:
+            return
+        self.current = None
+        told = description.told_message(entry.fields["content"], 240)
+        if entry.detail.get("intent") not in FAREWELLS and not description.is_empty(
+            told
+        ):
+            self._open("Follow-up").said.append(f"the user says “{told}”")
+
+    def on_ai_response(self, entry: Entry) -> None:
+        replies = self.story.replies
+        text = entry.fields["content"]
+        if replies and entry is replies[-1]:
+            self._open("Result").said.append(
+                description.answer_gist(text, RESULT_LIMIT)
+            )
+        elif entry in replies:
+            phase = self.current or self._open("Answer")
+            phase.outcomes.append(description.answer_gist(text, 300))
+        self.current = None
+
+    def on_tool_call(self, call: Entry) -> None:
+        detail, tool = call.detail, call.fields["tool"]
+        if "todos" in detail and not detail.get("subagent"):
+            self.todos.apply(call)
+        if tool in BOOKKEEPING or tool in dialogue.READERS:
+            return
+        if not call.fields["target"] and tool.rpartition("__")[2] in SENDING_TOOLS:
+            return
+        if detail["kind"] == "edit" and is_draft(call.fields["target"]):
+            return
+        if detail["result"] == "rejected":
+            refused = prose.clip(f"{tool} {call.fields['target']}", 100)
+            self._any("Attempt").errors.append(f"{refused} was not allowed")
+        elif is_looking(call):
+            if call.fields["ok"] and not detail.get("subagent"):
+                self._looking().calls.append(call)
+        elif call.fields["ok"] or detail["kind"] == "command":
+            self._act(call)
+
+    def on_skill_invoked(self, entry: Entry) -> None:
+        if entry.fields["skill"] in self.story.skills:
+            self._any("Prepare").skills.append(entry.fields["skill"])
+
+    def on_decision(self, entry: Entry) -> None:
+        self._any("Decide").decisions.append(decision_line(entry))
+
+    def on_user_interaction(self, entry: Entry) -> None:
+        phase = self._phase("Plan")
+        if "plan" in entry.detail:
+            phase.said.append(f"the user approves “{entry.fields['content']}”")
+        elif line := decision_line(entry):
+            phase.decisions.append(line)
+
+    def on_review_finding(self, entry: Entry) -> None:
+        self._phase("Review").said.append(prose.clip(entry.fields["finding"], 200))
+
+    def on_ai_action(self, entry: Entry) -> None:
+        if entry.source == "note":
+            self._any("Note").said.append(prose.clip(entry.fields["content"], 300))
+
+    def on_execution_step(self, entry: Entry) -> None:
+        step = entry.fields
+        phase = self._open("Note", step["phase"])
+        phase.said.append(step.get("detail") or step["phase"])
+        phase.skills += step.get("skills_used", ())
+        phase.decisions += step.get("key_decisions", ())
+        phase.outcomes.append(step.get("outcome", ""))
+        phase.errors += step.get("errors", ())
+        self.current = None
+
+    def on_error(self, entry: Entry) -> None:
+        if entry.source == "runtime_error":
+            self._any("Attempt").errors.append(prose.clip(entry.fields["content"], 160))
+
+    def _act(self, call: Entry) -> None:
+        detail = call.detail
+        command = detail.get("command")
+        activity = "Implement" if detail["kind"] == "edit" else "Run"
+        if command and not detail.get("paths"):
+            activity = ROLES[read_command(command).role]
+        elif command:
+            activity = "Implement"
+        if activity in CHANGING and self.failing and call.fields["ok"]:
+            activity = "Fix"
+        self.has_changed |= activity in CHANGING and call.fields["ok"]
+        phase = self._phase(activity)
+        phase.calls.append(call)
+        if "error" in detail:
+            self._fail(phase, call)
+        elif activity == "Verify" and not detail.get("background"):
+            self.failing = None
+            phase.outcomes.append(_passing(detail.get("output", "")))
+        elif command and self.failing == command_key(command):
+            self.failing = None
+            phase.outcomes.append("it passes now")
+            self.current = None
+
+    def _fail(self, phase: Phase, call: Entry) -> None:
+        error = prose.clip(call.detail["error"], 240)
+        fix = self.fixes.get(id(call))
+        phase.errors.append(f"{error} (fixed by: {fix})" if fix else error)
+        if phase.title == "Verify" and not self.has_changed:
+            phase.title = "Reproduce"
+        self.failing = command_key(call.detail["command"])
+
+    def _phase(self, activity: str) -> Phase:
+        """The current phase if the activity carries it on, else a new one."""
+        current = self.current
+        todo = next(iter(self.todos.having("in_progress")), "")
+        title = todo if todo and activity in ("Implement", "Run") else activity
+        if current is None or current.errors:
+            return self._open(activity, title)
+        if _is_lead_in(current, self.phases):
+            current.activity, current.title = activity, title
+        elif {current.title, title} == {"Implement", "Run"}:
+            current.activity = current.title = "Implement"
+        elif current.title != title:
+            return self._open(activity, title)
+        return current
+
+    def _looking(self) -> Phase:
+        current = self.current
+        if current and current.activity in ("Follow-up", "Prepare"):
+            current.activity = current.title = "Investigate"
+        if current and current.activity != "Verify" and not current.errors:
+            return current
+        return self._open("Investigate")
+
+    def _any(self, activity: str) -> Phase:
+        return self.current or self._open(activity)
+
+    def _open(self, activity: str, title: str = "") -> Phase:
+        self.current = Phase(activity=activity, title=title or activity)
+        self.phases.append(self.current)
+        return self.current
+
+
+def _is_lead_in(phase: Phase, phases: list[Phase]) -> bool:
+    """A glance before an action belongs to it. The first look at a task stands alone."""
+    if phase.activity == "Investigate":
+        return len(phase.calls) < 3 and any(other.calls for other in phases[-3:-1])
+    return phase.activity in ("Follow-up", "Prepare")
+
+
+def _has_content(phase: Phase) -> bool:
+    told = [
+        *phase.said,
+        *phase.skills,
+        *phase.decisions,
+        *phase.outcomes,
+        *phase.errors,
+    ]
+    return bool(phase.calls) or any(told)
+
+
+def _passing(output: str) -> str:
+    for line in reversed(output.splitlines()[-12:]):
+        if re.search(TEST_SUMMARY, line):
+            return f"passes ({prose.clip(line.strip('= '), 100)})"
+    return "passes"
+
+
+def _bounded(phases: list[Phase]) -> list[Phase]:
+    """The middle of a long task is told in even stretches."""
+    if len(phases) <= MOST_PHASES:
+        return phases
+    middle = phases[KEPT_AT_ENDS:-KEPT_AT_ENDS]
+    room = MOST_PHASES - 2 * KEPT_AT_ENDS
+    stretches = []
+    for number in range(room):
+        stretch = middle[
+            number * len(middle) // room : (number + 1) * len(middle) // room
+        ]
+        titles = prose.unique(phase.title for phase in stretch)
+        for later in stretch[1:]:
+            stretch[0].absorb(later)
+        stretch[0].title = ", ".join(titles[:3])
+        stretches.append(stretch[0])
+    return [*phases[:KEPT_AT_ENDS], *stretches, *phases[-KEPT_AT_ENDS:]]

@@ -1,0 +1,102 @@
+"""One task's entries, read once for all that tell of it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+from recorder.core.entries import Entry
+from recorder.recording.prose import unique
+from recorder.recording.repairs import Repairs, is_draft
+
+# What the model says to these is politeness, and no result.
+FAREWELLS = ("closing", "cancel")
+
+
+class TodoList:
+    """The model's task list, as it stands after the calls applied so far."""
+
+    def __init__(self) -> None:
+        self.items: dict[str, tuple[str, str]] = {}
+
+    def apply(self, entry: Entry) -> None:
+        if entry.fields["tool"] == "TodoWrite":
+            self.items = {}
+        for item in entry.detail["todos"]:
+            key = item["id"] or item["text"]
+            text, status = self.items.get(key, ("", "pending"))
+            self.items[key] = (item["text"] or text, item["status"] or status)
+
+    def having(self, *statuses: str) -> list[str]:
+        return unique(
+            text for text, status in self.items.values() if status in statuses
+        )
+
+
+class Story:
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self.entries = entries
+        self._by_type: defaultdict[str, list[Entry]] = defaultdict(list)
+        for entry in entries:
+            self._by_type[entry.type].append(entry)
+        self.calls = self._by_type["tool_call"]
+
+    def of(self, type: str) -> list[Entry]:
+        return self._by_type[type]
+
+    @cached_property
+    def request(self) -> Entry | None:
+        return next(iter(self.of("goal_extracted") or self.of("user_message")), None)
+
+    def is_typed(self, entry: Entry) -> bool:
+        """Whether its turn began at the keyboard. A channel's chat is not ours to quote."""
+        return any(message.turn == entry.turn for message in self.of("user_message"))
+
+    @cached_property
+    def repairs(self) -> Repairs:
+        return Repairs(self.calls)
+
+    @cached_property
+    def todos(self) -> TodoList:
+        todos = TodoList()
+        for call in self.calls:
+            if "todos" in call.detail and not call.detail.get("subagent"):
+                todos.apply(call)
+        return todos
+
+    @cached_property
+    def files(self) -> list[str]:
+        """Those that were changed."""
+        return unique(
+            path
+            for call in self.calls
+            if call.fields["ok"] and call.detail["kind"] != "read"
+            for path in call.detail.get("paths", ())
+            if not is_draft(path)
+        )
+
+    @cached_property
+    def skills(self) -> list[str]:
+        """Our own skills are no part of the work."""
+        names = unique(entry.fields["skill"] for entry in self.of("skill_invoked"))
+        return [name for name in names if name.partition(":")[0] != "session-recorder"]
+
+    @cached_property
+    def replies(self) -> list[Entry]:
+        """The final replies that tell of the work."""
+        polite = {
+            message.turn
+            for message in self.of("user_message") + self.of("channel_message")
+            if message.detail.get("intent") in FAREWELLS
+        }
+        polite -= {call.turn for call in self.calls}
+        return [
+            reply
+            for reply in self.of("ai_response")
+            if reply.turn not in polite and reply.fields["content"].strip()
+        ]
+
+    @cached_property
+    def plans(self) -> list[str]:
+        """Those that the user approved."""
+        approvals = self.of("user_interaction")
+        return unique(entry.detail.get("plan", "") for entry in approvals)

@@ -1,0 +1,237 @@
+"""The documents, plans, decisions, findings and answers that a task left."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from recorder.core.entries import Entry
+from recorder.recording import prose
+from recorder.recording.excerpts import Excerpts
+from recorder.recording.repairs import is_draft
+from recorder.recording.task_story import Story
+from recorder.reports import artifact_tables as tables
+from recorder.reports.model import Artifact, ArtifactSource, ArtifactType
+
+MOST_ARTIFACTS = 30
+CONTENT_LIMIT = 20_000
+# For the content of all artifacts together: each has at least an equal share.
+BUDGET = 200_000
+DOCUMENT_LIMIT = 200_000
+# Less than this is a touch to a document, or an answer that the plan holds whole.
+SUBSTANTIAL_CHANGE = 200
+SUBSTANTIAL_ANSWER = 900
+
+
+class Found(NamedTuple):
+    type: ArtifactType
+    title: str
+    content: str
+    origin: Literal["file", "conversation", "compiled"]
+    path: str = ""
+    remark: str = ""
+
+
+def artifacts_of(story: Story, goal: str, excerpts: Excerpts) -> list[Artifact]:
+    found = [
+        *_documents(story, excerpts),
+        *_plans(story),
+        *_decisions(story),
+        *_findings(story),
+        *_answers(story, goal),
+        *_questions(story),
+    ]
+    order = list(tables.PRIORITIES)
+    distinct = {item.content.strip(): item for item in reversed(found)}
+    kept = sorted(reversed(distinct.values()), key=lambda item: order.index(item.type))
+    del kept[MOST_ARTIFACTS:]
+    return [_artifact(item, min(CONTENT_LIMIT, BUDGET // len(kept))) for item in kept]
+
+
+def _artifact(found: Found, limit: int) -> Artifact:
+    source = ArtifactSource(origin=found.origin)
+    if found.path:
+        source.file_path = found.path
+    artifact = Artifact(
+        type=found.type,
+        title=prose.clip(found.title, 160),
+        content=found.content[:limit],
+        priority=tables.PRIORITIES[found.type],
+        source=source,
+    )
+    if len(found.content) > limit:
+        artifact.content_truncated = True
+        headings = re.findall(r"(?m)^#{1,3} (.+)", found.content) or [found.content]
+        artifact.content_summary = prose.clip("; ".join(headings), 600)
+    if found.remark:
+        artifact.content_summary = found.remark
+    return artifact
+
+
+def _documents(story: Story, excerpts: Excerpts) -> Iterator[Found]:
+    texts: dict[str, str] = {}
+    partial = set()
+    for call in story.calls:
+        detail = call.detail
+        if "document" in detail:
+            texts[detail["paths"][0]] = detail["document"]
+            partial.discard(detail["paths"][0])
+        elif "replacements" in detail:
+            path = detail["paths"][0]
+            if path not in texts:
+                partial.add(path)
+            for old, new, every in detail["replacements"]:
+                texts[path] = _replaced(
+                    texts.get(path, ""), old, new, every, path in partial
+                )
+    for path, text in texts.items():
+        if is_draft(path) or re.search(tables.ORDINARY_DOCUMENTS, path):
+            continue
+        kind = _document_type(path, text)
+        is_slight = len(text) < SUBSTANTIAL_CHANGE or kind == "custom"
+        if not text.strip() or (path in partial and is_slight):
+            continue
+        title = path if path in partial else prose.heading(text) or path
+        remark = tables.ONLY_CHANGES if path in partial else ""
+        # An edit may have put a value beside the name that shows it to be secret.
+        yield Found(kind, title, excerpts.whole(text), "file", path, remark)
+
+
+def _replaced(text: str, old: str, new: str, every: bool, is_partial: bool) -> str:
+    if old and old in text:
+        count = DOCUMENT_LIMIT // (len(new) + 1) if every else 1
+        return text.replace(old, new, count)[:DOCUMENT_LIMIT]
+    if is_partial or not old:
+        return f"{text}\n\n{new}".lstrip("\n")[:DOCUMENT_LIMIT]
+    return text
+
+
+def _document_type(path: str, text: str) -> ArtifactType:
+    folder, _, name = path.rpartition("/")
+    if re.search(r"(?i)(?:^|/)adrs?(?:/|$)", folder) or re.search(
+        tables.ADR_SECTIONS, text[:8_000]
+    ):
+        return "adr"
+    for label in (name, prose.heading(text), folder):
+        words = re.sub(r"[_./-]", " ", label.lower())
+        for kind, pattern in tables.DOCUMENT_WORDS.items():
+            if re.search(pattern, words):
+                return kind
+    return "custom"
+
+
+def _plans(story: Story) -> Iterator[Found]:
+    for plan in story.plans:
+        title = prose.heading(plan) or tables.PLAN_TITLE
+        yield Found("implementation_plan", title, plan, "conversation")
+
+
+def _decisions(story: Story) -> Iterator[Found]:
+    """Those that were noted. What auto-execute chose is among the questions."""
+    noted = [entry for entry in story.of("decision") if entry.source != "auto_execute"]
+    if noted:
+        title = (
+            noted[0].fields["content"] if len(noted) == 1 else tables.DECISIONS_TITLE
+        )
+        yield Found("adr", title, "\n\n".join(map(_decision, noted)), "compiled")
+
+
+def _decision(entry: Entry) -> str:
+    lines = [f"Decision: {entry.fields['content']}"]
+    if reason := entry.fields.get("reason"):
+        lines.append(f"Reason: {reason}")
+    for other in entry.fields.get("alternatives", ()):
+        told = filter(None, [other["option"], other.get("rejected_reason")])
+        lines.append(f"Rejected: {': '.join(told)}")
+    return "\n".join(lines)
+
+
+def _findings(story: Story) -> Iterator[Found]:
+    lines = []
+    for entry in story.of("review_finding"):
+        severity, resolution = map(entry.fields.get, ("severity", "resolution"))
+        line = f"[{severity}] " * bool(severity) + entry.fields["finding"]
+        lines.append(f"- {line} → {resolution}" if resolution else f"- {line}")
+    if lines:
+        content = "\n".join(prose.unique(lines))
+        yield Found("review_findings", tables.FINDINGS_TITLE, content, "compiled")
+    for call in story.calls:
+        answer, job = call.detail.get("answer"), call.fields["target"]
+        if answer and (
+            "review" in call.detail["agent"] or re.search(tables.ASKS_REVIEW, job)
+        ):
+            yield Found("review_findings", job, answer, "conversation")
+
+
+def _answers(story: Story, goal: str) -> Iterator[Found]:
+    """Replies that are themselves what was asked for."""
+    asked = {
+        entry.turn: entry.fields["content"][:500] for entry in story.of("user_message")
+    }
+    changing = {call.turn for call in story.calls if call.detail["kind"] == "edit"}
+    for reply in story.replies:
+        text, request = reply.fields["content"], asked.get(reply.turn, "")
+        if not request or len(text) < 120:
+            continue
+        title = goal if reply is story.replies[0] else request
+        is_pure = reply.turn not in changing
+        has_table = "|" in text and re.search(tables.TABLE, text)
+        asks_comparison = (is_pure or has_table) and re.search(
+            tables.ASKS_COMPARISON, request
+        )
+        if (
+            is_pure
+            and not story.of("review_finding")
+            and re.search(tables.ASKS_REVIEW, request)
+        ):
+            yield Found("review_findings", title, text, "conversation")
+        elif (asks_comparison and (has_table or text.count("\n") > 2)) or (
+            (has_table or is_pure) and re.search(tables.WEIGHS, text)
+        ):
+            yield Found("technical_comparison", title, text, "conversation")
+        elif not changing and (len(text) > SUBSTANTIAL_ANSWER or "```" in text):
+            yield Found("custom", title, text, "conversation")
+
+
+def _questions(story: Story) -> Iterator[Found]:
+    pairs = []
+    question = ""
+    for entry in story.entries:
+        detail = entry.detail
+        if entry.type == "user_interaction" and detail.get("answer"):
+            options = [
+                f"- {': '.join(filter(None, option))}" for option in detail["options"]
+            ]
+            lines = [f"Q: {detail['question']}", *options, f"A: {detail['answer']}"]
+            pairs.append("\n".join(lines))
+        elif entry.type == "ai_response":
+            question = _closing_question(entry.fields["content"])
+        elif entry.type == "user_message" and question:
+            if (
+                detail.get("intent") == "follow_up"
+                and detail.get("verdict") != "broken"
+            ):
+                pairs.append(
+                    f"Q: {question}\nA: {prose.clip(entry.fields['content'], 600)}"
+                )
+            question = ""
+    if pairs:
+        yield Found(
+            "requirement_qa", tables.QUESTIONS_TITLE, "\n\n".join(pairs), "conversation"
+        )
+
+
+def _closing_question(reply: str) -> str:
+    """What the model needed to know. An offer to do more is no requirement."""
+    ending = reply[-1_500:]
+    if "?" not in ending and "？" not in ending:
+        return ""
+    lines = list(prose.prose_lines(ending))[-6:]
+    said = [
+        part for line in lines for part in prose.sentences(prose.without_mark(line))
+    ]
+    questions = [
+        sentence
+        for sentence in said
+        if sentence.endswith(("?", "？")) and not re.search(tables.OFFER, sentence)
+    ]
+    return prose.clip(" ".join(questions), 600)
