@@ -4,12 +4,15 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 from unittest import mock
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support import programs  # noqa: F401 (reads the outer environment first)
+
+pytest_plugins = ["tests.support.postgres"]
 
 settings.register_profile(
     "seeded",
@@ -26,20 +29,21 @@ def clean_environment(home):
     return {"HOME": str(home), "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", "TZ": "UTC"}
 
 
-@pytest.fixture(scope="session", autouse=True)
-def _scratch_home_for_shared_fixtures(tmp_path_factory):
-    home = tmp_path_factory.mktemp("shared-home")
-    with mock.patch.dict(os.environ, clean_environment(home), clear=True):
-        yield
+@pytest.hookimpl(wrapper=True)
+def pytest_runtestloop():
+    """Fixtures that several tests share get a scratch HOME too."""
+    with (
+        tempfile.TemporaryDirectory() as home,
+        mock.patch.dict(os.environ, clean_environment(home), clear=True),
+    ):
+        return (yield)
 
 
 @pytest.fixture(autouse=True)
 def home(tmp_path):
     folder = tmp_path / "home"
     folder.mkdir()
-    # pytest removes its own variable after the test.
-    own = {"PYTEST_CURRENT_TEST": os.environ["PYTEST_CURRENT_TEST"]}
-    with mock.patch.dict(os.environ, clean_environment(folder) | own, clear=True):
+    with mock.patch.dict(os.environ, clean_environment(folder), clear=True):
         yield folder
 
 

@@ -92,8 +92,7 @@ def _explain(error: Exception) -> str:
     elif isinstance(error, OSError):
         message = f"{error.filename or places.store()}: {error.strerror or error}."
     elif database.is_damage(error):
-        for path in places.store().glob("*.db"):
-            database.set_aside_if_damaged(path)
+        database.set_aside_damaged()
         message = "a database was damaged, and is now set aside. Run the command again."
     elif isinstance(error, sqlite3.OperationalError):
         message = f"{places.store()}: {error}. Check its free space and permissions."

@@ -61,6 +61,7 @@ class Settings:
         lenient: bool = False,
     ) -> None:
         claude_dir = places.claude_dir(environment)
+        self.project = project
         self.exclude: list[Path] = []
         self.retention_days: int | None = None
         # A built-in template's name, or an absolute path.

@@ -41,7 +41,9 @@ class Delivery:
         if len(header) != len(VARIABLES) + 2 or header[0] != VERSION:
             raise ValueError("it has no header")
         self.client_pid = int(header[1] or 0)
-        self.environment = dict(zip(VARIABLES, map(os.fsdecode, header[2:]), strict=True))
+        self.environment = dict(
+            zip(VARIABLES, map(os.fsdecode, header[2:]), strict=True)
+        )
         self._offset = file.tell() - len(start)
         self.session_id = _leading_session_id(start) or self.read(file)["session_id"]
 
@@ -78,7 +80,11 @@ def _is_id(value: object) -> bool:
 def _leading_session_id(start: bytes) -> str:
     """The client writes the id first, which spares us parsing others' payloads."""
     parts = start[:256].split(b'"', 4)
-    if len(parts) == 5 and parts[:2] == [b"{", b"session_id"] and parts[2].strip() == b":":
+    if (
+        len(parts) == 5
+        and parts[:2] == [b"{", b"session_id"]
+        and parts[2].strip() == b":"
+    ):
         found = parts[3].decode("ascii", "replace")
         if found.replace("-", "").isalnum() and found.isascii() and _is_id(found):
             return found
@@ -114,16 +120,30 @@ def names() -> list[str]:
     return []
 
 
-def waiting() -> Iterator[Delivery]:
-    """Every file, oldest first."""
+def _in_order() -> list[str]:
     # A name is listed before its file exists, so the folder is read before the list.
     present = names()
+    if not present:
+        return []
     listed: list[str] = []
     with suppress(FileNotFoundError):
         listed = (folder() / ORDER).read_text(encoding="latin-1").split()
     position = {name: number for number, name in enumerate(listed)}
     # Names that `tidy` dropped from the list are older than all that are on it.
-    for name in sorted(present, key=lambda name: (position.get(name, -1), _age(name))):
+    dropped = sorted((name for name in present if name not in position), key=_age)
+    # Reading a folder can miss a file that is older than one it finds; the list cannot.
+    last = max(position.get(name, -1) for name in present)
+    known = [
+        name
+        for name, number in position.items()
+        if number <= last and name.isprintable()
+    ]
+    return dropped + sorted(known, key=position.__getitem__)
+
+
+def waiting() -> Iterator[Delivery]:
+    """Every file, oldest first."""
+    for name in _in_order():
         try:
             with (folder() / name).open("rb") as file:
                 delivery = Delivery(file, folder() / name)

@@ -45,8 +45,9 @@ MIGRATIONS = [
         title TEXT NOT NULL, outcome TEXT NOT NULL, file TEXT NOT NULL, text TEXT NOT NULL
     );
     CREATE INDEX reports_by_session ON reports (session_id);
-    CREATE INDEX reports_by_project ON reports (project_key, finished_at);
-    CREATE INDEX reports_by_time ON reports (finished_at)
+    CREATE INDEX reports_by_project ON reports (project_key, finished_at, task);
+    CREATE INDEX reports_by_file ON reports (file) WHERE file != '';
+    CREATE INDEX reports_by_time ON reports (finished_at, task, outcome)
     """
 ]
 
@@ -63,16 +64,19 @@ class LiveSession:
         self.ended = False
         self.task = 0
         self.tracker: Json = {}
+        # How we first heard of it: SessionStart's source, and the first turn's id.
+        self.first_source = ""
+        self.first_prompt_id = ""
         self.environment: dict[str, str] = {}
         self.transcript_path = ""
         self.transcript_offset = 0
         # The client's process, once two hooks have agreed on it.
         self.client_pid = 0
         self.last_parent_pid = 0
-        # The running turn, and its calls and other events that are already recorded.
-        self.prompt_id = ""
-        self.turn_open = False
-        self.seen: list[str] = []
+        # Turns not yet compared with the transcript, each with what we have of it.
+        self.turns: dict[str, list[str]] = {}
+        # The request, if the last prompt opened a task.
+        self.opening_request = ""
         # The inbox files of the last commit, in case we die before removing them.
         self.applied: list[str] = []
         self.seq = 0
@@ -81,6 +85,14 @@ class LiveSession:
 
 
 COLUMNS = ("id", "project", "project_key", "first_ts", "last_ts", "ended", "task")
+
+
+class Job(NamedTuple):
+    id: int
+    session_id: str
+    kind: str
+    task: int
+    failures: int
 
 
 class StoredReport(NamedTuple):
@@ -125,6 +137,19 @@ class Journal:
             return self._sessions("1 ORDER BY last_ts DESC")
         return self._sessions("project_key = ? ORDER BY last_ts DESC", project_key)
 
+    def projects(self) -> list[str]:
+        return [
+            row[0]
+            for row in self.database.execute("SELECT DISTINCT project FROM sessions")
+        ]
+
+    def activity(self) -> Iterator[tuple[str, str, str]]:
+        """A session's id, project and time, for each session and for each report."""
+        return self.database.execute(
+            "SELECT id, project, last_ts FROM sessions"
+            " UNION ALL SELECT session_id, project, finished_at FROM reports"
+        )
+
     def _sessions(self, condition: str, *values: str) -> Iterator[LiveSession]:
         query = f"SELECT * FROM sessions WHERE {condition}"
         for row in self.database.execute(query, values):
@@ -150,7 +175,9 @@ class Journal:
             )
 
     def entries(self, session_id: str, task: int) -> list[Entry]:
-        query = "SELECT entry FROM entries WHERE session_id = ? AND task = ? ORDER BY seq"
+        query = (
+            "SELECT entry FROM entries WHERE session_id = ? AND task = ? ORDER BY seq"
+        )
         rows = self.database.execute(query, (session_id, task))
         return [Entry(**json.loads(row[0])) for row in rows]
 
@@ -165,6 +192,15 @@ class Journal:
         query = "SELECT value FROM facts WHERE session_id = ? AND name = ?"
         row = self.database.execute(query, (session_id, name)).fetchone()
         return json.loads(row[0]) if row else None
+
+    def project_facts(self, project: str, project_key: str, name: str) -> list[Any]:
+        """One fact of each session that ran in this very folder, oldest first."""
+        rows = self.database.execute(
+            "SELECT value FROM sessions JOIN facts ON session_id = id AND name = ?"
+            " WHERE project_key = ? AND project = ? ORDER BY first_ts",
+            (name, project_key, project),
+        )
+        return [value for row in rows if (value := json.loads(row[0]))]
 
     def set_fact(self, session_id: str, name: str, value: Any) -> None:
         self.database.execute(
@@ -183,6 +219,17 @@ class Journal:
         query = "SELECT 1 FROM jobs WHERE session_id = ? AND kind = ?"
         return bool(self.database.execute(query, (session_id, kind)).fetchone())
 
+    def jobs(self, kind: str) -> list[Job]:
+        query = "SELECT * FROM jobs WHERE kind = ? ORDER BY id"
+        return [Job(*row) for row in self.database.execute(query, (kind,))]
+
+    def clear(self, job: Job) -> None:
+        self.database.execute("DELETE FROM jobs WHERE id = ?", (job.id,))
+
+    def count_failure(self, job: Job) -> None:
+        query = "UPDATE jobs SET failures = failures + 1 WHERE id = ?"
+        self.database.execute(query, (job.id,))
+
     def save_reports(self, reports: Sequence[StoredReport]) -> None:
         marks = ", ".join("?" * len(StoredReport._fields))
         with self.transaction():
@@ -195,19 +242,54 @@ class Journal:
         session_id: str | None = None,
         project: str | None = None,
         limit: int | None = None,
+        offset: int = 0,
+        outcome: str | None = None,
     ) -> list[StoredReport]:
         """The newest first. `project` is any folder of the project."""
         from recorder.store.projects import project_key
 
-        filters = {"session_id": session_id, "project_key": project and project_key(project)}
+        filters = {
+            "session_id": session_id,
+            "project_key": project and project_key(project),
+            "outcome": outcome,
+        }
         given = {name: value for name, value in filters.items() if value}
         condition = " AND ".join(["1", *(f"{name} = ?" for name in given)])
         rows = self.database.execute(
             f"SELECT * FROM reports WHERE {condition}"
-            " ORDER BY finished_at DESC, task DESC LIMIT ?",
-            (*given.values(), limit or -1),
+            " ORDER BY finished_at DESC, task DESC LIMIT ? OFFSET ?",
+            (*given.values(), limit or -1, offset),
         )
         return [StoredReport(*row) for row in rows]
+
+    def remove_reports(self, report_ids: Sequence[str]) -> None:
+        self.database.executemany("DELETE FROM reports WHERE id = ?", zip(report_ids))
+
+    def outcomes_by_day(self, since: str = "") -> list[tuple[str, str, int]]:
+        """Local days, each outcome with its count."""
+        rows = self.database.execute(
+            "SELECT date(finished_at, 'localtime') AS day, outcome, count(*) FROM reports"
+            " WHERE finished_at >= ? AND day IS NOT NULL GROUP BY 1, 2 ORDER BY 1",
+            (since,),
+        )
+        return [(day, outcome, count) for day, outcome, count in rows]
+
+    def count_reports(self, project_key: str) -> int:
+        query = "SELECT count(*) FROM reports WHERE project_key = ?"
+        return int(self.database.execute(query, (project_key,)).fetchone()[0])
+
+    def report_ids(self, session_id: str) -> list[str]:
+        query = "SELECT id FROM reports WHERE session_id = ?"
+        return [row[0] for row in self.database.execute(query, (session_id,))]
+
+    def report_file(self, report_id: str) -> str:
+        query = "SELECT file FROM reports WHERE id = ?"
+        row = self.database.execute(query, (report_id,)).fetchone()
+        return str(row[0]) if row else ""
+
+    def has_report_file(self, name: str) -> bool:
+        query = "SELECT 1 FROM reports WHERE file = ? AND file != ''"
+        return bool(self.database.execute(query, (name,)).fetchone())
 
     def report(self, id_or_prefix: str) -> StoredReport:
         """Raises RecorderError unless exactly one report is meant."""
@@ -230,7 +312,9 @@ class Journal:
         with self.transaction():
             self.database.executemany("DELETE FROM sessions WHERE id = ?", rows)
             for table in ("entries", "facts", "jobs", "reports"):
-                self.database.executemany(f"DELETE FROM {table} WHERE session_id = ?", rows)
+                self.database.executemany(
+                    f"DELETE FROM {table} WHERE session_id = ?", rows
+                )
         self.database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 

@@ -17,7 +17,9 @@ TAIL_SIZE = 1_000_000
 
 def _lock(project: str) -> AbstractContextManager[bool]:
     # The last part of the path is enough: projects that share it only take turns.
-    return locked(f"log-{file_name(''.join(filter(str.isalnum, Path(project).name)) or 'x')}")
+    return locked(
+        f"log-{file_name(''.join(filter(str.isalnum, Path(project).name)) or 'x')}"
+    )
 
 
 def size(project: str) -> int:

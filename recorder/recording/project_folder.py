@@ -45,7 +45,11 @@ def prepare(project: str) -> Path:
 
 def _prepared(folder: Path) -> Path:
     ignore = private_folder(folder) / IGNORE
-    if not ignore.exists() or ignore.stat().st_size != 2 or ignore.read_bytes() != b"*\n":
+    if (
+        not ignore.exists()
+        or ignore.stat().st_size != 2
+        or ignore.read_bytes() != b"*\n"
+    ):
         write_private(ignore, "*\n")
     return folder
 
@@ -66,3 +70,15 @@ def _is_usable(folder: Path) -> bool:
         if not is_right_kind(mode) or not os.access(folder / name, os.W_OK):
             return False
     return True
+
+
+def remove(folder: Path) -> None:
+    """Our files; the folder too, unless the user has put something else there."""
+    import shutil
+
+    for name in (REPORTS, OFFERS, SESSIONS):
+        shutil.rmtree(folder / name, ignore_errors=True)
+    for name in (LOG, SUMMARY, IGNORE):
+        (folder / name).unlink(missing_ok=True)
+    with suppress(OSError):
+        folder.rmdir()

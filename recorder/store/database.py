@@ -89,6 +89,12 @@ def is_damage(error: BaseException) -> bool:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF in DAMAGE_CODES
 
 
+def set_aside_damaged() -> None:
+    """After an error that does not say which database it came from."""
+    for path in places.store().glob("*.db"):
+        set_aside_if_damaged(path)
+
+
 def set_aside_if_damaged(path: Path) -> bool:
     """Rename a database that fails SQLite's own check, so that the next open is fresh."""
     with locked(f"migrate-{path.name}"):

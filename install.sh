@@ -1,0 +1,64 @@
+#!/usr/bin/env bash
+# Runs on bash 3.2. Its one job is to find a Python; recorder/installing does the rest.
+set -eu
+
+usage() {
+  cat <<'END'
+Usage: bash install.sh [--demo] [--no-backfill] | --check
+
+Installs session-recorder: a private environment, the command and the plugin.
+
+  --demo         then record a bundled session, and print what comes of it
+  --no-backfill  do not turn past sessions into reports
+  --check        install nothing; fire the installed hooks and report faults
+END
+}
+
+root=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
+# shellcheck source=hooks/locate.sh
+. "$root/hooks/locate.sh"
+
+check=
+for option in "$@"; do
+  case $option in
+    --demo | --no-backfill | --from-hook) ;;
+    --check) check=1 ;;
+    -h | --help) usage && exit ;;
+    *) echo "install.sh: unknown option $option. See bash install.sh --help." >&2 && exit 2 ;;
+  esac
+done
+
+if [ -n "$check" ]; then
+  [ -x "$python" ] && exec "$python" -I -m recorder doctor
+  echo "install.sh: session-recorder is not installed in $store. Run bash install.sh." >&2
+  exit 1
+fi
+
+is_suitable() {
+  "$1" -I -c '
+import sqlite3, sys
+sqlite3.connect(":memory:").execute("CREATE VIRTUAL TABLE words USING fts5(text)")
+sys.exit(sys.version_info < (3, 11) or sqlite3.sqlite_version_info < (3, 35))
+' </dev/null >/dev/null 2>&1
+}
+
+install_with() {
+  exec "$1" -I -B -c '
+import sys
+sys.path.insert(0, sys.argv[1])
+from recorder.installing.environment import main
+main()
+' "$root" "${@:2}" </dev/null
+}
+
+for name in python3 python3.14 python3.13 python3.12 python3.11; do
+  if is_suitable "$name"; then install_with "$name" "$@"; fi
+done
+if found=$(uv python find --system '>=3.11' 2>/dev/null) && is_suitable "$found"; then
+  install_with "$found" "$@"
+fi
+
+message="session-recorder needs Python 3.11 or newer, with SQLite 3.35 or newer, and found none on PATH. Install one, then run bash install.sh again."
+if [ "${1-}" = --from-hook ]; then echo "$message" >"$store/install.log"; fi
+echo "install.sh: $message" >&2
+exit 1

@@ -1,0 +1,175 @@
+"""How users state their level, and the words by which a domain is recognised."""
+
+LEVELS = ("beginner", "intermediate", "expert")
+# For "I am not technical": it holds wherever nothing more exact is known.
+TECHNOLOGY = "technology"
+
+CUES = (
+    *(
+        "new to",
+        "beginner",
+        "newbie",
+        "novice",
+        "noob",
+        "never ",
+        "know",
+        "familiar",
+        "basics",
+    ),
+    *("expert", "experience", "years", "learning", "first time", "technical", "senior"),
+    *(
+        "comfortable",
+        "intermediate",
+        "advanced",
+        "not a ",
+        "understand",
+        "fluent",
+        "proficient",
+    ),
+    *(
+        "不懂",
+        "新手",
+        "小白",
+        "初学",
+        "熟",
+        "精通",
+        "专家",
+        "经验",
+        "基础",
+        "接触",
+        "刚",
+        "没用过",
+    ),
+    *("第一次", "不会", "了解", "老手", "程序员", "资深", "会一", "懂一"),
+)
+
+I_AM = r"(?:i'?m|i am)(?: (?:still|just|also|a|an|very|really|pretty|quite|fairly|totally|total|completely|complete|absolute|brand|kinda|kind of|relatively|already))*"
+I_HAVE = r"(?:i'?ve|i have)"
+IN = r"(?:to|in|at|with|on|of|about|when it comes to)"
+YEARS = (
+    r"(?:\d\d\+?|[3-9]\+?|three|four|five|six|seven|eight|nine|ten|many|several) years"
+)
+I = r"我(?:们)?(?:是|还是|还|也|对|对于|在|其实|完全|真的|已经|平时|之前|以前|个|一个|一名|\s)*"  # noqa: E741
+
+# The first that matches decides. Its group, if any, names the domain.
+STATEMENTS = [
+    (
+        "beginner",
+        rf"{I_AM} (?:not (?:very |that |a )?|non-?)(?:technical|programmer|developer|coder)()",
+    ),
+    ("beginner", rf"{I_AM} (?:new|beginner|newbie|novice|noob|unfamiliar) {IN} (.+)"),
+    (
+        "beginner",
+        rf"{I_AM} (?:not|no)(?: very| that| really| too| an)* (?:familiar|experienced|expert|comfortable) {IN} (.+)",
+    ),
+    ("beginner", rf"{I_AM} ((?:[\w+#.-]+ ){{0,2}})(?:beginner|newbie|novice|noob)\b"),
+    (
+        "beginner",
+        rf"(?:{I_AM}|i just started) (?:learning|starting (?:out )?with) (.+)",
+    ),
+    (
+        "beginner",
+        rf"(?:{I_HAVE}|i) never (?:used|touched|written|worked with|done) (.+)",
+    ),
+    ("beginner", rf"{I_HAVE} (?:no|zero|little|very little) experience {IN} (.+)"),
+    (
+        "beginner",
+        r"i (?:know (?:almost )?nothing|don'?t know (?:anything|much)) about (.+)",
+    ),
+    ("beginner", r"(?:my|^) ?first time (?:using|with|writing) (.+)"),
+    ("beginner", r"^(?:totally |completely |brand )?new to (.+)"),
+    (
+        "intermediate",
+        rf"{I_AM} (?:intermediate|(?:somewhat |reasonably )familiar|comfortable)(?: level)? {IN} (.+)",
+    ),
+    ("intermediate", rf"{I_AM} intermediate (.+)"),
+    (
+        "intermediate",
+        rf"(?:i know (?:the basics|a bit|a little)|{I_HAVE} some experience) {IN} (.+)",
+    ),
+    (
+        "expert",
+        rf"{I_AM} (?:expert|experienced|advanced|proficient|fluent|familiar) {IN} (.+)",
+    ),
+    ("expert", rf"{I_AM} (?:senior|expert|experienced|seasoned|advanced) (.+)"),
+    ("expert", rf"{I_AM} ((?:[\w+#.-]+ ){{0,2}})(?:expert|veteran|maintainer)\b"),
+    (
+        "expert",
+        r"i know (.+) (?:(?:very|really|pretty) well|well|inside out|inside and out)",
+    ),
+    (
+        "expert",
+        rf"{I_HAVE} (?:been )?(?:using|used|writing|written|doing|running|work\w+ (?:with|in|on)) (.+) for (?:over )?(?:{YEARS}|years|a decade)",
+    ),
+    ("expert", rf"{I_HAVE} (?:over )?{YEARS}(?: of)?(?: experience {IN})? (.+)"),
+    (
+        "expert",
+        r"^(?:please |just |you can )*(?:skip|spare me|(?:no need to|don'?t) explain) the ((?:\w+ )?)basics",
+    ),
+    ("beginner", rf"{I}不(?:太|怎么|是很)?懂(技术|编程|代码)|我不是程序员"),
+    (
+        "beginner",
+        rf"{I}(.{{0,20}}?)(?:方面|领域)?的?(?:是|还是)?个?(?:新手|小白|初学者|零基础)",
+    ),
+    (
+        "beginner",
+        rf"{I}(?:不(?:太|怎么|是很)?(?:懂|熟悉?|了解)|刚刚?(?:开始)?(?:学习?|接触)|从?没有?(?:用|学|接触)过|第一次(?:用|接触|写))(.+)",
+    ),
+    (
+        "beginner",
+        rf"{I}(.{{1,20}}?)(?:完全|一点[也都]?)?(?:不(?:太|是很)?(?:懂|熟悉?|了解)|一窍不通)",
+    ),
+    ("intermediate", rf"{I}(?:[会懂]一[点些]|了解一[点些])(.+)"),
+    ("intermediate", rf"{I}(.{{1,20}}?)有一[点些定](?:了解|基础|经验)"),
+    ("expert", rf"{I}(?:精通|(?:很|非常)熟悉|资深)(.+)"),
+    ("expert", rf"{I}(.{{0,20}}?)(?:方面|领域)?的?(?:专家|老手|(?:很|非常)熟悉?)"),
+    ("expert", rf"{I}(?:有|[用写做]了)(?:\d\d|[3-9三四五六七八九十多]+)多?年的?(.+)"),
+    ("expert", r"^请?(?:跳过|不用(?:讲|解释)|别讲)(.{0,12}?)的?基础"),
+]
+# A domain's name ends before any of these.
+NAME_END = (
+    r"\s(?:before|yet|here|at all|though|please|because|for|in|on|as|so|who|which|that|how|why|what"
+    r"|developer|engineer|programmer|user|dev|experience|stuff|things|myself|now|i|can|could)\b"
+    r"|[的了吧啊请帮但所]|开发|经验|工程师|方面"
+)
+# What the user is new to is no field of knowledge.
+NOT_A_DOMAIN = (
+    r"(?:this|that|these|it|here|your|our|my|you|all|any|why|how|what|whether|if|not|no)\b.*"
+    r"|.*\b(?:team|company|project|repo|repository|codebase|job|town|city)|[这那你他她为怎如不].*"
+)
+
+# Each domain's other names, and words that mean a request is about it.
+DOMAINS = {
+    TECHNOLOGY: "tech programming coding code computers software 技术 编程 代码",
+    "kubernetes": "k8s kubectl helm kustomize minikube pod pods ingress crashloopbackoff configmap",
+    "docker": "dockerfile docker-compose containers 容器",
+    "python": "pytest pip pyproject asyncio venv django flask fastapi",
+    "javascript": "js node nodejs node.js npm yarn pnpm",
+    "typescript": "ts tsc tsconfig",
+    "react": "reactjs jsx tsx usestate useeffect next.js nextjs redux",
+    "vue": "vuejs vue.js nuxt",
+    "css": "tailwind flexbox sass scss stylesheet",
+    "frontend": "front-end html 前端",
+    "backend": "back-end 后端",
+    "rust": "cargo rustc tokio clippy",
+    "go": "golang goroutine goroutines go.mod",
+    "java": "jvm maven gradle",
+    "c++": "cpp cmake",
+    "c#": "csharp .net dotnet",
+    "swift": "swiftui xcode ios",
+    "android": "kotlin 安卓",
+    "ruby": "rails",
+    "php": "laravel",
+    "sql": "database databases postgres postgresql mysql sqlite 数据库",
+    "git": "rebase cherry-pick github",
+    "linux": "bash shell systemd ubuntu unix 命令行",
+    "aws": "ec2 s3 iam cloudformation",
+    "terraform": "opentofu tfstate",
+    "networking": "dns tcp tls nginx 网络",
+    "security": "cryptography oauth xss csrf 安全",
+    "machine learning": "ml pytorch tensorflow sklearn 机器学习 深度学习",
+    "data analysis": "pandas numpy statistics 数据分析",
+    "regex": "regexp regexes 正则",
+}
+# Ordinary words, which name their domain only where the user states a level.
+AMBIGUOUS = {"go", "code", "shell", "tech", "代码"}

@@ -1,0 +1,84 @@
+"""forget."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from recorder.cli.history import caught_up, source_options
+from recorder.cli.recording import catch_up
+from recorder.core import places
+from recorder.core.errors import RecorderError
+from recorder.store.projects import project_key
+
+Known = dict[str, tuple[str, str]]
+
+
+@click.command("forget")
+@click.argument("ids", nargs=-1, metavar="[ID]...")
+@click.option(
+    "--project",
+    metavar="FOLDER",
+    help="All sessions of this project: its path or name.",
+)
+@click.option(
+    "--yes", "--force", "-y", is_flag=True, help="Do not ask, even on a terminal."
+)
+@source_options
+def forget_command(
+    ids: tuple[str, ...],
+    project: str | None,
+    yes: bool,
+    claude_dir: Path | None,
+    codex_dir: Path | None,
+) -> None:
+    """Remove sessions from everything that we keep, for good.
+
+    Example: session-recorder forget 3f2a
+    """
+    from recorder.flows import forgetting
+
+    if not ids and not project:
+        raise RecorderError(
+            "give a session's ID or --project. `session-recorder list` shows both."
+        )
+    catch_up()
+    with caught_up(claude_dir, codex_dir):
+        known = forgetting.known_sessions()
+    chosen = {_session(known, name) for name in ids}
+    if project:
+        chosen |= _project_sessions(known, project)
+    count = f"{len(chosen)} session{'s' * (len(chosen) > 1)}"
+    if not yes and sys.stdin.isatty():
+        click.confirm(f"Forget {count} for good?", abort=True)
+    forgetting.forget(chosen)
+    click.echo(places.text("forgotten", count=count))
+
+
+def _session(known: Known, name: str) -> str:
+    if name == "latest" and known:
+        return max(known, key=lambda each: known[each][1])
+    found = [each for each in known if name and each.lower().startswith(name.lower())]
+    if name in known or len(found) == 1:
+        return name if name in known else found[0]
+    raise RecorderError(
+        f'"{name}" matches {len(found)} sessions, not one. `session-recorder list` shows them.'
+    )
+
+
+def _project_sessions(known: Known, wanted: str) -> set[str]:
+    """Unlike the filter of `list`, a part of a name is not enough."""
+    folders = {folder for folder, _ in known.values() if folder and "\0" not in folder}
+    keys = {folder: project_key(folder) for folder in folders}
+    meant = {project_key(Path(wanted).expanduser())} & {*keys.values()}
+    if not Path(wanted).expanduser().exists() and not Path(wanted).is_absolute():
+        meant = set()
+    meant = meant or {
+        key for folder, key in keys.items() if Path(folder).name == wanted
+    }
+    if len(meant) != 1:
+        raise RecorderError(
+            f'"{wanted}" names {len(meant)} projects, not one. '
+            "Give its whole path, as `session-recorder list --json` shows it."
+        )
+    return {name for name, (folder, _) in known.items() if keys.get(folder) in meant}

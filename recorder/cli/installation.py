@@ -1,0 +1,126 @@
+"""setup, doctor, demo, uninstall and completion."""
+
+import os
+import sys
+
+import click
+
+from recorder.cli.output import json_option, print_json, print_text
+from recorder.core import places
+from recorder.core.errors import RecorderError
+
+
+@click.command("setup")
+@click.option(
+    "--no-backfill", is_flag=True, help="Do not turn past sessions into reports."
+)
+@click.option("--command-only", is_flag=True, help="Leave Claude Code's plugins alone.")
+@click.pass_context
+def setup_command(
+    context: click.Context, no_backfill: bool, command_only: bool
+) -> None:
+    """Install the command, and register the plugin with Claude Code.
+
+    Example: session-recorder setup --no-backfill
+    """
+    from recorder.cli.reports import backfill_command
+    from recorder.installing import launcher, plugin
+
+    command = launcher.command_path()
+    if launcher.install():
+        click.echo(f"The command is {command}.")
+    else:
+        click.echo(f"{command} exists already, and was left as it is.")
+    if str(command.parent) not in os.get_exec_path():
+        click.echo(places.text("setup-path", folder=command.parent))
+    if command_only:
+        return
+    plugin.copy(plugin.folder())
+    if plugin.has_client():
+        plugin.register()
+    click.echo(places.text("setup-done" if plugin.has_client() else "setup-no-client"))
+    click.echo(
+        "\n"
+        + places.text(
+            "setup-recorded", store=places.store(), claude=places.claude_dir()
+        )
+        + "\n"
+    )
+    if not no_backfill:
+        context.invoke(backfill_command)
+
+
+@click.command("doctor")
+@json_option
+def doctor_command(as_json: bool) -> None:
+    """Fire the installed hooks, and report any fault.
+
+    Example: session-recorder doctor
+    """
+    from recorder.installing.doctor import Doctor
+
+    findings = list(Doctor().findings())
+    if as_json:
+        print_json([finding._asdict() for finding in findings])
+    else:
+        for finding in findings:
+            print_text(
+                f"{'ok' if finding.ok else 'FAULT':<6}{finding.check:<9}{finding.detail}"
+            )
+    sys.exit(0 if all(finding.ok for finding in findings) else 1)
+
+
+@click.command("demo")
+def demo_command() -> None:
+    """Record a bundled session in a scratch folder, and show the results.
+
+    Example: session-recorder demo
+    """
+    from recorder.installing.rehearsal import rehearsal
+
+    with rehearsal() as stage:
+        stage.play("shop")
+        told = stage.play("billing")
+        stage.read("billing", "offers/*.md")
+        text = places.text(
+            "demo",
+            log=stage.read("shop", "session-log.jsonl"),
+            summary=stage.read("shop", "session-summary.md"),
+            report=stage.read("shop", "reports/*.json"),
+            offer=told[-1],
+        )
+        print_text(text.replace(f"{stage.scratch}/", ""))
+
+
+@click.command("uninstall")
+@click.option("--force", is_flag=True, help="Do not ask.")
+@click.option("--remove-data", is_flag=True, help="Delete all records too.")
+def uninstall_command(force: bool, remove_data: bool) -> None:
+    """Remove the plugin, the command and the private environment.
+
+    Example: session-recorder uninstall --force
+    """
+    from recorder.installing.removal import uninstall
+
+    uninstall(force=force, remove_data=remove_data)
+
+
+@click.command("completion")
+@click.argument(
+    "shell", type=click.Choice(["bash", "zsh", "fish"], case_sensitive=False)
+)
+@click.pass_context
+def completion_command(context: click.Context, shell: str) -> None:
+    """Print the script that completes commands in your shell.
+
+    Example: eval "$(session-recorder completion bash)"
+    """
+    from click.shell_completion import get_completion_class
+
+    completion = get_completion_class(shell)
+    if not completion:
+        raise RecorderError(f"click cannot complete in {shell}.")
+    root = context.find_root().command
+    click.echo(
+        completion(root, {}, "session-recorder", "_SESSION_RECORDER_COMPLETE").source()
+    )

@@ -1,0 +1,225 @@
+"""status, sync, pause, resume, note, done and brief."""
+
+import json
+from itertools import islice
+
+import click
+
+from recorder.cli.output import json_option, print_json, print_text
+from recorder.core import places
+from recorder.core.errors import RecorderError
+from recorder.core.events import Json
+from recorder.core.settings import Settings
+from recorder.flows import briefing, syncing
+from recorder.recording import inbox
+from recorder.recording.journal import LiveSession, open_journal
+from recorder.store import error_log, off_record
+from recorder.store.projects import current_project, project_key
+
+RECENT_BRIEFS = 10
+# Each kind of note: the type of its log line, and the key that takes the text.
+NOTE_KINDS = {
+    "decision": ("decision", "content"),
+    "step": ("execution_step", "detail"),
+    "finding": ("review_finding", "finding"),
+    "summary": ("goal_updated", "content"),
+}
+
+session_option = click.option(
+    "--session",
+    metavar="ID",
+    help="The session; by default the current or latest one here.",
+)
+
+
+def catch_up() -> Settings:
+    """What each command of this kind does first."""
+    settings = Settings(current_project())
+    syncing.sync()
+    return settings
+
+
+@click.command("status")
+@json_option
+def status_command(as_json: bool) -> None:
+    """Show what is being recorded here, and any recent faults.
+
+    Example: session-recorder status --json
+    """
+    from recorder.flows.status import status
+
+    found = status(current_project())
+    if as_json:
+        print_json(found)
+        return
+    session, community = found["session"], found["community"]
+    print_text(
+        places.text(
+            "status",
+            **found,
+            task=f"{session['state']}  {session['goal']}" if session else "none yet",
+            auto="on" if found["auto_execute"] else "off",
+            membership=places.text("status-joined", **community)
+            if community["joined"]
+            else "not joined; nothing leaves this machine",
+        )
+    )
+    for problem in found["problems"]:
+        print_text(f"Setting     {problem}")
+    for error in found["errors"]:
+        print_text(f"Error       {error['ts']} {error['error']}")
+
+
+@click.command("sync")
+def sync_command() -> None:
+    """Record what waits, send the outbox, and return when done.
+
+    Example: session-recorder sync
+    """
+    from recorder.flows import upkeep
+
+    Settings(current_project())
+    upkeep.in_foreground()
+
+
+@click.command("pause")
+def pause_command() -> None:
+    """Stop recording, in all projects, until `resume`.
+
+    Example: session-recorder pause
+    """
+    # No fault may keep the user from pausing.
+    with error_log.contained("catching up before a pause"):
+        syncing.sync()
+    off_record.pause()
+    click.echo(places.text("paused"))
+
+
+@click.command("resume")
+def resume_command() -> None:
+    """Record again, after `pause`.
+
+    Example: session-recorder resume
+    """
+    syncing.sync()
+    off_record.resume()
+    click.echo("Recording is on.")
+
+
+@click.command("note")
+@click.argument("words", nargs=-1, metavar="[KIND] TEXT")
+@click.option(
+    "--type",
+    "--kind",
+    "kind",
+    type=click.Choice(list(NOTE_KINDS), case_sensitive=False),
+)
+@click.option("--reason", help="Why a decision was taken.")
+@click.option(
+    "--rejected", multiple=True, metavar="OPTION=REASON", help="An alternative to it."
+)
+@click.option("--phase", help="A step's name.")
+@click.option("--outcome", help="What came of a step.")
+@click.option("--severity", help="How grave a finding is.")
+@click.option("--resolution", help="What was done about it.")
+@session_option
+def note_command(
+    words: tuple[str, ...],
+    kind: str | None,
+    rejected: tuple[str, ...],
+    session: str | None,
+    **options: str | None,
+) -> None:
+    """Add a decision, step, finding or summary to the task.
+
+    KIND is decision (the default), step, finding, or summary, which replaces the
+    report's task description.
+
+    Example: session-recorder note decision "Keep prices in cents" --reason "floats drift"
+    """
+    from recorder.core.json_text import whole_text
+    from recorder.reports.model import note_fields
+
+    if not kind and words and words[0].lower() in NOTE_KINDS:
+        kind, words = words[0].lower(), words[1:]
+    if not "".join(words).strip():
+        raise RecorderError("the note is empty. Give its text; see `note --help`.")
+    line_type, text_key = NOTE_KINDS[kind or "decision"]
+    fields: Json = {name: whole_text(value) for name, value in options.items() if value}
+    fields[text_key] = whole_text(" ".join(words))
+    if kind == "step":
+        fields.setdefault("phase", "Step")
+    if rejected:
+        pairs = (whole_text(each).partition("=") for each in rejected)
+        fields["alternatives"] = [
+            {"option": option, "rejected_reason": reason} for option, _, reason in pairs
+        ]
+    fields = note_fields(line_type, fields)
+    live = _session_with_task(session)
+    if off_record.OffRecord().paused:
+        raise RecorderError("recording is paused. Run `session-recorder resume` first.")
+    inbox.post(live.id, "Note", type=line_type, fields=fields, source="note")
+    syncing.sync()
+    click.echo("Noted.")
+
+
+@click.command("done")
+@click.option("--failed", is_flag=True, help="The task did not succeed.")
+@session_option
+def done_command(failed: bool, session: str | None) -> None:
+    """End the task, and compile its report.
+
+    Example: session-recorder done --failed
+    """
+    from recorder.solutions import outbox
+
+    live = _session_with_task(session)
+    inbox.post(live.id, "Done", failed=failed)
+    syncing.sync()
+    with open_journal() as journal:
+        reports = journal.reports(live.id, limit=1)
+    if not reports:
+        raise RecorderError("no report came of it. `session-recorder status` says why.")
+    print_text(f"Report {reports[0].id} ({reports[0].outcome}): {reports[0].title}")
+    outbox.flush()
+
+
+def _session_with_task(wanted: str | None) -> LiveSession:
+    catch_up()
+    with open_journal() as journal:
+        if wanted and wanted != "latest":
+            found = [each for each in journal.sessions() if each.id.startswith(wanted)]
+            if len(found) != 1:
+                raise RecorderError(
+                    f"{json.dumps(wanted)} matches {len(found)} sessions, not one."
+                )
+            session: LiveSession | None = found[0]
+        else:
+            session = journal.session(syncing.current_session_id() or "")
+    if not session or not session.task:
+        raise RecorderError(
+            f"no task has been recorded in {current_project()}. Run this in a session's project."
+        )
+    return session
+
+
+@click.command("brief")
+@click.option("--recent", is_flag=True, help="The last ten sessions.")
+@json_option
+def brief_command(recent: bool, as_json: bool) -> None:
+    """Print what a new session here is told of the last one.
+
+    Example: session-recorder brief --recent
+    """
+    catch_up()
+    with open_journal() as journal:
+        briefs = briefing.briefs(journal, project_key(current_project()))
+        found = list(islice(briefs, RECENT_BRIEFS if recent else 1))
+    if as_json:
+        print_json(
+            [{"session_id": session.id, "brief": text} for session, text in found]
+        )
+    elif found:
+        print_text("\n\n".join(text for _, text in found))
+    else:
+        click.echo("No session has been recorded in this project yet.")

@@ -1,0 +1,102 @@
+"""Offer earlier work when a task opens, and vote on what was adopted when it ends."""
+
+from pathlib import Path
+
+from recorder.core import places
+from recorder.core.events import ToolCall
+from recorder.recording import project_folder
+from recorder.recording.journal import Journal, LiveSession
+from recorder.store import error_log
+from recorder.store.known_secrets import redactor
+
+OFFER_COUNT = 3
+ADOPTED_FROM = 0.5
+OFFERS_PATH = f"/{project_folder.OFFERS}/"
+VOTES = {"verified": True, "failed": False}
+
+
+def offer(journal: Journal, session: LiveSession, *, auto: bool) -> str:
+    """What the model is told; nothing without a match."""
+    from recorder.solutions import community
+    from recorder.solutions.library import merge, open_library
+
+    request = session.opening_request
+    own = journal.report_ids(session.id)
+    local = []
+    with error_log.contained("searching the library"), open_library() as library:
+        local = library.search(request, limit=OFFER_COUNT, exclude=own)
+    remote = [
+        match
+        for match in community.search(session.project, request, limit=OFFER_COUNT)
+        if (match.solution.report.get("context") or {}).get("report_id") not in own
+    ]
+    matches = merge(local, remote, OFFER_COUNT)
+    if not matches:
+        return ""
+
+    from recorder.solutions import offers
+
+    folder = project_folder.prepare(session.project) / project_folder.OFFERS
+    paths = [offers.write(match, folder, redactor()) for match in matches]
+    lines = [
+        offers.line(*pair, redactor()) for pair in zip(matches, paths, strict=True)
+    ]
+    solutions = [match for match in matches if not match.solution.failed]
+    with journal.transaction():
+        offered = journal.fact(session.id, "offers") or {}
+        for match in solutions:
+            adopted_in = offered.get(offers.name_of(match), {}).get("adopted_in", [])
+            offered[offers.name_of(match)] = {
+                "id": match.solution.id,
+                "server": match.server,
+                "adopted_in": adopted_in,
+            }
+        journal.set_fact(session.id, "offers", offered)
+
+    instruction = places.text("offers-ask" if solutions else "offers-warn")
+    strong = [match for match in solutions if match.similarity >= ADOPTED_FROM]
+    if auto and strong:
+        from recorder.flows import auto_execute
+
+        name = offers.name_of(strong[0])
+        adopt(journal, session.id, name, session.task)
+        auto_execute.log_adoption(session.id, name, strong[0].similarity)
+        instruction = places.text("offers-adopted", id=name)
+    return places.text("offers", lines="\n".join(lines), instruction=instruction)
+
+
+def offer_read_by(call: ToolCall) -> str:
+    """The name of the offer that this call read, if it may have read one."""
+    path = call.input.get("file_path")
+    is_read = call.name == "Read" and call.result == "ok" and isinstance(path, str)
+    if is_read and OFFERS_PATH in str(path) and Path(str(path)).suffix == ".md":
+        return Path(str(path)).stem
+    return ""
+
+
+def adopt(journal: Journal, session_id: str, name: str, task: int) -> None:
+    """Only what we offered to this session counts: a repository may plant files."""
+    with journal.transaction():
+        offered = journal.fact(session_id, "offers") or {}
+        if name in offered and task not in offered[name]["adopted_in"]:
+            offered[name]["adopted_in"].append(task)
+            journal.set_fact(session_id, "offers", offered)
+
+
+def vote(journal: Journal, session: LiveSession, task: int, outcome: str) -> None:
+    if outcome not in VOTES:
+        return
+    from recorder.solutions import outbox
+    from recorder.solutions.library import LOCAL_VOTER, open_library
+
+    for offered in (journal.fact(session.id, "offers") or {}).values():
+        if task not in offered["adopted_in"]:
+            continue
+        if offered["server"]:
+            outbox.queue_vote(
+                session.project, offered["server"], offered["id"], VOTES[outcome]
+            )
+            continue
+        with open_library() as library:
+            if library.get(offered["id"]):
+                library.vote(offered["id"], LOCAL_VOTER, VOTES[outcome])

@@ -1,0 +1,74 @@
+"""A past session, sent through the tracker as its hooks would have sent it."""
+
+import heapq
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from recorder.core.entries import Entry
+from recorder.core.events import Event, SessionEnded, ToolCall
+from recorder.core.settings import Settings
+from recorder.recording.tracker import Session, Tracker
+from recorder.sources.hook_payloads import in_hook_order
+from recorder.sources.transcript import Transcript
+from recorder.store.known_secrets import redactor
+
+
+class Task(NamedTuple):
+    opening: Event
+    entries: list[Entry]
+
+
+class TaskOutline(NamedTuple):
+    first_event_id: str
+    goal: str
+    outcome: str
+
+
+def as_hooks_saw(
+    transcript: Transcript, subagents: Iterable[Transcript] = ()
+) -> Iterator[Event]:
+    """Rewound work did happen, and stays. What a fork inherited is its origin's."""
+    own = in_hook_order([event for event in transcript.events if not event.inherited])
+    calls: list[Event] = []
+    for subagent in subagents:
+        for event in in_hook_order(subagent.events):
+            if isinstance(event, ToolCall) and not event.inherited:
+                event.agent_id = event.agent_id or subagent.id
+                calls.append(event)
+    return heapq.merge(own, sorted(calls, key=_ended_at), key=_ended_at)
+
+
+def _ended_at(event: Event) -> str:
+    return (isinstance(event, ToolCall) and event.result_ts) or event.ts
+
+
+def replay(
+    transcript: Transcript, events: Iterable[Event], settings: Settings
+) -> list[Task]:
+    tracker = Tracker(Session(transcript.id, transcript.project), redactor(), settings)
+    tasks: dict[int, Task] = {}
+    last_ts = transcript.started_at
+
+    def apply(event: Event) -> None:
+        for entry in tracker.apply(event):
+            if entry.task in tasks:
+                tasks[entry.task].entries.append(entry)
+            elif entry.task:
+                tasks[entry.task] = Task(event, [entry])
+
+    for event in events:
+        last_ts = event.ts = event.ts or last_ts
+        apply(event)
+    apply(SessionEnded(ts=last_ts))
+    return list(tasks.values())
+
+
+def tasks_of(transcript: Transcript) -> list[TaskOutline]:
+    from recorder.recording.digest import digest
+    from recorder.recording.outcome import outcome
+
+    tasks = replay(transcript, as_hooks_saw(transcript), Settings(lenient=True))
+    return [
+        TaskOutline(task.opening.id, digest(task.entries).goal, outcome(task.entries))
+        for task in tasks
+    ]

@@ -1,0 +1,127 @@
+"""Each session's Markdown summary with its changes, and its line in the project's index."""
+
+import re
+import shutil
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+from recorder.core import json_text, places
+from recorder.core.events import Json
+from recorder.recording import project_folder
+from recorder.recording.git_changes import Changes, Snapshots
+from recorder.recording.journal import Journal, LiveSession
+from recorder.recording.summaries import bullets
+from recorder.recording.tracker import Session
+from recorder.store.files import file_name, write_private
+from recorder.store.known_secrets import redactor
+from recorder.store.off_record import OffRecord
+from recorder.store.projects import repository_root
+
+INDEX = "index.jsonl"
+DIFF_LIMIT = 200_000
+FILES_SHOWN = 500
+
+
+def snapshot_folder(session_id: str) -> Path:
+    return places.store() / "baselines" / file_name(session_id)
+
+
+def _snapshots(session: LiveSession) -> Snapshots | None:
+    if not repository_root(Path(session.project)) or not shutil.which("git"):
+        return None
+    return Snapshots(session.project, snapshot_folder(session.id))
+
+
+def take_baseline(session: LiveSession) -> None:
+    # Without git's account, the files that the session's tools edited are listed.
+    with suppress(subprocess.SubprocessError):
+        snapshots = None if session.ended else _snapshots(session)
+        if snapshots and not snapshots.baseline.exists():
+            snapshots.take_baseline()
+
+
+def _changes(session: LiveSession) -> Changes | None:
+    # A diff cannot tell paused work from the rest.
+    if OffRecord().touches(session.id, session.first_ts, session.last_ts):
+        return None
+    with suppress(subprocess.SubprocessError):
+        snapshots = _snapshots(session)
+        if snapshots and snapshots.baseline.exists():
+            return snapshots.changes()
+    return None
+
+
+def wrap_up(journal: Journal, session: LiveSession) -> None:
+    """A resumed session adds the changes of each of its runs."""
+    if session.task:
+        runs = journal.fact(session.id, "changes") or {}
+        if changes := _changes(session):
+            diff = redactor().shorten(changes.diff, DIFF_LIMIT)
+            runs[changes.since] = {"files": changes.files, "diff": diff}
+            journal.set_fact(session.id, "changes", runs)
+        _write(journal, session, runs, changes.since if changes else "~")
+    shutil.rmtree(snapshot_folder(session.id), ignore_errors=True)
+
+
+def _write(
+    journal: Journal, session: LiveSession, runs: Json, baseline_ts: str
+) -> None:
+    files = {
+        path: "edited"
+        for task in range(1, Session.from_json(session.tracker).task_count + 1)
+        for entry in journal.entries(session.id, task)
+        if entry.detail.get("kind") == "edit" and entry.detail.get("result") == "ok"
+        if entry.ts < baseline_ts
+        for path in entry.detail.get("paths", ())
+    }
+    for run in runs.values():
+        files |= {redactor().redact(path): word for path, word in run["files"].items()}
+    listed = [
+        f"`{path}`: {redactor().redact(word)}" for path, word in sorted(files.items())
+    ]
+    if len(listed) > FILES_SHOWN:
+        listed[FILES_SHOWN:] = [f"and {len(listed) - FILES_SHOWN} more"]
+    reports = journal.reports(session.id)[::-1]
+    text = places.text(
+        "session",
+        id=session.id,
+        started_at=session.first_ts,
+        ended_at=session.last_ts,
+        tasks=bullets([f"{report.title} ({report.outcome})" for report in reports]),
+        changes=bullets(listed),
+        diff=_fenced("".join(run["diff"] for run in runs.values())),
+    )
+    folder = project_folder.prepare(session.project) / project_folder.SESSIONS
+    write_private(folder / summary_name(session), text + "\n")
+    line = {
+        "v": 1,
+        "session_id": session.id,
+        "started_at": session.first_ts,
+        "ended_at": session.last_ts,
+        "goal": reports[-1].title if reports else "",
+        "outcome": reports[-1].outcome if reports else "",
+        "tasks": len(reports),
+        "files_changed": len(files),
+        "summary": summary_name(session),
+    }
+    journal.set_fact(session.id, "index", line)
+    write_index(journal, session.project, session.project_key, folder)
+
+
+def summary_name(session: LiveSession) -> str:
+    return f"{session.first_ts[:10]}-{file_name(session.id)}.md"
+
+
+def write_index(journal: Journal, project: str, project_key: str, folder: Path) -> None:
+    lines = journal.project_facts(project, project_key, "index")
+    write_private(
+        folder / INDEX, "".join(json_text.dumps(line) + "\n" for line in lines)
+    )
+
+
+def _fenced(diff: str) -> str:
+    if not diff:
+        return ""
+    fence = "`" * max([2, *map(len, re.findall("`+", diff))]) + "`"
+    return f"## Diff\n\n{fence}diff\n{diff.rstrip()}\n{fence}"

@@ -1,0 +1,92 @@
+"""The checks of `doctor`. Each says what it found, or raises its fault."""
+
+import json
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from recorder.core import places
+from recorder.core.errors import RecorderError
+from recorder.core.settings import Settings
+from recorder.flows import syncing
+from recorder.installing import plugin
+from recorder.installing.environment import runtime
+from recorder.installing.rehearsal import rehearsal
+from recorder.reports.validation import validate_report
+from recorder.store.files import store_folder, write_private
+from recorder.store.off_record import OffRecord
+from recorder.store.projects import current_project
+
+MEND = "Run `bash install.sh` or `session-recorder setup`."
+
+
+class Finding(NamedTuple):
+    check: str
+    ok: bool
+    detail: str
+
+
+class Doctor:
+    def __init__(self) -> None:
+        self.plugin_folder = plugin.folder()
+
+    def findings(self) -> Iterator[Finding]:
+        checks: dict[str, Callable[[], str]] = {
+            "settings": self._settings,
+            "store": self._store,
+            "plugin": self._plugin,
+            "hooks": self._hooks,
+        }
+        for name, check in checks.items():
+            try:
+                yield Finding(name, True, check())
+            except Exception as error:
+                yield Finding(name, False, str(error))
+
+    def _settings(self) -> str:
+        return " ".join(Settings(current_project()).problems) or "valid"
+
+    def _store(self) -> str:
+        probe = store_folder("inbox") / ".probe"
+        write_private(probe, "probe")
+        probe.unlink()
+        syncing.sync()
+        paused = "; recording is paused" if OffRecord().paused else ""
+        return f"{places.store()} is writable{paused}"
+
+    def _plugin(self) -> str:
+        if not plugin.has_client():
+            return (
+                "Claude Code is not on PATH; once it is, run `session-recorder setup`"
+            )
+        if plugin.client_settings().get("disableAllHooks"):
+            raise RecorderError(
+                f'"disableAllHooks" is set in {places.claude_dir()}/settings.json.'
+            )
+        installed = plugin.installed()
+        if not installed:
+            raise RecorderError(f"it is not installed in Claude Code. {MEND}")
+        self.plugin_folder = plugin.running_folder(installed)
+        if not installed.get("enabled") or installed.get("errors"):
+            raise RecorderError(
+                f"Claude Code has it disabled, or cannot load it. {MEND}"
+            )
+        return f"{plugin.PLUGIN} {installed.get('version')} is enabled"
+
+    def _hooks(self) -> str:
+        pointers = [self.plugin_folder / "hooks/python", runtime() / "python"]
+        if not any(map(_leads_to_python, pointers)):
+            raise RecorderError(f"they cannot find their Python. {MEND}")
+        with rehearsal(self.plugin_folder) as stage:
+            stage.play("shop")
+            report = validate_report(json.loads(stage.read("shop", "reports/*.json")))
+            stage.play("billing")
+            stage.read("billing", "offers/*.md")
+        if report["context"]["outcome"] != "verified" or not report["error_message"]:
+            raise RecorderError(f"they missed part of a test session. {MEND}")
+        return "a test session was recorded, reported and offered again"
+
+
+def _leads_to_python(pointer: Path) -> bool:
+    return pointer.is_file() and os.access(pointer.read_bytes().rstrip(b"\n"), os.X_OK)

@@ -1,0 +1,71 @@
+"""Uninstalling. It needs only the standard library, so that it can remove a broken install."""
+
+import argparse
+import shutil
+import sqlite3
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from recorder.core import places
+from recorder.core.errors import RecorderError
+from recorder.installing import launcher, plugin
+from recorder.installing.environment import runtime
+from recorder.recording import project_folder
+from recorder.recording.journal import NAME, open_journal
+from recorder.store import contents
+
+
+def uninstall(*, force: bool, remove_data: bool) -> None:
+    question = "uninstall-question-data" if remove_data else "uninstall-question"
+    if not force and not _agrees(places.text(question, store=places.store())):
+        raise RecorderError("nothing was removed. Answer y, or give --force.")
+    # Read now: the texts are in the environment that is about to go.
+    closing = places.text(
+        "uninstalled-data" if remove_data else "uninstalled", store=places.store()
+    )
+    if plugin.has_client():
+        plugin.unregister()
+    elif plugin.folder().exists():
+        print(places.text("uninstall-no-client", plugin=plugin.PLUGIN))
+    launcher.remove()
+    if remove_data:
+        _remove_data()
+    shutil.rmtree(runtime(), ignore_errors=True)
+    with suppress(OSError):
+        places.store().rmdir()
+    print(closing)
+
+
+def _agrees(question: str) -> bool:
+    try:
+        return input(f"{question} [y/N] ").strip().lower() in ("y", "yes")
+    except EOFError:
+        print()
+        return False
+
+
+def _remove_data() -> None:
+    with suppress(sqlite3.Error, RecorderError):
+        for project in _projects():
+            folder = Path(project) / places.PROJECT_FOLDER
+            if project_folder.locate(project) == folder:
+                project_folder.remove(folder)
+    contents.remove_data()
+
+
+def _projects() -> list[str]:
+    if not (places.store() / NAME).exists():
+        return []
+    with open_journal() as journal:
+        return journal.projects()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("uninstall.sh")
+    parser.add_argument("--force", action="store_true", help="do not ask")
+    parser.add_argument("--remove-data", action="store_true", help="delete all records")
+    try:
+        uninstall(**vars(parser.parse_args()))
+    except (RecorderError, OSError) as error:
+        sys.exit(f"uninstall.sh: {error}")

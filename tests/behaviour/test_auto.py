@@ -1,0 +1,85 @@
+import pytest
+
+from recorder.behaviour.auto import choices, switch_in
+
+ON = """just do it|Just do it!|auto mode|AUTO MODE|don't ask me|Don’t ask me.|ok, just do it
+Fix the login bug, don't ask me anything|Refactor the parser and don't ask me again
+Please switch to auto mode|can you turn on auto mode?|stop asking me|You decide.
+auto mode: add a cart|Use auto mode for this task. Rename the module.|go ahead and just do it
+I'd like a cart page, just do it|Add the export - just do it|just do it and fix the tests
+全自动|直接执行|不用问我|放开权限|别问我了|你决定就好|帮我修复登录问题，不用问我|开启全自动模式
+全自动帮我把依赖升级了|好的，直接执行吧|后面的事情你决定就好|重构这个模块不用问我"""
+OFF = """manual mode|stop auto|Stop auto mode please|turn off auto-execute|back to manual
+auto off|don't use auto mode|ask me first|ask me before you change files|don't just do it
+恢复确认|关闭自动执行|退出全自动模式|切回手动模式|不要全自动|改之前先问我|stop auto mode, thanks"""
+NEITHER = """What is auto mode?|auto mode?|Add an auto mode to the thermostat|how does "just do it" work
+The README says: just do it|My boss said, just do it|Nike's slogan is just do it|`auto mode`
+don't ask me why, but the build fails|Don't ask me how it broke|I can't just do it by hand
+Support dark mode, light mode, auto mode|If I say just do it, what happens?|Should I just do it?
+Write a test for the 'auto mode' flag|the camera's manual mode is broken|is auto mode on
+just do it in Python|Add the phrases like auto mode, just do it|run it automatically
+全自动洗衣机的页面坏了|什么是全自动模式？|直接执行这个脚本会报错|文档里写着：不用问我|他说，你决定就好
+把“全自动”改成“自动”|为什么不用问我|实现一个全自动的部署流程|用户可以放开权限吗"""
+
+
+def cases(text):
+    return text.replace("\n", "|").split("|")
+
+
+@pytest.mark.parametrize(
+    ("prompts", "expected"),
+    [(ON, True), (OFF, False), (NEITHER, None)],
+    ids=["on", "off", "neither"],
+)
+def test_only_the_users_own_instruction_is_a_switch(prompts, expected):
+    assert [text for text in cases(prompts) if switch_in(text) is not expected] == []
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Explain this:\n```\nauto mode\n```",
+        "> just do it\nIs that rude?",
+        "Summarise this mail:\nHi,\nJust do it.\nBye",
+    ],
+)
+def test_pasted_text_is_no_switch(prompt):
+    assert switch_in(prompt) is None
+
+
+def ask(text, *labels, **more):
+    return {"question": text, "options": [{"label": label} for label in labels], **more}
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        (ask("Which?", "A", "B"), "A"),
+        (ask("Which?", "A (not recommended)", "B (Recommended)"), "B (Recommended)"),
+        (ask("哪个？", "甲", "乙（推荐）"), "乙（推荐）"),
+        (
+            ask("Which?", "A (recommended)", "B", "C (recommended)", multiSelect=True),
+            "A (recommended), C (recommended)",
+        ),
+        (ask("Which dropdown style?", "Native", "Custom"), "Native"),
+    ],
+)
+def test_the_recommended_option_else_the_first(question, answer):
+    assert [choice.answer for choice in choices([question])] == [answer]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        ask("Drop the users table?", "Yes (Recommended)", "No"),
+        ask("How to go on?", "Force-push to main", "Wait"),
+        ask("Continue? This cannot be undone.", "Yes", "No"),
+        ask("Clean up?", "rm -rf build", "No"),
+        ask("Approve this plan?", "Yes", "No"),
+        ask("要删除旧数据吗？", "是", "否"),
+        ask("Your name?"),
+        "rubbish",
+    ],
+)
+def test_one_grave_question_leaves_all_to_the_user(question):
+    assert choices([ask("Which?", "A", "B"), question]) == []
