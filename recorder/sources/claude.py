@@ -40,7 +40,7 @@ class Reader:
         self._sidechains = Sidechains(self._main, images)
         self._usage: dict[str, Usage] = {}
         self._titles: list[Record[Any]] = []
-        self._session = files.id
+        self._session = ""
         self._other_session = ""
 
     def read(self, record: Record[Any]) -> None:
@@ -54,7 +54,13 @@ class Reader:
             if "uuid" in record and record["uuid"] not in self._tree.nodes:
                 self._tree.add(record)
             return
-        self._note_origin(record)
+        if (
+            record.get("sessionId") != self._session
+            or "requestSessionId" in record
+            or "forkedFrom" in record
+            or not self.transcript.project
+        ):
+            self._note_origin(record)
         if record.get("isSidechain") and not self._is_subagent:
             self._sidechains.read(record)
         elif record.get("uuid") in self._tree.nodes:
@@ -87,7 +93,7 @@ class Reader:
             transcript.project = record.get("cwd", "")
         # Older clients resume by copying a session's records, with its id, to a new file.
         self._session = record.get("sessionId", self._session)
-        if self._session != transcript.id:
+        if self._session not in ("", transcript.id):
             self._other_session = self._session
         if "forkedFrom" in record:
             transcript.forked_from = record["forkedFrom"].get("sessionId", "")
@@ -147,14 +153,9 @@ class Sidechains:
 
     def read(self, record: Record[Any]) -> None:
         uuid = record.get("uuid", "")
-        if uuid in self._agents:
+        if uuid and uuid in self._agents:
             return
-        agent, conversation = self._agents.get(record.get("parentUuid") or "") or (
-            record.get("agentId") or uuid or "sidechain",
-            Conversation(images=self._images),
-        )
-        if uuid:
-            self._agents[uuid] = agent, conversation
+        agent, conversation = self._agents[uuid] = self._agent_of(record)
         known = len(conversation.events)
         conversation.read(record)
         for event in conversation.events[known:]:
@@ -174,6 +175,13 @@ class Sidechains:
                     event.final = False
                 events.append(event)
         return events
+
+    def _agent_of(self, record: Record[Any]) -> tuple[str, Conversation]:
+        parent = record.get("parentUuid")
+        if parent and self._agents:
+            return self._agents.get(parent) or next(reversed(self._agents.values()))
+        name = record.get("agentId") or record.get("uuid") or "sidechain"
+        return name, Conversation(images=self._images)
 
     def _repeats_its_call(self, event: Event) -> bool:
         return isinstance(event, Prompt) and any(

@@ -6,7 +6,6 @@ from recorder.core.events import (
     ApiError,
     Compaction,
     Event,
-    Image,
     Interrupted,
     LocalCommand,
     Prompt,
@@ -16,29 +15,24 @@ from recorder.core.events import (
     ToolCall,
 )
 from recorder.sources import claude_text, prompts, tool_results
+from recorder.sources.claude_calls import CallTimeline
 from recorder.sources.claude_records import Block, Record
 from recorder.sources.shapes import unpack
-from recorder.sources.timeline import Timeline
 
 NO_RESPONSE = "No response requested."
 CALL_BLOCKS = ("tool_use", "server_tool_use", "mcp_tool_use")
 
 
-class Conversation(Timeline):
+class Conversation(CallTimeline):
     """The events of one agent: the session's own, or a subagent's."""
 
     def __init__(self, *, images: bool = False) -> None:
-        super().__init__()
-        self.open_calls: dict[str, ToolCall] = {}
-        self._images = images
-        self._uuid = ""
-        self._first_of_record = 0
+        super().__init__(images)
         self._response = ""
         self._response_is_last = False
         self._retried_error = ""
         self._queued: set[str] = set()
         self._turns: set[str] = set()
-        self._early_results: dict[str, tuple[ToolCall, Block[Any], Any]] = {}
 
     def read(self, record: Record[Any]) -> None:
         self._first_of_record = len(self.events)
@@ -56,10 +50,6 @@ class Conversation(Timeline):
             self._attachment(record)
         elif kind == "system":
             self._system(record)
-
-    def _emit(self, event: Event) -> None:
-        number = len(self.events) - self._first_of_record
-        self.add(event, f"{self._uuid}:{number}" if number else self._uuid)
 
     def _assistant(self, record: Record[Any]) -> None:
         message = record.get("message", {})
@@ -99,20 +89,6 @@ class Conversation(Timeline):
             self._emit(reply)
             self.may_end_turn(reply)
 
-    def _call(self, block: Block[Any]) -> None:
-        self.turn_goes_on()
-        call_id, name = block.get("id", ""), block.get("name", "")
-        input = tool_results.bounded(block.get("input", {}))
-        if call_id in self._early_results:
-            call, result, response = self._early_results.pop(call_id)
-            call.name, call.input = name, input
-            if call.result == "ok":
-                _succeed(call, result, response)
-            return
-        call = ToolCall(call_id=call_id, name=name, input=input, result="unanswered")
-        self.open_calls[call_id] = call
-        self._emit(call)
-
     def _user(self, record: Record[Any]) -> None:
         content = record.get("message", {}).get("content", "")
         if not isinstance(content, str):
@@ -135,32 +111,6 @@ class Conversation(Timeline):
             self._expansion(text)
         elif self._uuid not in self._queued and not self._command(record, text):
             self._prompt(record, content)
-
-    def _result(self, record: Record[Any], block: Block[Any], response: Any) -> None:
-        self.turn = self.turn or record.get("promptId", "")
-        call = self.open_calls.pop(block["tool_use_id"], None)
-        if call is None:
-            # A quick tool's result can be written before its call, or the call be lost.
-            call = ToolCall(call_id=block["tool_use_id"], name=_tool_behind(response))
-            self._early_results[call.call_id] = call, block, response
-            self._emit(call)
-        call.result_ts = self.ts
-        if block.get("is_error"):
-            shown = tool_results.text_of(unpack(block.get("content")))
-            tool_results.fail(call, prompts.without_injections(shown))
-            if "toolDenialKind" in record:
-                call.result = "rejected"
-        elif isinstance(content := _succeed(call, block, response), list):
-            self._pictures(content)
-
-    def _pictures(self, blocks: list[Any]) -> None:
-        for block in blocks:
-            if isinstance(block, dict) and block.get("type") == "image":
-                source = unpack(block.get("source"))
-                source = source if isinstance(source, dict) else {}
-                data = tool_results.text_of(source.get("data")) if self._images else ""
-                media_type = tool_results.text_of(source.get("media_type"))
-                self._emit(Image(media_type=media_type, data=data))
 
     def _start_turn(self, record: Record[Any]) -> None:
         self._give_up_retrying()
@@ -271,17 +221,6 @@ class Conversation(Timeline):
             self._retried_error = ""
 
 
-def _succeed(call: ToolCall, result: Block[Any], response: Any) -> Any:
-    """Complete a call. Returns what the model was shown, if that had to be decoded."""
-    told = tool_results.answer(call, response)
-    if told and isinstance(response, dict) and not response.get("isImage"):
-        return None
-    content = unpack(result.get("content"))
-    if not told:
-        call.output = claude_text.tool_output(call.name, tool_results.text_of(content))
-    return content
-
-
 def _text(content: str | list[Block[Any]]) -> str:
     if isinstance(content, str):
         return prompts.without_injections(content)
@@ -301,10 +240,3 @@ def _skill_asked_for(event: Event | None) -> str:
     if isinstance(event, Prompt) and event.text.startswith("/"):
         return event.text.split()[0].removeprefix("/")
     return ""
-
-
-def _tool_behind(response: Any) -> str:
-    fields = response if isinstance(response, dict) else {}
-    if "stdout" in fields:
-        return "Bash"
-    return "Read" if "file" in fields else "Unknown"

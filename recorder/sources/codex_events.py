@@ -167,18 +167,18 @@ class Conversation(Timeline):
             if from_event and text:
                 twin.text = text
         elif text.strip():
-            self._new_prompt(text)
-            assert isinstance(prompt := self.events[-1], Prompt)
-            self._unpaired = prompt, from_event
+            self._unpaired = self._new_prompt(text), from_event
 
-    def _new_prompt(self, text: str) -> None:
+    def _new_prompt(self, text: str) -> Prompt:
         origin = prompts.prompt_origin(text)
         queued = self._in_turn and self._turn_has_prompt
         if not self._in_turn:
-            # Before 0.100 turns have neither a start nor an id.
+            # In 0.98 and before, turns have neither a start nor an id.
             self._start_turn(self.id_for(text))
         self._turn_has_prompt = True
-        self._emit(Prompt(text=text, origin=origin, queued=queued), text)
+        prompt = Prompt(text=text, origin=origin, queued=queued)
+        self._emit(prompt, text)
+        return prompt
 
     def _agent_message(self, item: Item[Any]) -> None:
         content = item.get("content")

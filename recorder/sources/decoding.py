@@ -24,12 +24,14 @@ def decoded(path: Path, shape: Any, transcript: Transcript) -> Iterator[Any]:
         transcript.damaged_records += 1
 
     decode = _decoder(shape).decode
-    for line in records.lines(path, count_damage):
-        try:
-            record = decode(line)
-        except (msgspec.MsgspecError, ValueError, RecursionError):
-            whole, damaged = records.parse(line)
-            transcript.damaged_records += damaged
-            yield from (conform(found, shape) for found in whole)
-        else:
-            yield record
+    for batch in records.batches(path, count_damage):
+        # Parsing many lines before any is used keeps the parser in the CPU's cache.
+        found: list[Any] = []
+        for line in batch:
+            try:
+                found.append(decode(line))
+            except (msgspec.MsgspecError, ValueError, RecursionError):
+                whole, damaged = records.parse(line)
+                transcript.damaged_records += damaged
+                found += (conform(record, shape) for record in whole)
+        yield from found

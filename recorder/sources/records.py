@@ -4,6 +4,7 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 
 from recorder.core import json_text
@@ -17,21 +18,37 @@ RECORD_KEYS = {"uuid", "sessionId", "leafUuid", "timestamp", "payload"}
 MOST_ATTEMPTS = 100
 
 
-def lines(path: Path, on_damage: Callable[[], None] = lambda: None) -> Iterator[bytes]:
+def lines(path: Path) -> Iterator[bytes]:
     """Stream a file, or its zstd copy, which is read as far as it is whole."""
+    return chain.from_iterable(batches(path))
+
+
+def batches(
+    path: Path, on_damage: Callable[[], None] = lambda: None
+) -> Iterator[list[bytes]]:
+    """The lines, a buffer's worth at a time."""
     with open(path, "rb", buffering=BUFFER_BYTES) as file:
         if path.suffix != ".zst":
-            yield from file
+            yield from iter(lambda: file.readlines(BUFFER_BYTES), [])
             return
         import zstandard
 
         stream = zstandard.ZstdDecompressor().stream_reader(
             file, read_across_frames=True
         )
+        batch: list[bytes] = []
+        size = 0
         try:
-            yield from io.BufferedReader(stream, BUFFER_BYTES)  # type: ignore[type-var]
+            # `readlines` would drop the whole lines that it has when it meets damage.
+            for line in io.BufferedReader(stream, BUFFER_BYTES):  # type: ignore[type-var]
+                batch.append(line)
+                size += len(line)
+                if size > BUFFER_BYTES:
+                    yield batch
+                    batch, size = [], 0
         except zstandard.ZstdError:
             on_damage()
+        yield batch
 
 
 def parse(line: bytes) -> tuple[list[Json], bool]:
