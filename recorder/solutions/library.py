@@ -172,6 +172,12 @@ class Library:
             library_index.update_standing(connection, number, solution)
         return solution
 
+    def vote_of(self, id: str, voter: str) -> bool | None:
+        with self.engine.reading() as connection:
+            statement = "SELECT up FROM votes WHERE solution_id = ? AND voter = ?"
+            row = connection.row(statement, id, voter)
+        return bool(row[0]) if row else None
+
     def list(self, limit: int = 50, offset: int = 0) -> builtins.list[Solution]:
         """Newest first, copies included."""
         with self.engine.reading() as connection:

@@ -87,9 +87,7 @@ def count_terms(title_terms: list[str], others: list[str]) -> dict[str, float]:
 def describe(report: Json) -> Document:
     title, rest = split_title(_text(report.get("task_description")))
     title_terms = terms(title)
-    lines = _text(report.get("error_message")).splitlines()
-    messages = dict.fromkeys(re.sub(ERROR_LABEL, "", line) for line in lines)
-    errors = [terms(line[:ERROR_LIMIT]) for line in list(messages)[:ERROR_LINES]]
+    errors = [terms(line[:ERROR_LIMIT]) for line in _errors(report)[:ERROR_LINES]]
     plan = re.sub(LABELS, " ", _text(report.get("execution_plan")))
     others = terms("\n".join([rest, plan, *_details(report)]))
     others += (term for error in errors for term in error)
@@ -109,8 +107,23 @@ def describe(report: Json) -> Document:
     )
 
 
+def _fixes(report: Json) -> list[Json]:
+    fixes = _items(_context(report).get("known_fixes"))
+    return [fix for fix in fixes if isinstance(fix, dict)]
+
+
+def _errors(report: Json) -> list[str]:
+    """Each once; first those whose fix is known."""
+    lines = [_text(fix.get("error")) for fix in _fixes(report)]
+    for line in _text(report.get("error_message")).splitlines():
+        lines.append(re.sub(ERROR_LABEL, "", line))
+    return list(dict.fromkeys(filter(None, lines)))
+
+
 def _details(report: Json) -> Iterator[str]:
     context = _context(report)
+    for fix in _fixes(report):
+        yield _text(fix.get("fix"))[:ERROR_LIMIT]
     yield " ".join(map(_text, _items(context.get("tech_stack"))))
     for part in (*_items(report.get("artifacts")), *_items(report.get("skills"))):
         if isinstance(part, dict):
