@@ -33,7 +33,7 @@ ROWS_ON_A_TERMINAL = 30
 def caught_up(
     claude_dir: Path | None = None, codex_dir: Path | None = None
 ) -> Iterator[History]:
-    with _progress_bar() as progress:
+    with progress_bar() as progress:
         outcome = catch_up(claude_dir, codex_dir, progress)
     history_output.print_failures(outcome)
     with open_history() as history:
@@ -57,7 +57,7 @@ def _ask(
 
 
 @contextmanager
-def _progress_bar() -> Iterator[Progress | None]:
+def progress_bar(label: str = "Indexing") -> Iterator[Progress | None]:
     if not sys.stderr.isatty():
         yield None
         return
@@ -69,7 +69,7 @@ def _progress_bar() -> Iterator[Progress | None]:
         if bar is None and time.monotonic() >= quiet_until:
             bar = stack.enter_context(
                 click.progressbar(
-                    length=total, label="Indexing", show_pos=True, file=sys.stderr
+                    length=total, label=label, show_pos=True, file=sys.stderr
                 )
             )
         if bar is not None:
@@ -91,7 +91,7 @@ def index_command(
 
     Example: session-recorder index
     """
-    with _progress_bar() as progress:
+    with progress_bar() as progress:
         outcome = catch_up(
             claude_dir, codex_dir, progress, thorough=True, rebuild=rebuild
         )

@@ -17,11 +17,15 @@ if TYPE_CHECKING:
     from recorder.history.stats import Totals
 
 TITLE_WIDTH = 60
+FAILURES_SHOWN = 5
 
 
 def print_failures(outcome: Outcome) -> None:
-    for failure in outcome.failures:
+    for failure in outcome.failures[:FAILURES_SHOWN]:
         click.echo(inert(places.text("history-failure", failure=failure)), err=True)
+    if len(outcome.failures) > FAILURES_SHOWN:
+        count = len(outcome.failures) - FAILURES_SHOWN
+        click.echo(places.text("history-more-failures", count=count), err=True)
 
 
 def print_index(outcome: Outcome, overview: Json, as_json: bool) -> None:

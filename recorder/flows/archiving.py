@@ -60,6 +60,8 @@ class Run:
             index.add_chore(self._database, index.SWEEP)
 
     def take_in(self, changed: list[SessionFiles]) -> Outcome:
+        # The first call sets the file up, which costs nothing while that is empty.
+        index.shrink(self._database)
         # Codex's ids grow with time, so an origin comes before its forks.
         changed = sorted(changed, key=lambda files: files.id)
         for files in self._counted(changed):
@@ -74,6 +76,7 @@ class Run:
             self._sweep()
         if index.SCRUB in index.chores(self._database):
             index.scrub(self._database)
+        index.shrink(self._database)
         return self._outcome
 
     def _archive(self, files: SessionFiles) -> bool:

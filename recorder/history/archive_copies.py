@@ -14,21 +14,21 @@ import zstandard
 from recorder.store.files import replacing
 
 CHUNK_BYTES = 1 << 20
-LEVEL = 1
+LEVEL = 3
 
 # Gives a file's content anew each time.
 Content = Callable[[], Iterable[bytes]]
 Relation = Literal["same", "grown", "shrunk", "rewritten"]
 
 
-def chunks(path: Path) -> Iterator[bytes]:
+def chunks(path: Path, size: int = CHUNK_BYTES) -> Iterator[bytes]:
     """The content of a file or of its copy, as far as that is whole."""
     with open(path, "rb") as file:
         if path.suffix != ".zst":
-            yield from iter(partial(file.read, CHUNK_BYTES), b"")
+            yield from iter(partial(file.read, size), b"")
             return
         try:
-            yield from iter(partial(_unpacking(file).read, CHUNK_BYTES), b"")
+            yield from iter(partial(_unpacking(file).read, size), b"")
         except zstandard.ZstdError:
             return
 

@@ -3,19 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
-from contextlib import closing
 from typing import TypeVar
 
 from recorder.core.errors import RecorderError
 from recorder.core.events import Event, ToolCall
-from recorder.history import archive
+from recorder.history import archive, archive_copies
 from recorder.history.search_text import text_of
-from recorder.sources import reading, records
+from recorder.sources import reading
 from recorder.sources.discovery import SessionFiles
 from recorder.sources.transcript import Transcript, Usage
 
 Item = TypeVar("Item")
-OPENING_LINES = 20
+OPENING_BYTES = 1 << 16
 
 
 def locate(session_id: str) -> SessionFiles | None:
@@ -37,11 +36,9 @@ def read(session_id: str, *, images: bool = False) -> Transcript:
 
 def opened_at(files: SessionFiles) -> str:
     """The first time in the file. In a fork it can be later than the copied messages."""
-    with closing(records.lines(files.paths[0])) as lines:  # type: ignore[type-var]
-        for _, line in zip(range(OPENING_LINES), lines, strict=False):
-            if found := re.search(rb'"timestamp": ?"([\dTZ:.+-]+)"', line):
-                return found[1].decode()
-    return ""
+    head = next(archive_copies.chunks(files.paths[0], OPENING_BYTES), b"")
+    found = re.search(rb'"timestamp": ?"([\dTZ:.+-]+)"', head)
+    return found[1].decode() if found else ""
 
 
 def _restore(transcript: Transcript, earlier: Transcript) -> None:

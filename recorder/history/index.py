@@ -118,6 +118,14 @@ def finish_chore(database: sqlite3.Connection, name: str) -> None:
     database.execute("DELETE FROM chores WHERE name = ?", (name,))
 
 
+def shrink(database: sqlite3.Connection) -> None:
+    """Give back the pages that merging the text tables has freed."""
+    if database.execute("PRAGMA auto_vacuum").fetchone()[0]:
+        database.executescript("PRAGMA incremental_vacuum")
+    else:
+        database.executescript("PRAGMA auto_vacuum = INCREMENTAL; VACUUM")
+
+
 def scrub(database: sqlite3.Connection) -> None:
     """Deleted words stay in the text tables until those are merged, and in the WAL."""
     for table in TEXT_TABLES:

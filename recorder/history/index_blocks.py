@@ -15,7 +15,7 @@ END = 1 << 62
 
 
 def compressor() -> zstandard.ZstdCompressor:
-    return zstandard.ZstdCompressor(level=1, write_checksum=True)
+    return zstandard.ZstdCompressor(level=2, write_checksum=True)
 
 
 def unpack(data: bytes) -> bytes:

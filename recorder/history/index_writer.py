@@ -17,7 +17,7 @@ from recorder.sources.transcript import Transcript
 from recorder.store.known_secrets import redactor
 
 # A hit or a page costs one block to read; a larger one compresses better.
-BLOCK_BYTES = 128_000
+BLOCK_BYTES = 256_000
 TITLE_LIMIT = 120
 # With its id, this much of an event's text tells a copy from a namesake.
 KEY_CHARACTERS = 200
