@@ -32,7 +32,7 @@ START = 1_790_000_000
 class Conversation:
     place: str
     outcomes: list[str]
-    events: list[events.Event] = field(default_factory=list)
+    script: list[events.Event] = field(default_factory=list)
     # For each prompt, its task, or None where it must open nothing.
     tasks: list[int | None] = field(default_factory=list)
     seconds: int = START
@@ -51,7 +51,7 @@ class Conversation:
             self._step(*step.partition(" ")[::2])
 
     def _step(self, kind: str, text: str) -> None:
-        call_id = str(len(self.events))
+        call_id = str(len(self.script))
         match kind:
             case "E" | "R":
                 name = "Edit" if kind == "E" else "Read"
@@ -79,7 +79,7 @@ class Conversation:
     def _add(self, event: events.Event) -> None:
         self.seconds += 20
         event.ts = clock.timestamp(self.seconds)
-        self.events.append(event)
+        self.script.append(event)
 
 
 def parse(text: str, name: str = "") -> Iterator[Conversation]:
@@ -109,7 +109,7 @@ def mistakes(conversation: Conversation) -> list[str]:
     tracker = Tracker(session, Redactor(), Settings())
     labels = iter(conversation.tasks)
     entries: list[Entry] = []
-    for event in [*conversation.events, events.SessionEnded()]:
+    for event in [*conversation.script, events.SessionEnded()]:
         added = tracker.apply(event)
         entries += added
         if isinstance(event, events.Prompt):

@@ -1,9 +1,11 @@
 """What a prompt says by itself, before it is compared with the task at hand."""
 
 import re
+from functools import cached_property
 
-from recorder.core.intent_clauses import COURTESIES, Clause, clauses
-from recorder.core.intent_words import Word, words
+from recorder.core.intent_clauses import COURTESIES, SUBJECT_MATTER, Clause, clauses
+from recorder.core.intent_words import Word, areas_of, words
+from recorder.core.patterns import pattern
 
 # People say what they want at the start or the end of what they paste.
 HEAD, TAIL = 700, 300
@@ -22,10 +24,11 @@ ERROR_OUTPUT = (
     r"Traceback \(|\w(?:Error|Exception)(?::|\b.*\bat\b)|(?:error|ERROR|Error)(?:\[|:| TS)"
     r"|ERR!|FAILED|FAIL\b|FATAL|fatal:|panic:|panicked at|Segmentation fault|\bE[A-Z]{4,}:"
     r"|command not found|No such file|ermission denied|[Ee]xit (?:code|status) [1-9]"
+    r"|Exception in thread|undefined reference|Cannot find module|ECONN|Uncaught "
 )
-# Written out first: most prompts then need no pattern.
-ERROR_HINTS = ("rror", "xception", "ERR", "FA", "atal", "anic", "ault", "E", "ound")
-ERROR_HINTS += ("such", "enied", "xit", "raceback")
+WORK = frozenset({"begin", "chore", "undo", "proceed"})
+NAMING = frozenset({"topic", "common", "verb"})
+TRIAL_PROMPTS = (["test"], ["testing"], ["测试"], ["测试", "一下"])
 
 
 class Intent:
@@ -52,6 +55,10 @@ class Intent:
         self.verb = next((clause.verb for clause in self.body if clause.verb), "")
         self.cancels = any(clause.cancels for clause in self.clauses)
         self.verdicts = {clause.verdict for clause in self.clauses}
+        if not any(
+            clause.verdict == "works" for clause in self.preamble + self.body[:2]
+        ):
+            self.verdicts.discard("works")
         self.complains = self.has_error_output or bool(
             self.verdicts & {"relapse", "symptom"}
         )
@@ -79,16 +86,25 @@ class Intent:
     def begins_with_no(self) -> bool:
         return bool(self.clauses) and self.clauses[0].order[0] == "refusal"
 
+    @cached_property
+    def areas(self) -> frozenset[str]:
+        named = (word.text for word in self.words if word.role in NAMING)
+        return frozenset().union(*map(areas_of, named))
+
     @property
     def is_small_talk(self) -> bool:
-        """Nothing is asked for, and nothing is named."""
-        if self.skill or self.pasted or "proceed" in self.roles:
+        """Nothing is named, and no work is asked for."""
+        if self.skill or self.pasted or self.complains:
             return False
-        if self.roles & {"greeting", "mode"}:
-            return not self.complains and "topic" not in self.roles
-        if self.wants_something or self.complains:
-            return [word.text for word in self.words] in (["test"], ["测试"])
-        return bool(self.roles & COURTESIES) or not self.body
+        if [word.text for part in self.clauses for word in part.words] in TRIAL_PROMPTS:
+            return True
+        if self.roles & WORK:
+            return False
+        named = [word for word in self.words if word.role in SUBJECT_MATTER]
+        is_polite = bool(self.roles & COURTESIES) and not self.wants_something
+        return len(named) <= is_polite or (
+            "mode" in self.roles and "topic" not in self.roles
+        )
 
 
 def _is_preamble(clause: Clause) -> bool:
@@ -126,7 +142,5 @@ def _split_paste(text: str) -> tuple[str, str]:
 
 
 def _error_start(text: str) -> int | None:
-    if not any(hint in text for hint in ERROR_HINTS):
-        return None
-    found = re.search(ERROR_OUTPUT, text)
+    found = pattern(ERROR_OUTPUT).search(text) if text else None
     return text.rfind(" ", 0, found.start() + 1) + 1 if found else None

@@ -9,11 +9,16 @@ COURTESIES = frozenset({"greeting", "thanks", "farewell", "praise", "approval"})
 # These may stand before the verb of an order.
 LEAD_INS = COURTESIES | {
     *("assent", "refusal", "revision", "but", "switch", "next", "also", "filler"),
-    *("proceed", "quit", "back", "mode"),
+    *("proceed", "quit", "back", "mode", "opinion"),
 }
 SUBJECT_MATTER = frozenset({"topic", "common"})
 # After one of these, a word such as "build" or "test" was a noun.
 PREDICATES = frozenset({"works", "still", "auxiliary", "not", "relapse"})
+INDIFFERENCE = frozenset(
+    {"matter", "need", "care", "mind", "urgent", "important", "关系"}
+)
+# A clause that names more is a description, whatever "works" in it.
+CONFIRMATION_TOPICS = 3
 
 
 class Clause:
@@ -81,7 +86,8 @@ class Clause:
             return "" if self.is_question else "adjust"
         # A word that no table knows is a verb when an object follows.
         is_order = rest[0] in SUBJECT_MATTER and following in ("article", "pointer")
-        return "verb" if is_order and "works" not in rest else ""
+        is_inflected = self.words[self.head].text.endswith(("ed", "ing", "s"))
+        return "adjust" if is_order and not is_inflected and "works" not in rest else ""
 
     def _chinese_verb(self) -> str:
         verbs = [role for role in self.order if role in VERBS]
@@ -91,19 +97,20 @@ class Clause:
         tells = self.roles & {"works", "approval", "relapse", "still", "gone", "thanks"}
         if "fault" in self.roles and self.order[self.head] not in ("begin", "verb"):
             return ""
-        if tells or not verbs:
+        if tells or not verbs or "not" in self.order[: self.order.index(verbs[0])]:
             return ""
         if self.words[0].text == "我" and any(word.text == "了" for word in self.words):
             return ""
         return verbs[0]
 
     def _verdict(self) -> str:
-        """ "works", "relapse" (the fault is still there), "symptom" or nothing."""
+        """One of "works", "relapse" (the fault is still there), "symptom" and ""."""
         roles = self.roles
-        if self.verb or "wish" in roles:
+        if self.verb or self._supposes():
             return ""
         if self.is_question:
-            return "relapse" if "still" in roles and roles & {"fault", "not"} else ""
+            has_fault = "fault" in roles or self._says_what_is_not()
+            return "relapse" if "still" in roles and has_fault else ""
         if "relapse" in roles:
             return "relapse"
         failing = "relapse" if "still" in roles else "symptom"
@@ -111,16 +118,42 @@ class Clause:
             if role in roles and self._is_denied(role):
                 return failing
         if "fault" in roles:
-            is_over = "gone" in roles or self._is_denied("fault", reach=2)
-            is_over = is_over or ("works" in roles and not roles & {"still", "also"})
+            is_over = "gone" in roles or self._is_denied("fault", reach=3)
+            is_over = is_over or (self._confirms() and "also" not in roles)
             return "works" if is_over and "still" not in roles else failing
-        if "approval" in roles or ("works" in roles and "self" not in roles):
+        if self._confirms():
             return "works"
-        if roles & {"self", "thanks", "farewell", "correction"}:
+        if roles & {"self", "thanks", "farewell", "correction", "opinion", "works"}:
             return ""
         if "still" in roles:
             return "relapse"
         return "symptom" if self._says_what_is_not() else ""
+
+    def _supposes(self) -> bool:
+        """As in "it should fail", "when the file is missing" or "失败时"."""
+        if "wish" in self.roles:
+            return True
+        texts = [word.text for word in self.words]
+        if self.is_chinese:
+            return texts[-1] in ("时", "时候") or texts[0] in ("如果", "万一", "要是")
+        is_condition = texts[self.head : self.head + 1] == ["when"]
+        return is_condition and not self.roles & {"subject", "pointer"}
+
+    def _confirms(self) -> bool:
+        if "self" in self.roles or self.order.count("topic") > CONFIRMATION_TOPICS:
+            return False
+        if "approval" in self.roles:
+            return True
+        if "works" not in self.roles:
+            return False
+        place = self.order.index("works")
+        word = self.words[place].text
+        texts = {earlier.text for earlier in self.words[:place]}
+        if word in ("work", "pass"):
+            is_plural = any(text.endswith("s") for text in texts) and "to" not in texts
+            return is_plural or bool(texts & {"they", "both", "all", "seems", "did"})
+        # "I'm working on the parser"
+        return not (word == "working" and "subject" in self.order[:place][-2:])
 
     def _is_denied(self, role: str, reach: int = 4) -> bool:
         place = self.order.index(role)
@@ -137,11 +170,14 @@ class Clause:
         if "not" not in self.roles:
             return False
         place = self.order.index("not")
-        if self.words[place].text == "not" and "auxiliary" not in self.order[:place]:
+        word, before = self.words[place].text, self.order[:place]
+        following = [later.text for later in self.words[place + 1 :]]
+        if not following or not INDIFFERENCE.isdisjoint(following[:2]):
             return False
-        if "subject" in self.order[:place]:
-            return self.words[place].text in ("cant", "cannot", "无法", "不能")
-        return place + 1 < len(self.words)
+        if "subject" in before:
+            return word in ("cant", "cannot", "无法", "不能") or "see" in following[:1]
+        is_said = {"auxiliary", "pointer"} & set(before) or following[0].endswith("ing")
+        return word != "not" or bool(is_said)
 
 
 def clauses(words: list[Word]) -> Iterator[Clause]:

@@ -1,10 +1,11 @@
 """Text as a row of words, each with the part that it plays."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from recorder.core.phrases import ENGLISH
+from recorder.core.phrases_areas import AREAS
 from recorder.core.phrases_chinese import CHINESE
 
 # A word or a name such as src/app.py; else one character, as Chinese has no spaces.
@@ -52,6 +53,18 @@ def role_of(word: str) -> str:
     return _tables()[0].get(word, "topic")
 
 
+@lru_cache(maxsize=8_192)
+def areas_of(name: str) -> frozenset[str]:
+    """The areas that a word, a path or a run of Chinese touches."""
+    if name.isascii():
+        parts = [part.lower() for part in re.findall("[A-Z]?[a-z0-9]+|[A-Z]+", name)]
+        keys = {name, *parts, *map(stem, parts)}
+        keys |= {key + ending for key in keys for ending in ("e", "y")}
+    else:
+        keys = {name[at : at + size] for at in range(len(name)) for size in (2, 3)}
+    return frozenset(area for area, known in _areas() if not keys.isdisjoint(known))
+
+
 def stem(word: str) -> str:
     """What the forms of an English word begin with: `cach` for cached and caching."""
     for suffix in SUFFIXES:
@@ -64,14 +77,18 @@ def stem(word: str) -> str:
 
 
 def _longest(tokens: list[str], start: int, roles: dict[str, str]) -> tuple[str, int]:
-    joint = "_" if tokens[start].isascii() else ""
     phrase = tokens[start]
     best = phrase, 1
     for length, token in enumerate(tokens[start + 1 : start + LONGEST_PHRASE], 2):
-        phrase += joint + token
+        phrase += f"_{token}" if token.isascii() and phrase.isascii() else token
         if phrase in roles:
             best = phrase, length
     return best
+
+
+@cache
+def _areas() -> list[tuple[str, set[str]]]:
+    return [(area, set(known.split())) for area, known in AREAS.items()]
 
 
 @cache
@@ -83,5 +100,5 @@ def _tables() -> tuple[dict[str, str], set[str]]:
         for role, phrases in table.items():
             roles.update(dict.fromkeys(phrases.split(), role))
     openers = {phrase.partition("_")[0] for phrase in english if "_" in phrase}
-    openers |= {phrase[0] for phrase in chinese}
+    openers |= {phrase[0] for phrase in chinese} | {"ok"}
     return english | chinese, openers

@@ -115,6 +115,7 @@ class Tracker:
             self._add(_entry("skill_invoked", "user", fields))
         if kind in ("request", "follow_up"):
             session.ending = "cut_off"
+            session.subject.add_areas(intent.areas)
             session.last_request = text[:REQUEST_LIMIT]
             session.last_active_at = prompt.ts
 

@@ -1,6 +1,7 @@
 """What is remembered of a session between events. Its size is bounded."""
 
 from recorder.core.events import Json
+from recorder.core.intent_words import areas_of
 from recorder.core.machine import State
 
 VERSION = 1
@@ -21,9 +22,13 @@ class Subject:
         self.answered = ""
         self.handled = ""
         self.edited: list[str] = []
+        self.areas: list[str] = []
 
     def add_prompt(self, text: str) -> None:
         self.asked = _joined(self.asked, text[:400])
+
+    def add_areas(self, areas: frozenset[str]) -> None:
+        self.areas = sorted(areas.union(self.areas))
 
     def add_reply(self, text: str) -> None:
         if len(text) > TEXT_LIMIT:
@@ -34,9 +39,10 @@ class Subject:
         self.handled = _joined(self.handled, text[:200])
 
     def add_edit(self, path: str) -> None:
-        path = path[-100:].lower()
-        if path not in self.edited:
-            self.edited = [*self.edited[1 - PATHS_LIMIT :], path]
+        path = path[-100:]
+        if path.lower() not in self.edited:
+            self.edited = [*self.edited[1 - PATHS_LIMIT :], path.lower()]
+            self.add_areas(areas_of(path))
 
     def core(self) -> str:
         return "\n".join([self.goal.lower(), self.asked, *self.edited])
@@ -48,7 +54,7 @@ class Subject:
         """The little that it takes to know the task again."""
         kept = Subject(self.task, self.goal[:500])
         kept.asked, kept.answered = self.asked[-200:], self.answered[-200:]
-        kept.edited = self.edited[-5:]
+        kept.edited, kept.areas = self.edited[-5:], self.areas
         return kept
 
     @classmethod
