@@ -14,6 +14,7 @@ from recorder.flows.syncing import sync
 from recorder.reports.rendering import report_markdown
 from recorder.solutions import community, outbox
 from recorder.solutions.library import (
+    LOCAL_VOTER,
     Library,
     Match,
     Solution,
@@ -26,7 +27,6 @@ from recorder.solutions.membership import membership_of
 from recorder.store.known_secrets import redactor
 from recorder.store.projects import current_project
 
-VOTER = "me"
 TITLE_WIDTH = 80
 SAFE_ID = r"[A-Za-z0-9][A-Za-z0-9_-]{0,127}"
 # What `show --json` and a server add to a report.
@@ -155,7 +155,7 @@ def vote(id: str, direction: str) -> None:
     with open_library() as library:
         solution, server = _find(library, id)
         if not server:
-            solution = library.vote(solution.id, VOTER, direction == "up")
+            solution = library.vote(solution.id, LOCAL_VOTER, direction == "up")
     if server:
         outbox.queue_vote(current_project(), server, solution.id, direction == "up")
         outbox.flush(force=True)

@@ -13,7 +13,15 @@ from recorder.solutions import library_index, library_search
 from recorder.solutions.engines import Connection, Engine, Row, open_engine, storable
 from recorder.solutions.library_records import Match, Solution, merge
 
-__all__ = ["Library", "Match", "Solution", "UnknownSolution", "merge", "open_library"]
+__all__ = [
+    "LOCAL_VOTER",
+    "Library",
+    "Match",
+    "Solution",
+    "UnknownSolution",
+    "merge",
+    "open_library",
+]
 
 MIGRATIONS = [
     """
@@ -53,6 +61,8 @@ MIGRATIONS = [
 ]
 FIELDS = ("id", "report", "upvotes", "downvotes", "author", "project", "session_id")
 SELECT = f"SELECT {', '.join(FIELDS)} FROM solutions"
+# The user of a local library, by command or by adopting an offer.
+LOCAL_VOTER = "me"
 LOCK = "library"
 BATCH = 5_000
 
