@@ -135,9 +135,11 @@ def submit(ids: Sequence[str], dry_run: bool, yes: bool) -> None:
     if dry_run or not (yes or _agreed()):
         click.echo("Nothing was sent.", err=True)
         return
-    _tell_outcomes(
-        outbox_requests.submit(items), "Sent {id} to {server} as {remote_id}."
-    )
+    rows = outbox_requests.submit(items)
+    for row in rows:
+        if row["state"] == "sent":
+            click.echo(f"Sent {row['id']} as {row['remote_id']}.", err=True)
+    _require_sent(rows)
 
 
 @community_command.command()
@@ -151,9 +153,9 @@ def withdraw(id: str) -> None:
     """
     sync()
     if row := outbox_requests.withdraw(current_project(), id):
-        _tell_outcomes([row], "Withdrew {id} from {server}.")
-    else:
-        print_text(f"Withdrew {id}.")
+        _require_sent([row])
+        id = row["id"]
+    print_text(f"Withdrew {id}.")
 
 
 def _token(server: str, given: str | None) -> str:
@@ -164,7 +166,7 @@ def _token(server: str, given: str | None) -> str:
     known = (each.token for each in memberships() if each.server == server)
     if token := next(known, None):
         return token
-    if sys.stdin.isatty():
+    if sys.stdin and sys.stdin.isatty():
         return str(click.prompt("Token", hide_input=True, err=True))
     raise RecorderError(
         f"{server} needs a token. Ask its operator for one, and give it with --token."
@@ -173,6 +175,8 @@ def _token(server: str, given: str | None) -> str:
 
 def _agreed() -> bool:
     """Without a terminal the command itself is the consent, unless a no is piped in."""
+    if sys.stdin is None:
+        return True
     if sys.stdin.isatty():
         return click.confirm("Send?", err=True)
     ready, _, _ = select.select([sys.stdin], [], [], PIPED_ANSWER_SECONDS)
@@ -188,10 +192,7 @@ def _tell_dropped(count: int) -> None:
         print_text(f"Unsent items dropped from the outbox: {count}.")
 
 
-def _tell_outcomes(rows: Sequence[sqlite3.Row], success: str) -> None:
-    for row in rows:
-        if row["state"] == "sent":
-            click.echo(success.format(**row), err=True)
+def _require_sent(rows: Sequence[sqlite3.Row]) -> None:
     failed = [row for row in rows if row["state"] != "sent"]
     if failed:
         refused = failed[0]["state"] == "refused"

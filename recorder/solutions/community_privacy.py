@@ -11,14 +11,11 @@ from recorder.store.projects import project_key
 
 def fit_to_leave(value: Any, project: Path | str) -> Any:
     """`value` is a text, or any JSON."""
-    home = str(Path.home())
     # A worktree, a subfolder or a symlink gives one project several paths.
     projects = {str(project), os.path.realpath(project), project_key(project)}
-    places = [
-        (folder, own_home)
-        for folder in sorted(projects, key=len, reverse=True)
-        for own_home in sorted({home, os.path.realpath(home)})
-    ]
+    homes = {str(Path.home()), os.path.realpath(Path.home())}
+    places = [(folder, "") for folder in sorted(projects, key=len, reverse=True)]
+    places += [("", folder) for folder in sorted(homes, key=len, reverse=True)]
     return _relative(redactor().redact_json(value), places)
 
 

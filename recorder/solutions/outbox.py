@@ -22,7 +22,9 @@ def queue_report(project: Path | str, report: Json, finished_at: str) -> None:
     membership = membership_of(project)
     if not membership:
         return
-    if clock.seconds(finished_at) < clock.seconds(membership.joined_at):
+    earlier = clock.seconds(finished_at) < clock.seconds(membership.joined_at)
+    # After the clock has jumped back, only the user can tell before from after.
+    if earlier and clock.now() >= membership.joined_at:
         return
     from recorder.solutions import outbox_items
 
@@ -32,7 +34,8 @@ def queue_report(project: Path | str, report: Json, finished_at: str) -> None:
         if not current or current.server != item.server:
             return
         if not outbox_items.is_settled(database, item):
-            outbox_items.put(database, item, "held" if current.review else "waiting")
+            held = current.review or earlier
+            outbox_items.put(database, item, "held" if held else "waiting")
 
 
 def queue_vote(project: Path | str, server: str, solution_id: str, up: bool) -> None:

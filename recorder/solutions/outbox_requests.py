@@ -171,7 +171,7 @@ def _check_consent(database: sqlite3.Connection, item: Item) -> None:
 
 def _row(database: sqlite3.Connection, item: Item) -> sqlite3.Row:
     row: sqlite3.Row = database.execute(
-        f"SELECT id, server, state, remote_id, reason FROM outbox WHERE {ROW}",
+        f"SELECT id, state, remote_id, reason FROM outbox WHERE {ROW}",
         item._asdict(),
     ).fetchone()
     return row

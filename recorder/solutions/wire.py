@@ -1,23 +1,26 @@
 """The bodies of the community protocol. A report's own contract is its JSON Schema."""
 
-from typing import Generic, Literal, TypeVar
+from typing import Annotated, Generic, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 Data = TypeVar("Data")
 
 
-class Body(BaseModel):
+def _whole(number: object) -> object:
+    """To JSON Schema, 3.0 is an integer."""
+    return int(number) if isinstance(number, float) and number.is_integer() else number
+
+
+class SearchRequest(BaseModel):
     model_config = ConfigDict(strict=True)
 
-
-class SearchRequest(Body):
     query: str = Field(max_length=100_000)
-    limit: int = Field(default=3, ge=1, le=100)
+    limit: Annotated[int, Field(ge=1, le=100), BeforeValidator(_whole)] = 3
     min_similarity: float = Field(default=0.3, ge=0, le=1)
 
 
-class Feedback(Body):
+class Feedback(BaseModel):
     type: Literal["upvote", "downvote"]
 
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any, TypeVar
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import BaseModel, ValidationError
+from starlette.convertors import StringConvertor, register_url_convertor
 
 from recorder import __version__
 from recorder.core import json_text, places
@@ -25,6 +26,14 @@ Bearer = Annotated[
 UNKNOWN = "No solution has this id. Its author may have withdrawn it."
 ENVELOPE_ROOM = 1_000
 
+
+class SolutionId(StringConvertor):
+    """GET /api/solutions/search is a wrong method, not an unknown solution."""
+
+    regex = "(?!search$)[^/]+"
+
+
+register_url_convertor("solution", SolutionId())
 router = APIRouter(
     responses={kind: {"model": wire.Failure} for kind in ("4XX", "5XX")},
     generate_unique_id_function=lambda route: route.name,
@@ -111,13 +120,17 @@ def search(request: Request, member: Reader, body: Body) -> Response:
     return ok(found)
 
 
-@router.get("/api/solutions/{id}", response_model=wire.Envelope[wire.SharedSolution])
+@router.get(
+    "/api/solutions/{id:solution}", response_model=wire.Envelope[wire.SharedSolution]
+)
 def read(request: Request, member: Reader, id: str) -> Response:
     """One solution, by its id or by your own report_id."""
     return ok(_existing(request, member, id).as_json())
 
 
-@router.delete("/api/solutions/{id}", response_model=wire.Envelope[wire.Receipt])
+@router.delete(
+    "/api/solutions/{id:solution}", response_model=wire.Envelope[wire.Receipt]
+)
 def withdraw(request: Request, member: Writer, id: str) -> Response:
     """Delete a report of your own, with its votes."""
     solution = _existing(request, member, id)
@@ -128,7 +141,7 @@ def withdraw(request: Request, member: Writer, id: str) -> Response:
 
 
 @router.post(
-    "/api/solutions/{id}/feedback",
+    "/api/solutions/{id:solution}/feedback",
     response_model=wire.Envelope[wire.Counts],
     openapi_extra=_takes(wire.Feedback.model_json_schema()),
 )
@@ -165,9 +178,11 @@ def _json(body: bytes) -> Any:
 
 
 def _parsed(model: type[Model], body: bytes) -> Model:
+    value = _json(body)
+    if not isinstance(value, dict):
+        raise HTTPException(422, "The body must be a JSON object.")
     try:
-        return model.model_validate(_json(body))
+        return model.model_validate(value)
     except ValidationError as error:
         first = error.errors()[0]
-        where = first["loc"][0] if first["loc"] else "The body"
-        raise HTTPException(422, f"{where}: {first['msg']}.") from None
+        raise HTTPException(422, f"{first['loc'][0]}: {first['msg']}.") from None

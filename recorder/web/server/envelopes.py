@@ -8,10 +8,12 @@ from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
+from starlette.routing import Match
 
 from recorder.solutions.engines import Engine
 
 DATABASE_RETRY_SECONDS = 5
+METHODS = ("GET", "HEAD", "POST", "DELETE")
 
 
 def ok(data: Any) -> JSONResponse:
@@ -30,6 +32,12 @@ def wrap_failures(app: FastAPI, engine: Engine) -> None:
     @app.exception_handler(HTTPException)
     async def refused(request: Request, error: HTTPException) -> JSONResponse:
         return failure(error.status_code, error.detail, error.headers)
+
+    @app.exception_handler(405)
+    async def wrong_method(request: Request, error: Exception) -> JSONResponse:
+        # The router's own Allow header names the methods of one route only.
+        allowed = ", ".join(each for each in METHODS if _is_routed(request, each))
+        return failure(405, f"This path takes {allowed}.", {"Allow": allowed})
 
     @app.exception_handler(ClientDisconnect)
     async def cut_off(request: Request, error: Exception) -> JSONResponse:
@@ -50,3 +58,8 @@ def wrap_failures(app: FastAPI, engine: Engine) -> None:
 
     for kind in engine.unavailable:
         app.add_exception_handler(kind, unavailable)
+
+
+def _is_routed(request: Request, method: str) -> bool:
+    scope = {**request.scope, "method": method}
+    return any(route.matches(scope)[0] is Match.FULL for route in request.app.routes)

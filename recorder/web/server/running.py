@@ -1,6 +1,5 @@
 """Running the server in the foreground."""
 
-import socket
 import ssl
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,6 +9,7 @@ import uvicorn
 from fastapi import FastAPI
 
 from recorder.core.errors import RecorderError
+from recorder.web.listening import listen
 
 SHUTDOWN_SECONDS = 5
 
@@ -39,23 +39,9 @@ def serve(
         raise RecorderError(
             "--tls-cert and --tls-key must be a certificate and its key, both as PEM."
         ) from None
-    with _listen(host, port) as listener:
+    with listen(host, port, "--host or --port") as listener:
         scheme = "https" if certificate else "http"
         shown = f"[{host}]" if ":" in host else host
         announce(f"{scheme}://{shown}:{listener.getsockname()[1]}")
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        listener = socket.create_server((host, port), family=family)
-    except OSError as error:
-        cause = str(error.strerror).partition(" (while")[0]
-        raise RecorderError(
-            f"cannot listen on {host}:{port}: {cause}. Choose another --host or --port."
-        ) from None
-    # Without it, each reply's body waits 40 ms for its headers to be acknowledged.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener

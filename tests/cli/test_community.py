@@ -1,0 +1,122 @@
+import json
+import os
+import pty
+import subprocess
+import sys
+
+import pytest
+
+from recorder.core import clock
+from recorder.recording.journal import StoredReport, open_journal
+from recorder.solutions import outbox
+from recorder.solutions.library import open_library
+from tests.support import scripted_server as scripts
+from tests.support import server as servers
+from tests.support.server import a_report
+
+server = servers.server
+scripted = scripts.scripted
+
+
+def store_report(project, id, title):
+    """As backfill does: in the journal, and not in the outbox."""
+    fields = dict.fromkeys(StoredReport._fields, "")
+    place = {"project": str(project), "project_key": str(project)}
+    own = {"id": id, "task": 1, "text": json.dumps(a_report(title, id))}
+    with open_journal() as journal:
+        journal.save_reports([StoredReport(**fields | place | own)])
+
+
+def titles(server):
+    return [solution.report["task_description"] for solution in server.solutions()]
+
+
+def test_join_review_submit_withdraw_and_leave(cli, server, project, store):
+    token = server.token()
+    store_report(project, "old1", f"An earlier task in {project}/a.py")
+    joined = cli("community", "join", server.url, "--token", token, "--review")
+    assert "What will be sent" in joined.stdout and str(project) in joined.stdout
+    assert joined.stderr == ""
+    assert (store / "community.db").stat().st_mode & 0o777 == 0o600
+    assert list(project.iterdir()) == []
+
+    outbox.queue_report(project, a_report("A new task", "new1"), clock.now())
+    status = cli("community", "status")
+    assert "1 held" in status.stdout and "A new task" in status.stdout
+    preview = cli("community", "submit", "--dry-run").json()
+    cli("community", "submit", input="n\n")
+    assert titles(server) == []
+    assert cli("community", "submit").json() == preview
+    assert [solution.report for solution in server.solutions()] == [preview]
+
+    cli("community", "submit", "old")
+    assert titles(server) == ["An earlier task in a.py", "A new task"]
+    cli("community", "withdraw", server.solutions()[0].id[:8])
+    cli("community", "withdraw", "new1")
+    assert titles(server) == []
+    cli("community", "submit", "latest")
+    assert titles(server) == ["An earlier task in a.py"]
+
+    assert token not in cli("community", "status", "--json").stdout + joined.stdout
+    assert server.url in cli("community", "leave").stdout
+    assert cli("community", "status", "--json").json()["joined"] is False
+    assert token.encode() not in (store / "community.db").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--token", "wrong"], "does not accept"),
+        (["--token", "two\r\nHeader: lines"], "no token"),
+        ([], "--token"),
+    ],
+)
+def test_join_refuses_a_bad_token_in_one_line(cli, scripted, project, options, cause):
+    scripted.answer = scripts.error(401)
+    result = cli("community", "join", scripted.url, *options, check=False)
+    assert result.returncode == 1
+    assert cause in result.stderr and len(result.stderr.splitlines()) == 1
+    assert outbox.overview(project)["joined"] is False
+
+
+def test_a_server_that_is_down_can_be_joined_with_a_piped_token(cli, scripted, project):
+    scripted.answer = scripts.drop
+    result = cli("community", "join", scripted.url, "--token", "-", input="piped\r\n")
+    assert "unchecked" in result.stderr
+    assert scripted.requests[0].headers["Authorization"] == "Bearer piped"
+    store_report(project, "old1", "A task")
+    result = cli("community", "submit", "old1", check=False)
+    assert result.returncode == 1 and "stays queued" in result.stderr
+
+
+def test_naming_a_report_does_not_lend_it_another_projects_consent(
+    cli, scripted, project, home
+):
+    scripted.join(project)
+    store_report(home / "private", "old1", "Private work")
+    result = cli("community", "submit", "old1", check=False)
+    assert "private has not joined" in result.stderr
+    assert scripted.requests == []
+
+
+def test_a_report_that_was_added_to_the_library_can_be_named(cli, scripted, project):
+    scripted.join(project)
+    with open_library() as library:
+        library.put("added1", a_report())
+    shown = cli("community", "submit", "added").json()
+    assert (
+        shown == json.loads(scripted.requests[0].body) == a_report(report_id="added1")
+    )
+
+
+def test_at_a_terminal_submit_asks_and_enter_means_no(scripted, project):
+    scripted.join(project)
+    store_report(project, "old1", "A task")
+    command = [sys.executable, "-I", "-m", "recorder", "community", "submit", "old1"]
+    keyboard, terminal = pty.openpty()
+    for answer, sent in ((b"\n", 0), (b"y\n", 1)):
+        os.write(keyboard, answer)
+        subprocess.run(command, cwd=project, stdin=terminal, check=True, timeout=60)
+        assert len(scripted.requests) == sent
+    os.close(keyboard)
+    os.close(terminal)
