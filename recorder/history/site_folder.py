@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from hashlib import sha256
 from pathlib import Path
 
 from recorder.core import places
 from recorder.core.errors import RecorderError
+from recorder.store.files import file_name
 
 # Each page says this near its start, with the version of the layout.
 GENERATOR = "session-recorder site 1"
@@ -20,9 +20,7 @@ def default_folder() -> Path:
 
 
 def page_name(session_id: str, page: int = 1) -> str:
-    if not re.fullmatch(r"[A-Za-z0-9_-]{1,100}", session_id):
-        session_id = sha256(session_id.encode(errors="replace")).hexdigest()[:32]
-    return f"session-{session_id}{f'.{page}' if page > 1 else ''}.html"
+    return f"session-{file_name(session_id)}{f'.{page}' if page > 1 else ''}.html"
 
 
 def check_free(folder: Path, names: Iterable[str]) -> None:

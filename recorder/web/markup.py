@@ -24,6 +24,7 @@ MARKDOWN_LIMIT = 100_000
 HIGHLIGHT_LIMIT = 30_000
 HIGHLIGHT_LINE_LIMIT = 500
 
+RULES_NOT_FOR_TYPED_TEXT = ("code", "lheading", "newline", "escape", "entity")
 LINK_SCHEMES = ("http://", "https://", "mailto:")
 TOKEN_CLASSES = {
     Comment: "comment",
@@ -40,10 +41,11 @@ TOKEN_CLASSES = {
 }
 
 
-def markdown(text: str) -> Markup:
+def markdown(text: str, typed: bool = False) -> Markup:
+    """`typed` text may hold pasted logs: it keeps its indentation and backslashes."""
     if len(text) > MARKDOWN_LIMIT:
         return Markup("<pre>{}</pre>").format(text)
-    return Markup(_parser().render(text))
+    return Markup(_parser(typed).render(text))
 
 
 def inline_markdown(text: str) -> Markup:
@@ -51,6 +53,17 @@ def inline_markdown(text: str) -> Markup:
     if len(text) > MARKDOWN_LIMIT:
         return Markup.escape(text)
     return Markup(_code_span_parser().renderInline(text))
+
+
+def marked(text: str, spans: Sequence[tuple[int, int]]) -> Markup:
+    """`spans` are in order, and do not overlap."""
+    pieces = []
+    position = 0
+    for start, end in spans:
+        mark = Markup("<mark>{}</mark>").format(text[start:end])
+        pieces += [text[position:start], mark]
+        position = end
+    return Markup().join([*pieces, text[position:]])
 
 
 def highlight(code: str, language: str) -> Markup:
@@ -61,7 +74,9 @@ def highlighted_lines(code: str, language: str) -> list[Markup]:
     """One item for each line of `code`. `language` may also be a file's extension."""
     plain = code.split("\n")
     lexer = _lexer(language.lower())
-    too_long = len(code) > HIGHLIGHT_LIMIT or max(map(len, plain)) > HIGHLIGHT_LINE_LIMIT
+    too_long = (
+        len(code) > HIGHLIGHT_LIMIT or max(map(len, plain)) > HIGHLIGHT_LINE_LIMIT
+    )
     if lexer is None or too_long:
         return [Markup.escape(line) for line in plain]
     lines = [""]
@@ -125,13 +140,22 @@ class _Renderer(RendererHTML):
 
     td_open = th_open
 
+    def strong_open(self, tokens: Sequence[MarkdownToken], index: int, *_: Any) -> str:
+        # Among programmers __init__ is a name, not emphasis.
+        if tokens[index].markup == "__":
+            return "__"
+        return "<strong>" if tokens[index].nesting > 0 else "</strong>"
+
+    strong_close = strong_open
+
 
 @cache
-def _parser() -> MarkdownIt:
+def _parser(typed: bool) -> MarkdownIt:
     options = {"html": False, "breaks": True, "highlight": _highlight_fence}
-    return MarkdownIt("commonmark", options, renderer_cls=_Renderer).enable(
-        ["table", "strikethrough"]
-    )
+    parser = MarkdownIt("commonmark", options, renderer_cls=_Renderer)
+    parser.enable(["table", "strikethrough"])
+    # A link's definition would be text that the page never shows.
+    return parser.disable(["reference", *(RULES_NOT_FOR_TYPED_TEXT if typed else ())])
 
 
 @cache

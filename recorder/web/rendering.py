@@ -12,6 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from recorder.web import formats, markup
+from recorder.web.plan_steps import plan_steps
 
 FOLDER = Path(__file__).parent
 SCRIPTS = ("page.js", "site-search.js")
@@ -34,16 +35,6 @@ def policy(served: bool) -> str:
     )
 
 
-def headers() -> dict[str, str]:
-    """For every response of a server that holds HTML."""
-    return {
-        "Content-Security-Policy": f"{policy(served=True)}; frame-ancestors 'none'",
-        "X-Content-Type-Options": "nosniff",
-        "Referrer-Policy": "same-origin",
-        "Cache-Control": "no-store",
-    }
-
-
 def render(template: str, /, **values: object) -> str:
     return environment().get_template(f"{template}.html").render(values)
 
@@ -58,11 +49,13 @@ def environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
+    templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False}
     templates.globals.update(asset=asset, policy=policy)
     templates.filters.update(
         markdown=markup.markdown,
         inline_markdown=markup.inline_markdown,
-        highlight=markup.highlight,
+        marked=markup.marked,
+        plan_steps=plan_steps,
         amount=formats.amount,
         counted=formats.counted,
         dollars=formats.dollars,
@@ -75,3 +68,10 @@ def environment() -> Environment:
 
 def _hash_source(name: str) -> str:
     return f"'sha256-{b64encode(sha256(asset(name).encode()).digest()).decode()}'"
+
+
+def warm_up() -> None:
+    """Compile what the first page would otherwise wait for."""
+    for name in environment().list_templates():
+        environment().get_template(name)
+    markup.markdown("")

@@ -169,8 +169,8 @@ addEventListener("DOMContentLoaded", () => {
   revealTarget();
   const outline = one(".outline [data-fill]");
   if (outline) requestAnimationFrame(() => fill(outline));
-  const { heartbeat, reload } = document.body.dataset;
+  const { heartbeat } = document.body.dataset;
   // A page that is being looked at keeps the viewer from ending.
   if (heartbeat) setInterval(() => document.hidden || fetch(heartbeat).catch(() => {}), 60_000);
-  if (reload) setInterval(() => one("[data-indexing]") && location.reload(), 2000);
+  setTimeout(() => one("[data-indexing]") && !one("input:focus") && location.reload(), 2000);
 });

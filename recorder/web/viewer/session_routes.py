@@ -1,0 +1,113 @@
+"""The viewer's pages of one session."""
+
+from functools import lru_cache
+from typing import Annotated
+
+from fastapi import APIRouter, Path, Query
+from fastapi.responses import RedirectResponse, Response
+
+from recorder.core.errors import RecorderError
+from recorder.core.events import Event, ToolCall
+from recorder.history.session_info import SessionInfo
+from recorder.history.sessions import History, open_history
+from recorder.recording.journal import open_journal
+from recorder.web.responses import html, page
+from recorder.web.scrubbing import Scrubber
+from recorder.web.session_pages import SessionPages, Task, outline_of
+from recorder.web.tool_calls import ToolView
+from recorder.web.viewer.choices import FreshnessOf, LinksOf, PageNumber
+
+LAST_POSITION = 2**31
+SCAN_EVENTS = 500
+UNKNOWN_SESSION = (
+    "This session is not in the history. It was forgotten, "
+    "or the client's file was gone before it could be kept."
+)
+
+router = APIRouter(prefix="/sessions/{id}")
+
+
+@router.get("")
+def session_page(
+    id: str,
+    links: LinksOf,
+    freshness: FreshnessOf,
+    number: PageNumber = 1,
+    at: Annotated[int | None, Query(ge=0, le=LAST_POSITION)] = None,
+    event: str = "",
+    turn: str = "",
+    images: bool = False,
+) -> Response:
+    """Opens at the position `at`, or at the event or call `event`, else at its `turn`."""
+    freshness.refresh()
+    with open_history() as history, open_journal() as journal:
+        info = _known(history, id)
+        if event or turn:
+            position = _position_of(history, info, event, turn)
+            return RedirectResponse(links.session(id, at=position), 303)
+        pages = SessionPages(history, info, links, Scrubber())
+        number = min(number, len(pages.starts)) if at is None else pages.number_of(at)
+        span = pages.span(number)
+        if images:
+            events = history.load(id, images=True).events[span.start : span.stop]
+        else:
+            events = history.window(id, span.start, span.stop)
+        text = pages.render(
+            "session",
+            number,
+            enumerate(events, span.start),
+            sought=at,
+            related=pages.related(),
+            reports=journal.reports(id, limit=20)[::-1],
+        )
+    return html(text)
+
+
+@router.get("/outline")
+def outline(id: str, links: LinksOf, number: PageNumber = 1) -> Response:
+    with open_history() as history:
+        info = _known(history, id)
+        pages = SessionPages(history, info, links, Scrubber())
+    number = min(number, len(pages.starts))
+    return page("outline", links, session=pages, number=number, tasks=_tasks(info))
+
+
+@router.get("/calls/{position}")
+def call(
+    id: str, position: Annotated[int, Path(ge=0, le=LAST_POSITION)], links: LinksOf
+) -> Response:
+    with open_history() as history:
+        events = history.window(_known(history, id).id, position, position + 1)
+    if not events or not isinstance(events[0], ToolCall):
+        raise RecorderError("The session has changed. Reload its page.")
+    return page("call", links, tool=ToolView(events[0], Scrubber(), ""))
+
+
+@lru_cache(maxsize=32)
+def _tasks(info: SessionInfo) -> list[Task]:
+    """`info` changes whenever its session does."""
+    with open_history() as history:
+        return outline_of(history.load(info.id), Scrubber())
+
+
+def _known(history: History, id: str) -> SessionInfo:
+    if info := history.get(id):
+        return info
+    raise RecorderError(UNKNOWN_SESSION)
+
+
+def _position_of(
+    history: History, info: SessionInfo, name: str, turn: str
+) -> int | None:
+    def is_meant(event: Event) -> bool:
+        return bool(name) and name in (event.id, getattr(event, "call_id", ""))
+
+    start_of_turn = None
+    for start in range(0, info.events, SCAN_EVENTS):
+        events = history.window(info.id, start, start + SCAN_EVENTS)
+        for position, event in enumerate(events, start):
+            if is_meant(event):
+                return position
+            if turn and event.prompt_id == turn and start_of_turn is None:
+                start_of_turn = position
+    return start_of_turn
