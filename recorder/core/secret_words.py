@@ -13,11 +13,46 @@ NAME_HINT = (
 
 # A name that ends so holds a secret, whatever the value looks like.
 SURE_ENDINGS = tuple(
-    """password passwd passwort passphrase passcode pwd secret apikey apitoken authtoken
-    accesstoken refreshtoken bottoken accesskey secretkey privatekey privkey masterkey
-    encryptionkey signingkey accountkey authkey appkey licensekey sharedkey keybase
-    clientkeydata mnemonic seedphrase requirepass masterauth storepass keypass sshpass
-    dbpass rootpw bindpw contrasena""".split()
+    [
+        "password",
+        "passwd",
+        "passwort",
+        "passphrase",
+        "passcode",
+        "pwd",
+        "secret",
+        "apikey",
+        "apitoken",
+        "authtoken",
+        "accesstoken",
+        "refreshtoken",
+        "bottoken",
+        "accesskey",
+        "secretkey",
+        "privatekey",
+        "privkey",
+        "masterkey",
+        "encryptionkey",
+        "signingkey",
+        "accountkey",
+        "authkey",
+        "appkey",
+        "licensekey",
+        "sharedkey",
+        "keybase",
+        "clientkeydata",
+        "mnemonic",
+        "seedphrase",
+        "requirepass",
+        "masterauth",
+        "storepass",
+        "keypass",
+        "sshpass",
+        "dbpass",
+        "rootpw",
+        "bindpw",
+        "contrasena",
+    ]
 )
 SURE_WORDS = _words("pass pw psk")
 PHRASE_ENDINGS = ("phrase", "mnemonic")

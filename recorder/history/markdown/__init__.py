@@ -1,0 +1,1 @@
+"""A session as Markdown, through layers of templates."""

@@ -1,0 +1,99 @@
+"""Recorded text inside Markdown: it may format itself, but never the page around it."""
+
+import re
+from collections.abc import Iterator
+
+FENCE = re.compile(r"( {0,3})(`{3,}(?=[^`]*$)|~{3,})")
+# HTML, and pictures, which a viewer would fetch.
+ACTIVE = re.compile(r"<[A-Za-z/!?]|!\[")
+INLINE = re.compile(r"\\.|`+|<(?=[A-Za-z/!?])|!(?=\[)")
+ESCAPES = {"<": "&lt;", "!": "&#33;"}
+
+
+def fenced(value: object, language: str = "") -> str:
+    text = str(value).strip("\n")
+    fence = "`" * max(_longest_backticks(text) + 1, 3)
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
+def code(value: object) -> str:
+    text = " ".join(str(value).splitlines()).strip()
+    if "`" not in text:
+        return f"`{text}`" if text else ""
+    ticks = "`" * (_longest_backticks(text) + 1)
+    return f"{ticks} {text} {ticks}"
+
+
+def inline(value: object) -> str:
+    """Prose on one line."""
+    return _escaped(" ".join(str(value).split()).replace("~~~", "\\~\\~\\~"))
+
+
+def quoted(value: object) -> str:
+    return "> " + prose(value).replace("\n", "\n> ")
+
+
+def prose(value: object) -> str:
+    """The text as Markdown whose code blocks are closed and whose HTML is text."""
+    text = str(value).replace("\r\n", "\n").replace("\r", "\n").strip("\n")
+    if "```" not in text and "~~~" not in text and not ACTIVE.search(text):
+        return text
+    return "\n".join(_safe_lines(iter(text.split("\n"))))
+
+
+def _safe_lines(lines: Iterator[str]) -> Iterator[str]:
+    for line in lines:
+        opening = FENCE.match(line)
+        if not opening:
+            yield _escaped(line)
+            continue
+        indent, fence = opening.groups()
+        body = []
+        for inner in lines:
+            mark = inner.strip(" \t")
+            closes = mark.startswith(fence) and not mark.strip(fence[0])
+            if closes and inner.expandtabs(4).find(fence) < len(indent) + 4:
+                break
+            body.append(inner)
+        yield from _code_block(line, indent, fence, body)
+
+
+def _code_block(opening: str, indent: str, fence: str, body: list[str]) -> list[str]:
+    """Only a fence at the margin is sure to be one: inside a list it may be anything."""
+    stays_inside = all(line.startswith(indent) or not line.strip() for line in body)
+    if not indent or (
+        stays_inside and not any(map(_is_risky, [opening.lstrip(" `~"), *body]))
+    ):
+        return [opening, *body, indent + fence]
+    body = [line.removeprefix(indent) for line in body]
+    while any(fence in line for line in body):
+        fence *= 2
+    return [fence + opening.lstrip().lstrip(fence[0]), *body, fence]
+
+
+def _is_risky(line: str) -> bool:
+    return "```" in line or "~~~" in line or bool(ACTIVE.search(line))
+
+
+def _escaped(line: str) -> str:
+    """Leaves code spans alone. A lone backtick is escaped, or it could pair across lines."""
+    last_runs = {len(run[0]): run.start() for run in re.finditer("`+", line)}
+    pieces = []
+    position = 0
+    while mark := INLINE.search(line, position):
+        text, end = mark[0], mark.end()
+        if text[0] == "`" and last_runs.get(len(text), -1) >= end:
+            runs = re.compile("`+").finditer(line, end)
+            end = next(run.end() for run in runs if run[0] == text)
+            text = line[mark.start() : end]
+        elif text[0] == "`":
+            text = "&#96;" * len(text)
+        pieces += [line[position : mark.start()], ESCAPES.get(text, text)]
+        position = end
+    return "".join(pieces) + line[position:]
+
+
+def _longest_backticks(text: str) -> int:
+    if "`" not in text:
+        return 0
+    return max(map(len, re.findall("```+", text)), default=2 if "``" in text else 1)
