@@ -27,6 +27,7 @@ LOOKS = r"""(?x)
       | gh\ \w+\ (?:view|list|status|diff|checks)
       | (?:pip3?|uv\ pip|npm|pnpm|yarn|brew|gem)\ (?:list|ls|show|freeze|view|info|why)
       | (?:docker|kubectl)\ (?:compose\ )?(?:ps|logs|images|inspect|get|describe)
+      | (?!git|npm|make)\S+\ (?:show|list|status|info|search)
       | .*\ --(?:version|help)$
     )(?:\ |$)
 """
@@ -34,7 +35,12 @@ PUBLISHES = r"git (?:add|commit|push|tag)\b|gh (?:pr|release) (?:create|edit|mer
 GIT_OPTIONS = r"^git(?: -[Cc] \S+| --no-pager)+"
 # A script given on the command line is an experiment, unless it changes something.
 INLINE_SCRIPT = r"(?:(?:uv|poetry) run )?(?:python[\d.]*|node|ruby|php) (?:-[cer]? |<<)"
-CHANGES = r"""(?i)write|unlink|mkdir|makedirs|rename|remove|shutil|subprocess|system\(|exec|['"][wa]b?['"]"""
+CHANGES = (
+    r"write_text|write_bytes|writeFile|unlink|mkdir|makedirs|rename|os\.remove|shutil"
+    r"""|subprocess|system\(|execute|execSync|(?<![.\w])open\([^\n]{0,200}['"][wa]b?['"]"""
+)
+READERS = ("cat", "head", "nl", "sed", "tail")
+FILE_NAME = r"[\w./~@-]+\.[A-Za-z]\w{0,7}"
 SHOWN_LIMIT = 160
 # How the output was trimmed for the model is no part of the work.
 TRIMMING = (
@@ -47,6 +53,8 @@ class Command(NamedTuple):
     # The files that it writes by redirection, `tee` or `sed -i`.
     paths: tuple[str, ...]
     commits: bool
+    # The files that it prints.
+    reads: tuple[str, ...]
 
 
 @lru_cache(maxsize=1024)
@@ -68,7 +76,9 @@ def read_command(command: str) -> Command:
         role = "look"
     elif doing and all(re.match(PUBLISHES, line) for line in doing):
         role = "publish"
-    return Command(role, paths, commits)
+    printed = (word for words in parts if words[0] in READERS for word in words)
+    reads = unique(word for word in printed if re.fullmatch(FILE_NAME, word[:200]))
+    return Command(role, paths, commits, tuple(reads))
 
 
 def commit_subject(command: str) -> str:
@@ -93,6 +103,8 @@ def shown(command: str, limit: int = SHOWN_LIMIT) -> str:
             message, lambda match: f'{match[1]} "{subject}"', script, count=1
         )
     script = re.sub(TRIMMING, "", script.replace("\\\n", " "))
+    script = re.sub(r"""\$\(cat <<\S+\s*\)|(?<= -[ce] ["'])\n[^"]*""", "…", script)
+    script = re.sub(r"(?s)^\(([^()]+)\)$", r"\1", script.strip())
     script = re.sub(r"^cd \./? *(?:&&|;) *", "", script.strip())
     lines = [line.strip() for line in script.splitlines()]
     script = "; ".join(line for line in lines if line and not line.startswith("#"))

@@ -2,12 +2,13 @@
 
 # Greetings and politeness before the request itself.
 PREAMBLE = (
-    r"(?i)(?:(?:hi|hello|hey|ok(?:ay)?|so|now|next|also|then|and|well|great|good|nice|cool"
+    r"(?i)(?:(?:hi|hello|hey|fair enough|to be fair|maybe|by the way|ok(?:ay)?|so|now|next|also|then|and|well|great|good|nice|cool"
     r"|perfect|thanks|thank you|alright|right|yes|yeah|sure|sorry|oh|ah+|uh|hmm+|btw|actually)"
     r"(?: (?:there|claude|codex))?[,.!:]? +(?!that\b|is\b|-)"
     r"|(?:new|next|another|different|unrelated|one more|quick) (?:task|thing|topic|question)[:,.] *"
     r"|(?:please|pls|kindly|just),? +|(?:can|could|would|will) (?:you|we) +|let'?s +|let us +"
     r"|i(?: would|'d)? (?:want|need|like) (?:you |us )?to +|we (?:need|have|want) to +"
+    r"|i(?: would|'d)? (?:need|like) (?:your |some )?(?=help )"
     r"|your (?:task|job|goal) is to +|help me (?:to )?|go ahead and +|(?:task|goal): +"
     r"|(?:你好|您好|好的|谢谢|另外|接下来|现在|然后|那么|新任务|换个话题)[，,。！!：: ]*"
     r"|(?:请你?(?!求)|麻烦你?|能不能|能否|可以(?=帮)|帮我|帮忙|我想让你|我需要你)[，, ]*)+"
@@ -26,7 +27,7 @@ VERBS = frozenset(
     plan port prepare prevent profile propose publish rebase reduce refactor release
     remove rename reorganize repair replace research resolve restore revert review rewrite
     run set show simplify solve speed split summarise summarize support switch test
-    translate turn update upgrade use validate verify wire work write
+    read help checkout reply count tell give translate turn update upgrade use validate verify wire work write
     """.split()  # noqa: SIM905
 )
 ASKS = (
@@ -35,7 +36,10 @@ ASKS = (
     r"|请(?!求)|帮我|帮忙|麻烦|需要|希望|能不能|^(?:把|给|将|为)"
     r"|修复|实现|添加|增加|新增|重构|优化|删除|升级|迁移|写一?个|改成|排查"
 )
-QUESTION = r"(?i)^(?:why|how|what|where|which|is|are|does)\b|[?？]$|为什么|怎么|如何"
+QUESTION_WORD = r"(?i)(?:why|how|what|where|when|which|who|is|are|does|should|wouldn't)\b|.*(?:为什么|怎么|如何)"
+QUESTION = rf"{QUESTION_WORD}.*[^.]$|[?？]$"
+# A heading or a finding, which only looks like an order: "Clean decomposition: ...".
+LABEL = r"[A-Z]\w+ [a-z]\w+: [A-Z]|(?:[A-Z]\w+ ?){2,4}$"
 PROBLEM = (
     r"(?i)\b(?:fail|error|bug|broke|crash|wrong|slow|hang|leak|cannot|can't|doesn't|isn't"
     r"|aren't|won't|no longer|not work)|报错|失败|崩溃|问题|无法|不能"
@@ -46,6 +50,16 @@ ASIDE = (
     r"|here(?:'s| is| are)|let me know|when (?:you|done|finished)|after that|think)\b|不要|注意|记得"
 )
 REFERS_BACK = r"(?i)\b(?:it|this|that|those|these|them)\b|这个|那个|它|一下$"
+
+# The subject is in a tracker or in the conversation before.
+POINTS_ELSEWHERE = (
+    r"(?i)\b(?:issue|ticket|pr|bug|bead|checkout) #?[\w-]*\d|(?:^| )#\d|\b(?:the above|work on (?:it|bead|ticket))\b"
+    r"|^(?:[\w']+,? ){0,3}(?:it|this|that|those|these|them)\b(?! (?:project|repo|app|code|file|folder))"
+    r"|\b(?:this|that|your|the same) (?:proposal|approach|idea|plan|suggestion|change|thing)\b"
+    r"|上面|刚才|之前"
+)
+# `/skill` before a request in words.
+SKILL_CALL = r"\A/[\w:-]+\s+(?=\S+\s+\S{8}|\S+\s+\S+\s+\S)"
 
 # A request made of these alone says nothing without the conversation.
 EMPTY_WORDS = frozenset(
@@ -59,6 +73,9 @@ EMPTY_WORDS = frozenset(
     solve sounds start suggested suggestion sure take thanks that that's the them then these thing third
     this those to try up use way we what what's why with work wrong yeah yep yes you your b c
     """.split()  # noqa: SIM905
+)
+PLAIN_WORDS = (
+    VERBS | (EMPTY_WORDS - {"go", "b", "c"}) | {"after", "are", "does", "we're", "when"}
 )
 EMPTY_CHINESE = (
     "好的?|可以|行|继续|开始|执行|就|按照?|你说的|这样|这么|这个|那个|上面的?|下面的?|方案|计划|做|办|来|干"
@@ -74,16 +91,17 @@ PROPOSAL = (
 )
 # How it starts an answer without saying anything yet.
 FILLER = (
-    r"(?i)(?:(?:perfect|great|excellent|done|all done|sure|ok(?:ay)?|got it|good(?: \w+)?|success"
-    r"|you're (?:absolutely )?(?:right|welcome)|好的|完成了?|已完成)[.!。！，]+ *"
-    r"|(?:here(?:'s| is)|let me (?:provide|give)) (?:a|the) (?:\w+ )?summary[^.:]*[.:] *)+"
+    r"(?i)^(?:(?:perfect|great|excellent|done|all done|sure|ok(?:ay)?|got it|good(?: \w+)?|success"
+    r"|you're (?:absolutely )?(?:right|welcome)|好的|完成了?|已完成)[.!。！，]+ *)+"
+    r"|^summary:$|(?:here(?:'s| is)|let me (?:provide|give)) (?:a|the) (?:\w+ )?summary[^.:]{0,60}[.:]"
 )
 CHAT = r"(?i)(?:let me know|would you like|do you want|want me to|is there anything|feel free)"
-PLAN_LABEL = r"(?i)(?:(?:implementation )?plan|计划|方案) *[:：—-] *"
+COMMIT_LABEL = r"^\w+(?:\([^)]*\))?!?: "
+PLAN_LABEL = r"(?i)^(?:(?:implementation )?plan|计划|方案) *[:：—-] *"
 
 # Lines that were pasted and not typed.
 PASTED = (
-    r"[\s$>#{}\[\]<@/+-]*$|\s{2,}\S|\t|[$>{}\[\]<@]|at \S+ \(|Traceback|File \"|E {2,}|npm (?:ERR|error|WARN)"
+    r"[\s$>#{}\[\]<@/+-]*(?:\n|$)|\s{4,}\S|\t|\s*(?:[$>{}\[\]<┌│└╭╰]|@@|//)|\s*at \S+ \(|Traceback|File \"|E {2,}|npm (?:ERR|error|WARN)"
     r"|\d{4}-\d\d-\d\d|\d\d:\d\d|\S+:\d+|[\w.]*(?:Error|Exception)\b.*:|(?:FAILED|ERROR|WARN|INFO|DEBUG)\b"
-    r"|(?:error|warning|fatal)(?:\[\w+\])?:|.*[{};]$"
+    r"|(?:error|warning|fatal)(?:\[\w+\])?:|.*[{};](?:\n|$)"
 )

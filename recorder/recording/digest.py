@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from recorder.core.entries import Entry
-from recorder.recording.description import answer_gist, describe, told_message
+from recorder.recording.description import describe
+from recorder.recording.messages import answer_gist, told_message
 from recorder.recording.plan import decision_line, plan_lines
 from recorder.recording.plan_phases import is_looking
 from recorder.recording.prose import clip, unique

@@ -1,6 +1,5 @@
 """What an edit did, in a few words, and what a document needs to be put together."""
 
-import os
 import re
 
 from recorder.core.entries import CONTENT_LIMIT
@@ -16,11 +15,12 @@ SECRET_FILE = (
     r"(?i)(?:^|/)(?:\.env[^/]*|[^/]*\.(?:env|pem|key|tfvars)|\.(?:npmrc|netrc|pgpass|pypirc)"
     r"|id_[a-z0-9]+|[^/.]*(?:secret|credential|password|token)s?(?:\.(?:json|ya?ml|toml|txt|ini))?)$"
 )
+COMMENT = r"# |//|/\*|\* |<{7}|={7}|>{7}|\|{7}"
 SETTING = r"(?m)^\s*(?:export )?\"?([A-Za-z_][\w.-]{0,60})\"? ?[=:] ?[^=\s]"
 DEFINITION = (
     r"(?:(?:export|default|pub|async|public|private|static) )*"
-    r"(?:def|class|function|fn|func(?: \([^)]*\))?|interface|struct|enum|trait) (\w+)"
-    r"|(?:it|test|describe)\((['\"].+?['\"])|#{1,3} (?=[A-Z])(.{3,50})$"
+    r"(?:def|defp|defmodule|class|function|fn|func(?: \([^)]*\))?|interface|struct|enum|trait) (\w+)"
+    r"|(?:it|test|describe)[( ](['\"].+?['\"])|#{1,3} (?=[A-Z])(.{3,50})$"
 )
 
 
@@ -50,9 +50,13 @@ def change(call: ToolCall, path: str, excerpts: Excerpts) -> str:
     if re.search(SECRET_FILE, path):
         names = unique(re.findall(SETTING, "\n".join(added)))
         return f"sets {listing(names, 4)}" if names else ""
+    if before.count("<<<<<<< ") > after.count("<<<<<<< "):
+        return "resolves a conflict"
     if len(added) > 3 and (names := _new_names(added, removed, path)):
         return f"adds {listing(names, 3)}"
-    old, new = _from_difference(" ".join(removed), " ".join(added))
+    old, new = _from_difference(_code(removed), _code(added))
+    if old and new and len(removed) > 3:
+        return f"now {_quoted(new)}"
     if old and new:
         return f"{_quoted(old)} → {_quoted(new)}"
     if new:
@@ -116,12 +120,20 @@ def _new_names(added: list[str], removed: list[str], path: str) -> list[str]:
     return [name for name in names(added) if name not in known]
 
 
+def _code(lines: list[str]) -> str:
+    """Comments yield their room to code."""
+    return " ⏎ ".join([line for line in lines if not re.match(COMMENT, line)] or lines)
+
+
 def _from_difference(old: str, new: str) -> tuple[str, str]:
     """Long sides start shortly before they differ, or the cut would hide the change."""
-    same = len(os.path.commonprefix([old, new]))
-    if same < SIDE_LIMIT // 2:
+    pairs = enumerate(zip(old, new, strict=False))
+    same = next(
+        (at for at, (left, right) in pairs if left != right), min(len(old), len(new))
+    )
+    if same < SIDE_LIMIT * 2 // 3:
         return old, new
-    start = same - SIDE_LIMIT // 4
+    start = old.rfind(" ", same - SIDE_LIMIT // 2, same - 15) + 1 or same - 15
     return f"…{old[start:]}", f"…{new[start:]}"
 
 

@@ -1,6 +1,8 @@
 """The way from verbatim text to what we keep: redacted, then relative, then short."""
 
 import os
+import re
+from functools import lru_cache
 from typing import Any
 
 from recorder.core.redaction import Redactor, relative_paths
@@ -37,4 +39,13 @@ class Excerpts:
     def relative(self, text: str) -> str:
         if "/" not in text:
             return text
-        return relative_paths(text, self.project, os.path.expanduser("~"))
+        for home in _homes(self.project, os.environ.get("HOME", "")):
+            text = relative_paths(text, self.project, home)
+        return text
+
+
+@lru_cache(maxsize=64)
+def _homes(project: str, home: str) -> tuple[str, ...]:
+    """A session that was copied from another machine had another home."""
+    own = re.match(r"/(?:home|Users)/[^/]+", project)
+    return (home, own[0]) if own and own[0] != home else (home,)

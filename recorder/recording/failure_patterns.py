@@ -59,7 +59,7 @@ CAUSES = (
     ),
     # Linters
     Cause(r"^(\S+:\d+:\d+:? (?:[A-Z]{1,5}\d{3,4}|lint/\S+)\b[^━\n]*)"),
-    Cause(r"^([A-Z]{1,5}\d{3,4} .+)\n *--> "),
+    Cause(r"^([A-Z]{1,5}\d{3,4} .+)\n *--> (\S+)"),
     Cause(r"^ +\d+:\d+ +(error +.+)"),
     # The shell, git and the operating system
     Cause(r"^(?:.*: )?(\S+: (?:command )?not found|command not found: \S+)$"),
@@ -79,11 +79,14 @@ CAUSES = (
     ),
     Cause(r"^(?:FAILED|ERROR) \S+ - (.+)"),
     Cause(r"^\s+(\S+_test\.go:\d+: .+)"),
+)
+# Words of trouble. Far from the output's end, they are as likely a passing remark.
+HINTS = (
     Cause(
         r"^(.*(?i:no such |not found|permission denied|not permitted|cannot |can't "
         r"|could not|couldn't|unable to|refused|timed out|already in use|is not "
         r"|does not |no module|missing|unknown |unrecognized|invalid|undefined"
-        r"|no rule to|segmentation fault|out of memory|错误|找不到|无法|不存在).*)"
+        r"|no rule to|are ignored|segmentation fault|out of memory|错误|找不到|无法|不存在).*)"
     ),
     Cause(r"^(.*(?:(?i:\berror|\bfail|exception)|失败).*)"),
 )
@@ -120,6 +123,7 @@ PARTICULARS = (
     (r"(?i)\b(?:request|trace|job|run|session|build)[ _-]?id\W+[\w-]+|\btmp\w{6,}", ""),
     (r"(?i)\b(status(?: code)?|http|errno|error:?) (\d{1,4})\b", r"\1_\2"),
     (r"[.?]? (?:Did you mean|Perhaps you meant)\b.*", ""),
+    (r"^CONFLICT \(.*", ""),
     (r"^command not found: (\S+)|^(\S+): not found$", r"\1\2: command not found"),
 )  # fmt: skip
 

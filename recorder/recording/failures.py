@@ -1,7 +1,7 @@
 """What a failure's output says, and what makes it the same error elsewhere."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
@@ -13,9 +13,12 @@ from recorder.recording.prose import clip, listing, unique
 # Of a longer output, the start and the end are read.
 WINDOW = 30_000
 CAUSE_LIMIT = 300
+ENDING_LINES = 12
 MOST_MATCHES = 200
 TERMINAL_CODES = r"\x1b(?:\[[0-9;?]*[A-Za-z]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?)"
-WRAPPING = r"\A(?:Error: )?(Exit code -?\d+)\n?|</?tool_use_error>"
+EXIT_CODE = r"(?:Error: )?(Exit code:? -?\d+)\n?"
+# Moves to the start of a line, and a spinner's frames.
+REDRAWING = r"\r\n?|\x1b\[1G|[\u2800-\u28ff]+"
 
 
 class Failure(NamedTuple):
@@ -27,20 +30,21 @@ class Failure(NamedTuple):
 
 def plain(output: str) -> str:
     """The text as a terminal shows it. Colours can split a secret, so this comes first."""
-    if "\x1b" in output:
-        output = re.sub(TERMINAL_CODES, "", output)
-    if "\r" in output:
-        output = output.replace("\r\n", "\n").replace("\r", "\n")
-    return output
+    if "\x1b" not in output and "\r" not in output:
+        return output
+    return re.sub(TERMINAL_CODES, "", re.sub(REDRAWING, "\n", output))
 
 
 def read_failure(output: str) -> Failure:
     """`output` is plain and redacted."""
-    if len(output) > 2 * WINDOW:
-        output = f"{output[:WINDOW]}\n{output[-WINDOW:]}"
-    exit_code = re.match(WRAPPING, output)
-    text = re.sub(WRAPPING, "", output).strip("\n")
-    cause = clip(_cause(text), CAUSE_LIMIT)
+    exit_code = re.match(EXIT_CODE, output)
+    text = _window(output[exit_code.end() :] if exit_code else output)
+    lines = [
+        line
+        for line in text.splitlines()[-4 * ENDING_LINES :]
+        if re.search(r"[^\W\d]", line) and not line.startswith("hint:")
+    ][-ENDING_LINES:]
+    cause = _cause(patterns.CAUSES, text) or _cause(patterns.HINTS, "\n".join(lines))
     if tests := _failing_tests(text):
         named = f"{clip(listing(tests, 2), 200)} failed"
         if not cause or tests[0] in cause:
@@ -48,12 +52,16 @@ def read_failure(output: str) -> Failure:
         return Failure(f"{named}: {cause}", cause)
     if cause:
         return Failure(cause, cause)
-    lines = [line for line in text.splitlines() if re.search(r"[^\W\d]", line)]
     said = clip(" / ".join(lines[-2:]), CAUSE_LIMIT)
     parts = [exit_code[1] if exit_code else "", said]
     # A few words are a script's own complaint; the end of a long output may be anything.
-    own_complaint = len(lines) <= 2 and len(said.split()) >= 4
-    return Failure(": ".join(filter(None, parts)), said if own_complaint else "")
+    is_complaint = len(lines) <= 2 and len(said.split()) >= 4
+    return Failure(": ".join(filter(None, parts)), said if is_complaint else "")
+
+
+def stated_cause(text: str) -> str:
+    """The error in a text that may hold none."""
+    return _cause(patterns.CAUSES, _window(text))
 
 
 @lru_cache(maxsize=256)
@@ -79,8 +87,12 @@ def _is_plain_assertion(cause: str) -> bool:
     return not is_sentence or bool(re.search(patterns.COMPARISON, cause))
 
 
-def _cause(text: str) -> str:
-    for rule in patterns.CAUSES:
+def _window(text: str) -> str:
+    return f"{text[:WINDOW]}\n{text[-WINDOW:]}" if len(text) > 2 * WINDOW else text
+
+
+def _cause(rules: Iterable[patterns.Cause], text: str) -> str:
+    for rule in rules:
         found = ""
         for line in _matches(rule.pattern, text):
             if not pattern(patterns.ECHO).search(line):
@@ -88,7 +100,7 @@ def _cause(text: str) -> str:
                 if not rule.last:
                     break
         if found:
-            return found
+            return clip(found, CAUSE_LIMIT)
     return ""
 
 

@@ -1,27 +1,27 @@
 """A task's steps, as numbered phases that a stranger could follow."""
 
 import re
+from itertools import pairwise
 
 from recorder.core.entries import Entry
-from recorder.recording import description, dialogue, prose
+from recorder.recording import dialogue, messages, prose
 from recorder.recording.channels import SENDING_TOOLS
 from recorder.recording.checks import command_key
-from recorder.recording.commands import read_command
+from recorder.recording.commands import read_command, shown
 from recorder.recording.plan_phases import Phase, is_looking
 from recorder.recording.repairs import is_draft
 from recorder.recording.task_story import FAREWELLS, Story, TodoList
 from recorder.recording.tool_summaries import BOOKKEEPING
 
-MOST_PHASES = 30
+MOST_PHASES = 40
+MOST_STEPS = 12
 # The phases at each end that are never merged.
 KEPT_AT_ENDS = 4
 REQUEST_LIMIT = 900
 RESULT_LIMIT = 900
 ROLES = {"check": "Verify", "publish": "Commit", "work": "Run"}
 CHANGING = ("Implement", "Fix", "Run")
-TEST_SUMMARY = (
-    r"(?i)\b\d+ (?:passed|passing|tests?|examples)\b|^ok\b|all checks passed|\bsuccess"
-)
+TEST_SUMMARY = r"(?i)\b\d+ (?:passed|passing|tests?|examples)\b"
 
 
 def plan_lines(story: Story) -> list[str]:
@@ -29,7 +29,7 @@ def plan_lines(story: Story) -> list[str]:
     for entry in story.entries:
         if handler := getattr(planner, f"on_{entry.type}", None):
             handler(entry)
-    phases = _bounded([phase for phase in planner.phases if _has_content(phase)])
+    phases = _bounded([phase for phase in planner.phases if phase.has_content()])
     return [phase.line(number) for number, phase in enumerate(phases, 1)]
 
 
@@ -57,6 +57,7 @@ class _Planner:
         # The command that failed last, until it or a check passes.
         self.failing: str | None = None
         self.has_changed = False
+        self.replies = set(map(id, story.replies))
         self.fixes = {
             id(repair.failure): repair.told(200, gists=False)
             for repair in story.repairs.done
@@ -65,30 +66,26 @@ class _Planner:
     def on_goal_extracted(self, entry: Entry) -> None:
         """What the one-sentence description had no room for."""
         request = entry.fields["content"]
-        if len(request) > description.LIMIT and self.story.is_typed(entry):
-            told = description.told_message(request, REQUEST_LIMIT)
-            self.phases.append(Phase(activity="Request", title="Request", said=[told]))
+        if len(request) > messages.LIMIT and self.story.is_typed(entry):
+            told = messages.told_message(request, REQUEST_LIMIT, opening=False)
+            self.phases.append(Phase(activity="Request", title="Request", steps=[told]))
 
     def on_user_message(self, entry: Entry) -> None:
         if self.story.request and entry.turn == self.story.request.turn:
             return
         self.current = None
-        told = description.told_message(entry.fields["content"], 240)
-        if entry.detail.get("intent") not in FAREWELLS and not description.is_empty(
-            told
-        ):
-            self._open("Follow-up").said.append(f"the user says “{told}”")
+        told = messages.told_message(entry.fields["content"], 240)
+        if entry.detail.get("intent") not in FAREWELLS and not messages.is_empty(told):
+            self._open("Follow-up").steps.append(f"the user says “{told}”")
 
     def on_ai_response(self, entry: Entry) -> None:
-        replies = self.story.replies
+        if id(entry) not in self.replies:
+            return
         text = entry.fields["content"]
-        if replies and entry is replies[-1]:
-            self._open("Result").said.append(
-                description.answer_gist(text, RESULT_LIMIT)
-            )
-        elif entry in replies:
-            phase = self.current or self._open("Answer")
-            phase.outcomes.append(description.answer_gist(text, 300))
+        if entry is self.story.closing:
+            self._open("Result").steps.append(messages.answer_gist(text, RESULT_LIMIT))
+        else:
+            self._any("Answer").outcomes.append(messages.answer_gist(text, 300))
         self.current = None
 
     def on_tool_call(self, call: Entry) -> None:
@@ -102,11 +99,14 @@ class _Planner:
         if detail["kind"] == "edit" and is_draft(call.fields["target"]):
             return
         if detail["result"] == "rejected":
-            refused = prose.clip(f"{tool} {call.fields['target']}", 100)
+            command = detail.get("command")
+            refused = (
+                shown(command, 100) if command else f"{tool} {call.fields['target']}"
+            )
             self._any("Attempt").errors.append(f"{refused} was not allowed")
         elif is_looking(call):
             if call.fields["ok"] and not detail.get("subagent"):
-                self._looking().calls.append(call)
+                self._look(call)
         elif call.fields["ok"] or detail["kind"] == "command":
             self._act(call)
 
@@ -120,21 +120,21 @@ class _Planner:
     def on_user_interaction(self, entry: Entry) -> None:
         phase = self._phase("Plan")
         if "plan" in entry.detail:
-            phase.said.append(f"the user approves “{entry.fields['content']}”")
+            phase.steps.append(f"the user approves “{entry.fields['content']}”")
         elif line := decision_line(entry):
             phase.decisions.append(line)
 
     def on_review_finding(self, entry: Entry) -> None:
-        self._phase("Review").said.append(prose.clip(entry.fields["finding"], 200))
+        self._phase("Review").steps.append(prose.clip(entry.fields["finding"], 200))
 
     def on_ai_action(self, entry: Entry) -> None:
         if entry.source == "note":
-            self._any("Note").said.append(prose.clip(entry.fields["content"], 300))
+            self._any("Note").steps.append(prose.clip(entry.fields["content"], 300))
 
     def on_execution_step(self, entry: Entry) -> None:
         step = entry.fields
         phase = self._open("Note", step["phase"])
-        phase.said.append(step.get("detail") or step["phase"])
+        phase.steps.append(step.get("detail") or step["phase"])
         phase.skills += step.get("skills_used", ())
         phase.decisions += step.get("key_decisions", ())
         phase.outcomes.append(step.get("outcome", ""))
@@ -156,8 +156,10 @@ class _Planner:
         if activity in CHANGING and self.failing and call.fields["ok"]:
             activity = "Fix"
         self.has_changed |= activity in CHANGING and call.fields["ok"]
+        if "error" in detail and self.current and self.current.outcomes:
+            self.current = None
         phase = self._phase(activity)
-        phase.calls.append(call)
+        phase.steps.append(call)
         if "error" in detail:
             self._fail(phase, call)
         elif activity == "Verify" and not detail.get("background"):
@@ -181,7 +183,7 @@ class _Planner:
         current = self.current
         todo = next(iter(self.todos.having("in_progress")), "")
         title = todo if todo and activity in ("Implement", "Run") else activity
-        if current is None or current.errors:
+        if current is None or current.errors or len(current.steps) >= MOST_STEPS:
             return self._open(activity, title)
         if _is_lead_in(current, self.phases):
             current.activity, current.title = activity, title
@@ -191,13 +193,15 @@ class _Planner:
             return self._open(activity, title)
         return current
 
-    def _looking(self) -> Phase:
+    def _look(self, call: Entry) -> None:
         current = self.current
+        if current and current.activity == "Commit" and not current.errors:
+            return
         if current and current.activity in ("Follow-up", "Prepare"):
             current.activity = current.title = "Investigate"
-        if current and current.activity != "Verify" and not current.errors:
-            return current
-        return self._open("Investigate")
+        if not current or current.activity in ("Verify", "Plan") or current.errors:
+            current = self._open("Investigate")
+        current.steps.append(call)
 
     def _any(self, activity: str) -> Phase:
         return self.current or self._open(activity)
@@ -211,19 +215,9 @@ class _Planner:
 def _is_lead_in(phase: Phase, phases: list[Phase]) -> bool:
     """A glance before an action belongs to it. The first look at a task stands alone."""
     if phase.activity == "Investigate":
-        return len(phase.calls) < 3 and any(other.calls for other in phases[-3:-1])
+        is_first = all(other.activity == "Request" for other in phases[-3:-1])
+        return len(phase.steps) < 3 and not is_first
     return phase.activity in ("Follow-up", "Prepare")
-
-
-def _has_content(phase: Phase) -> bool:
-    told = [
-        *phase.said,
-        *phase.skills,
-        *phase.decisions,
-        *phase.outcomes,
-        *phase.errors,
-    ]
-    return bool(phase.calls) or any(told)
 
 
 def _passing(output: str) -> str:
@@ -234,19 +228,28 @@ def _passing(output: str) -> str:
 
 
 def _bounded(phases: list[Phase]) -> list[Phase]:
-    """The middle of a long task is told in even stretches."""
+    """A long task loses its glances first; then its middle is told in even stretches."""
     if len(phases) <= MOST_PHASES:
         return phases
-    middle = phases[KEPT_AT_ENDS:-KEPT_AT_ENDS]
+    folded = phases[:1]
+    for phase in phases[1:]:
+        is_minor = phase.title in ("Investigate", "Verify") and not phase.errors
+        if is_minor and folded[-1].activity in CHANGING and not folded[-1].outcomes:
+            folded[-1].absorb(phase)
+        else:
+            folded.append(phase)
+    middle = folded[KEPT_AT_ENDS:-KEPT_AT_ENDS]
     room = MOST_PHASES - 2 * KEPT_AT_ENDS
-    stretches = []
-    for number in range(room):
-        stretch = middle[
-            number * len(middle) // room : (number + 1) * len(middle) // room
-        ]
-        titles = prose.unique(phase.title for phase in stretch)
-        for later in stretch[1:]:
-            stretch[0].absorb(later)
-        stretch[0].title = ", ".join(titles[:3])
-        stretches.append(stretch[0])
-    return [*phases[:KEPT_AT_ENDS], *stretches, *phases[-KEPT_AT_ENDS:]]
+    if len(middle) <= room:
+        return folded
+    cuts = [number * len(middle) // room for number in range(room + 1)]
+    stretches = [_merged(middle[start:end]) for start, end in pairwise(cuts)]
+    return [*folded[:KEPT_AT_ENDS], *stretches, *folded[-KEPT_AT_ENDS:]]
+
+
+def _merged(stretch: list[Phase]) -> Phase:
+    titles = prose.unique(phase.title for phase in stretch)
+    for later in stretch[1:]:
+        stretch[0].absorb(later)
+    stretch[0].title = ", ".join(titles[:3])
+    return stretch[0]

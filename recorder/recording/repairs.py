@@ -19,8 +19,11 @@ MOST_WORK = 40
 PRODUCES = r"\b(?:build|install|generate|compile|make|migrate)\b|--(?:fix|write)\b"
 # What can stand before a command and change how it runs.
 PREPARATION = (
-    r"(?:^|[\s(;&])([A-Z][A-Z0-9_]+=\S+|(?:source|\.) \S+|(?:uv|poetry) run|sudo)"
+    r"(?:^|[(;&]|export|env) *([A-Z][A-Z0-9_]+=\S+|(?:source|\.) \S+|(?:uv|poetry) run|sudo"
+    r"|[\w./]{0,40}venv/bin/)"
 )
+# Getting past a guard mends nothing.
+BYPASS = r" --(?:no-verify|force|break-system-packages|insecure)\b| -[fk]\b"
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -82,9 +85,15 @@ class Repairs:
     def _pass(self, call: Entry) -> None:
         command = call.detail["command"]
         parts = _parts(command)
-        for failed in [failed for failed in self.open if failed <= parts]:
-            chain = self.open.pop(failed)
-            if _is_extended(command, chain[-1].failure.detail["command"]):
+        for failed, chain in list(self.open.items()):
+            before = chain[-1].failure.detail["command"]
+            has_options = _has_more_options(command, before)
+            if not (failed <= parts or has_options):
+                continue
+            del self.open[failed]
+            if set(re.findall(BYPASS, command)) - set(re.findall(BYPASS, before)):
+                continue
+            if has_options or _is_extended(command, before):
                 chain[-1].rerun = command
             self.done += [repair for repair in chain if repair.work or repair.rerun]
 
@@ -125,11 +134,15 @@ def _parts(command: str) -> frozenset[str]:
         return frozenset([command_key(command), *scripts])
     # A second attempt at a commit seldom has the same message.
     return frozenset(
-        "git commit" + " --no-verify" * ("--no-verify" in line)
-        if read_command(line).commits
-        else command_key(line)
+        "git commit" if read_command(line).commits else command_key(line)
         for line in doing
     )
+
+
+def _has_more_options(command: str, failed: str) -> bool:
+    """`npm install --legacy-peer-deps`. A check with more options may only check less."""
+    is_longer = command_key(command).startswith(f"{command_key(failed)} -")
+    return is_longer and read_command(failed).role in ("work", "publish")
 
 
 def _is_extended(command: str, failed: str) -> bool:
@@ -165,8 +178,11 @@ def _may_repair(call: Entry, failure: Entry) -> bool:
 
 def _steps(work: Sequence[Entry], gists: bool) -> list[str]:
     groups: dict[str, list[Entry]] = {}
+    has_edits = any(call.detail["kind"] == "edit" for call in work)
     for call in work:
         command = call.detail.get("command")
+        if command and has_edits and read_command(command).role in ("check", "publish"):
+            continue
         key = f"run {shown(command)}" if command else call.fields["target"]
         groups.setdefault(key, []).append(call)
     return [

@@ -96,6 +96,20 @@ class Story:
         ]
 
     @cached_property
+    def closing(self) -> Entry | None:
+        """The reply that sums up: the one after the last edit, else the last."""
+        replies = set(map(id, self.replies))
+        closing = None
+        for entry in reversed(self.entries):
+            if id(entry) in replies:
+                closing = entry
+            elif (
+                closing and entry.type == "tool_call" and entry.detail["kind"] == "edit"
+            ):
+                return closing
+        return self.replies[-1] if self.replies else None
+
+    @cached_property
     def plans(self) -> list[str]:
         """Those that the user approved."""
         approvals = self.of("user_interaction")

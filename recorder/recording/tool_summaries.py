@@ -60,3 +60,8 @@ BOOKKEEPING = frozenset(
     ToolSearch close_agent wait wait_agent write_stdin
     """.split()  # noqa: SIM905
 )
+# An unknown tool with one of these in its name does something; any other only looks.
+CHANGING_TOOL = (
+    "(?i)add|apply|click|close|create|delete|deploy|edit|exec|insert|merge|move|post"
+    "|push|remove|run|send|set_|type|update|upload|write"
+)

@@ -36,8 +36,8 @@ ASKS_COMPARISON = (
 )
 TABLE = r"(?m)^ *\|? *:?-{3,}:? *\|"
 WEIGHS = (
-    r"(?im)\b(?:pros\b.*\bcons|comparison|trade-?offs)\b|^[#*| ]+(?:option|approach|方案) ?[b2二]\b"
-    r"|^#.* vs\.? |^\| *(?:option|approach|library)|优点.*缺点|对比"
+    r"(?im)^[#*| -]+(?:cons\b|缺点|(?:option|approach|方案) ?[b2二]\b)"
+    r"|^\| *(?:option|approach|library|方案)|\| *(?:cons|缺点) *\|"
 )
 
 OFFER = (

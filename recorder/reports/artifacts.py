@@ -41,8 +41,10 @@ def artifacts_of(story: Story, goal: str, excerpts: Excerpts) -> list[Artifact]:
         *_questions(story),
     ]
     order = list(tables.PRIORITIES)
-    distinct = {item.content.strip(): item for item in reversed(found)}
-    kept = sorted(reversed(distinct.values()), key=lambda item: order.index(item.type))
+    distinct: dict[str, Found] = {}
+    for item in found:
+        distinct.setdefault(item.content.strip(), item)
+    kept = sorted(distinct.values(), key=lambda item: order.index(item.type))
     del kept[MOST_ARTIFACTS:]
     return [_artifact(item, min(CONTENT_LIMIT, BUDGET // len(kept))) for item in kept]
 
