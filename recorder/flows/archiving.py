@@ -20,6 +20,7 @@ from recorder.core.settings import Settings
 from recorder.flows.indexing import Outcome, Progress, place_of
 from recorder.history import archive, archive_reading, index, index_writer
 from recorder.history.archive_filter import OnRecord
+from recorder.history.index_batches import Batches
 from recorder.sources import reading
 from recorder.sources.discovery import SessionFiles
 from recorder.sources.transcript import Transcript
@@ -29,7 +30,7 @@ from recorder.store.known_secrets import redactor
 from recorder.store.off_record import OffRecord
 
 Item = TypeVar("Item")
-BATCH_BYTES = 12_000_000
+SEEN = "INSERT OR REPLACE INTO seen VALUES (?, ?, ?)"
 # Not one session's fault: every other would fail in the same way.
 STORE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG)
 
@@ -37,15 +38,15 @@ STORE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG)
 class Run:
     """The caller holds the lock."""
 
-    def __init__(self, database: sqlite3.Connection, progress: Progress | None) -> None:
+    def __init__(
+        self, database: sqlite3.Connection, batches: Batches, progress: Progress | None
+    ) -> None:
         self._database = database
         self._progress = progress
         self._outcome = Outcome()
         self._settings = Settings(lenient=True)
         self._excludes = cache(self._is_excluded)
-        self._batch: list[index_writer.Prepared] = []
-        self._batch_bytes = 0
-        self._seen: list[tuple[bytes, str, bool]] = []
+        self._batches = batches
         self._read_off_record()
 
     def reconsider(self) -> None:
@@ -60,8 +61,6 @@ class Run:
             index.add_chore(self._database, index.SWEEP)
 
     def take_in(self, changed: list[SessionFiles]) -> Outcome:
-        # The first call sets the file up, which costs nothing while that is empty.
-        index.shrink(self._database)
         # Codex's ids grow with time, so an origin comes before its forks.
         changed = sorted(changed, key=lambda files: files.id)
         for files in self._counted(changed):
@@ -69,9 +68,9 @@ class Run:
             with self._contained(files.paths[0]):
                 kept = self._archive(files)
                 self._outcome.left_out += not kept
-            self._seen.append((place_of(files), files.stamp, kept))
-            self._commit_if_full()
-        self._commit()
+            self._batches.add_statement(SEEN, place_of(files), files.stamp, kept)
+            self._batches.commit_if_full()
+        self._batches.commit()
         if index.SWEEP in index.chores(self._database):
             self._sweep()
         if index.SCRUB in index.chores(self._database):
@@ -91,10 +90,7 @@ class Run:
         if on_record and is_new and not on_record.keeps_something():
             return False
         if on_record and not is_new and self._loses_text(transcript):
-            index.add_chore(self._database, index.SCRUB)
-        if is_new and files.agent == "codex":
-            with transaction(self._database):
-                index_writer.remove_dependants(self._database, [files.id])
+            self._batches.add_statement(index.ADD_CHORE, index.SCRUB)
         if not archive.keep(files, on_record):
             transcript = archive_reading.read(files.id)
         self._add(transcript)
@@ -153,28 +149,15 @@ class Run:
                 continue
             with self._contained(archive.folder_of(session_id)):
                 self._add(archive_reading.read(session_id))
-            self._commit_if_full()
-        self._commit()
+            self._batches.commit_if_full()
+        self._batches.commit()
         index.finish_chore(self._database, index.SWEEP)
 
     def _add(self, transcript: Transcript) -> None:
         opened_at = archive_reading.opened_at(archive.versions(transcript.id)[-1])
         prepared = index_writer.prepare(self._database, transcript, opened_at)
-        self._batch.append(prepared)
-        self._batch_bytes += prepared.size
+        self._batches.add(prepared)
         self._outcome.indexed += 1
-
-    def _commit_if_full(self) -> None:
-        if self._batch_bytes > BATCH_BYTES:
-            self._commit()
-
-    def _commit(self) -> None:
-        with transaction(self._database):
-            index_writer.write(self._database, self._batch)
-            self._database.executemany(
-                "INSERT OR REPLACE INTO seen VALUES (?, ?, ?)", self._seen
-            )
-        self._batch, self._batch_bytes, self._seen = [], 0, []
 
     def _counted(self, items: list[Item]) -> Iterator[Item]:
         for done, item in enumerate(items, 1):

@@ -84,12 +84,13 @@ def _attempt(
             if not index.chores(database) and not _changed(database, sessions):
                 return Outcome()
     from recorder.flows.archiving import Run
+    from recorder.history.index_batches import Batches
 
     with locked(index.LOCK):
         if rebuild:
             index.discard()
-        with closing(index.open_index()) as database:
-            run = Run(database, progress)
+        with closing(index.open_index()) as database, closing(Batches()) as batches:
+            run = Run(database, batches, progress)
             if thorough:
                 run.reconsider()
             return run.take_in(_changed(database, sessions))

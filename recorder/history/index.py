@@ -1,10 +1,12 @@
 """The index's database. All of it is derived, and can be built again from the archive."""
 
 import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 from recorder.core import places
-from recorder.store.database import open_database
+from recorder.store.database import BUSY_SECONDS, open_database
+from recorder.store.locks import locked
 
 NAME = "index.db"
 # Held by whoever writes to the archive or the index.
@@ -100,10 +102,25 @@ MIGRATIONS = [
 SWEEP = "sweep"
 # Remove the traces of deleted text.
 SCRUB = "scrub"
+ADD_CHORE = "INSERT OR IGNORE INTO chores VALUES (?)"
 
 
-def open_index() -> sqlite3.Connection:
-    return open_database(NAME, MIGRATIONS)
+def open_index(*, threads: bool = False) -> sqlite3.Connection:
+    path = places.store() / NAME
+    if not path.exists():
+        _create(path)
+    return open_database(NAME, MIGRATIONS, threads=threads)
+
+
+def _create(path: Path) -> None:
+    """These two can only be chosen for an empty file."""
+    with locked(f"migrate-{NAME}"):
+        if not path.exists():
+            path.touch(mode=0o600)
+            with closing(sqlite3.connect(path, timeout=BUSY_SECONDS)) as database:
+                database.executescript(
+                    "PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL"
+                )
 
 
 def chores(database: sqlite3.Connection) -> set[str]:
@@ -111,7 +128,7 @@ def chores(database: sqlite3.Connection) -> set[str]:
 
 
 def add_chore(database: sqlite3.Connection, name: str) -> None:
-    database.execute("INSERT OR IGNORE INTO chores VALUES (?)", (name,))
+    database.execute(ADD_CHORE, (name,))
 
 
 def finish_chore(database: sqlite3.Connection, name: str) -> None:
@@ -120,10 +137,7 @@ def finish_chore(database: sqlite3.Connection, name: str) -> None:
 
 def shrink(database: sqlite3.Connection) -> None:
     """Give back the pages that merging the text tables has freed."""
-    if database.execute("PRAGMA auto_vacuum").fetchone()[0]:
-        database.executescript("PRAGMA incremental_vacuum")
-    else:
-        database.executescript("PRAGMA auto_vacuum = INCREMENTAL; VACUUM")
+    database.executescript("PRAGMA incremental_vacuum")
 
 
 def scrub(database: sqlite3.Connection) -> None:

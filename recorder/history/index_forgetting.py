@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterable
 
-from recorder.history import archive, index, index_writer, site_folder
+from recorder.history import archive, index, index_removal, site_folder
 from recorder.history.session_info import WITH_SUBAGENTS
 from recorder.store import off_record
 from recorder.store.database import transaction
@@ -29,8 +29,8 @@ def forget(
         archive.remove(session_id)
     site_folder.forget(removed)
     with transaction(database):
-        index_writer.remove(database, removed)
-        index_writer.remove_dependants(database, removed)
+        index_removal.remove_sessions(database, removed)
+        index_removal.remove_dependants(database, removed)
         index.add_chore(database, index.SCRUB)
     index.scrub(database)
     return removed

@@ -1,4 +1,4 @@
-"""Putting sessions into the index and taking them out. The caller holds the lock."""
+"""Putting sessions into the index. The caller holds the lock."""
 
 import sqlite3
 import zlib
@@ -10,9 +10,10 @@ import msgspec
 
 from recorder.core import clock
 from recorder.core.events import Event, Json, Prompt, ToolCall
-from recorder.history import index, index_forks, index_usage
-from recorder.history.index_blocks import END, compressor, stored_events
-from recorder.history.search_text import ROLES, TABLES, spaced, text_of
+from recorder.history import index_forks, index_text, index_usage
+from recorder.history.index_blocks import compressor
+from recorder.history.index_removal import remove_blocks, remove_dependants
+from recorder.history.search_text import text_of
 from recorder.sources.transcript import Transcript
 from recorder.store.known_secrets import redactor
 
@@ -41,6 +42,7 @@ class Prepared:
     blocks: list[Block]
     responses: bytes
     size: int
+    is_new: bool
 
 
 def prepare(
@@ -63,7 +65,8 @@ def prepare(
         first += len(lines)
         size += len(raw)
     row = _row(transcript) | {"opened_at": opened_at or transcript.started_at}
-    return Prepared(transcript, row, blocks, index_usage.packed(transcript.usage), size)
+    responses = index_usage.packed(transcript.usage)
+    return Prepared(transcript, row, blocks, responses, size, is_new=not present)
 
 
 def _runs(events: list[Event]) -> Iterator[list[bytes]]:
@@ -105,40 +108,25 @@ def _row(transcript: Transcript) -> Json:
 
 
 def write(database: sqlite3.Connection, batch: list[Prepared]) -> None:
-    """Within a transaction. Only blocks that changed are indexed again."""
+    """Within a transaction, before `index_text.flush`. Unchanged blocks are left alone."""
+    arrivals = [
+        prepared.transcript.id
+        for prepared in batch
+        if prepared.is_new and prepared.transcript.agent == "codex"
+    ]
+    remove_dependants(database, arrivals)
+    additions = index_text.Additions(database)
     related: set[int] = set()
-    numbers = []
     for prepared in batch:
         session = _put_session(database, prepared)
-        numbers.append(session)
-        related |= index_forks.relatives(database, session)
+        former = index_forks.relatives(database, session)
         unchanged = {block.first for block in prepared.blocks if block.data is None}
-        _remove_blocks(database, session, unchanged)
-    # Nothing else is written in between, so the text tables get one new segment.
-    messages: list[tuple[object, ...]] = []
-    [(last_id,)] = database.execute("SELECT coalesce(max(id), 0) FROM messages")
-    for session, prepared in zip(numbers, batch, strict=True):
-        for position in _new_positions(prepared):
-            event = prepared.transcript.events[position]
-            kind, text = type(event).__name__, text_of(vars(event))
-            last_id += 1
-            if kind in ROLES:
-                database.execute(
-                    f"INSERT INTO {TABLES[ROLES[kind]]} (rowid, text) VALUES (?, ?)",
-                    (last_id, spaced(text)),
-                )
-            name = event.id or f"{prepared.transcript.id} {position}"
-            failed = isinstance(event, ToolCall) and event.result == "failed"
-            time = int(clock.seconds(event.ts or prepared.transcript.started_at))
-            place = (last_id, session, position, _key(name, text))
-            messages.append((*place, kind, event.status, time, failed))
-    database.executemany(
-        "INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, FALSE)", messages
-    )
-    for session, prepared in zip(numbers, batch, strict=True):
-        _put_blocks(database, session, prepared.blocks)
-        if index_forks.relatives(database, session) or session in related:
-            related.add(session)
+        remove_blocks(database, session, but=unchanged)
+        for block in prepared.blocks:
+            if block.data is not None:
+                _put_block(database, session, block, prepared.transcript, additions)
+        if former or index_forks.relatives(database, session):
+            related |= former | {session}
     index_forks.link(database, related)
 
 
@@ -157,10 +145,33 @@ def _put_session(database: sqlite3.Connection, prepared: Prepared) -> int:
     return int(session)
 
 
-def _new_positions(prepared: Prepared) -> Iterator[int]:
-    for block in prepared.blocks:
-        if block.data is not None:
-            yield from range(block.first, block.stop)
+def _put_block(
+    database: sqlite3.Connection,
+    session: int,
+    block: Block,
+    transcript: Transcript,
+    additions: index_text.Additions,
+) -> None:
+    database.execute(
+        "INSERT INTO blocks VALUES (?, ?, ?, ?)",
+        (session, block.first, block.checksum, block.data),
+    )
+    [(row_id,)] = database.execute("SELECT coalesce(max(id), 0) FROM messages")
+    messages = []
+    for position in range(block.first, block.stop):
+        event = transcript.events[position]
+        kind, text = type(event).__name__, text_of(vars(event))
+        row_id += 1
+        additions.add(row_id, kind, text)
+        key = _key(event.id or f"{transcript.id} {position}", text)
+        failed = isinstance(event, ToolCall) and event.result == "failed"
+        time = int(clock.seconds(event.ts or transcript.started_at))
+        messages.append(
+            (row_id, session, position, key, kind, event.status, time, failed)
+        )
+    database.executemany(
+        "INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, FALSE)", messages
+    )
 
 
 def _key(name: str, text: str) -> int:
@@ -172,80 +183,3 @@ def holds_any(database: sqlite3.Connection, events: Iterable[Event]) -> bool:
     keys = (_key(event.id, text_of(vars(event))) for event in events)
     query = "SELECT 1 FROM messages WHERE key = ?"
     return any(database.execute(query, (key,)).fetchone() for key in keys)
-
-
-def _put_blocks(
-    database: sqlite3.Connection, session: int, blocks: list[Block]
-) -> None:
-    database.executemany(
-        "INSERT INTO blocks VALUES (?, ?, ?, ?)",
-        (
-            (session, block.first, block.checksum, block.data)
-            for block in blocks
-            if block.data is not None
-        ),
-    )
-
-
-def _remove_blocks(database: sqlite3.Connection, session: int, but: set[int]) -> None:
-    rows = database.execute("SELECT first FROM blocks WHERE session = ?", (session,))
-    firsts = sorted(row[0] for row in rows)
-    for first, stop in zip(firsts, [*firsts[1:], END], strict=False):
-        if first in but:
-            continue
-        within = "WHERE session = ? AND position >= ? AND position < ?"
-        place = (session, first, stop)
-        ids = database.execute(
-            f"SELECT id FROM messages {within} ORDER BY position", place
-        ).fetchall()
-        events = list(stored_events(database, session, first, stop))
-        if len(ids) != len(events):
-            raise index.damage("a block and its messages disagree")
-        for (row_id,), (kind, fields) in zip(ids, events, strict=True):
-            if kind in ROLES:
-                table = TABLES[ROLES[kind]]
-                database.execute(
-                    f"INSERT INTO {table} ({table}, rowid, text) VALUES ('delete', ?, ?)",
-                    (row_id, spaced(text_of(fields))),
-                )
-        database.execute(f"DELETE FROM messages {within}", place)
-        database.execute(
-            "DELETE FROM blocks WHERE session = ? AND first = ?", place[:2]
-        )
-
-
-def remove(database: sqlite3.Connection, session_ids: Iterable[str]) -> None:
-    """Within a transaction. What they shared passes to their relatives."""
-    numbers = {
-        row[0]
-        for session_id in session_ids
-        for row in database.execute(
-            "SELECT number FROM sessions WHERE id = ?", (session_id,)
-        )
-    }
-    related: set[int] = set()
-    for session in numbers:
-        related |= index_forks.relatives(database, session)
-        _remove_blocks(database, session, set())
-        database.execute("DELETE FROM responses WHERE session = ?", (session,))
-        database.execute("DELETE FROM spending WHERE session = ?", (session,))
-        database.execute("DELETE FROM sessions WHERE number = ?", (session,))
-    index_forks.link(database, related - numbers)
-
-
-def remove_dependants(database: sqlite3.Connection, session_ids: Iterable[str]) -> None:
-    """A Codex fork copies nothing: its beginning is read from its origin's files. When
-    those come or go, the sweep reads the fork again."""
-    origins = list(session_ids)
-    dependants: list[str] = []
-    for origin in origins:
-        rows = database.execute(
-            "SELECT id FROM sessions WHERE named_origin = ? AND agent = 'codex'",
-            (origin,),
-        )
-        forks = [row[0] for row in rows if row[0] not in dependants]
-        dependants += forks
-        origins += forks
-    if dependants:
-        remove(database, dependants)
-        index.add_chore(database, index.SWEEP)
