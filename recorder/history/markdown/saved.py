@@ -29,6 +29,10 @@ class SavedFiles:
         )
         return [Path(row[0]) for row in rows]
 
+    def session_ids(self) -> list[str]:
+        rows = self._database.execute("SELECT DISTINCT session_id FROM files")
+        return [row[0] for row in rows]
+
     def add(self, session_id: str, path: Path) -> None:
         self._database.execute(
             "INSERT OR REPLACE INTO files VALUES (?, ?)", (session_id, str(path))
@@ -50,6 +54,12 @@ def saved_files() -> Iterator[SavedFiles]:
         closing(open_database(NAME, MIGRATIONS)) as database,
     ):
         yield SavedFiles(database)
+
+
+def forget_all() -> None:
+    with saved_files() as files:
+        for session_id in files.session_ids():
+            files.remove(session_id)
 
 
 def forget(session_ids: Iterable[str]) -> list[Path]:
