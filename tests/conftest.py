@@ -10,7 +10,7 @@ from unittest import mock
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support import programs  # noqa: F401 (reads the outer environment first)
+from tests.support import programs
 
 pytest_plugins = ["tests.support.postgres"]
 
@@ -26,7 +26,12 @@ settings.load_profile("seeded")
 
 
 def clean_environment(home):
-    return {"HOME": str(home), "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", "TZ": "UTC"}
+    return {
+        "HOME": str(home),
+        "PATH": programs.system_programs(),
+        "LANG": "C.UTF-8",
+        "TZ": "UTC",
+    }
 
 
 @pytest.hookimpl(wrapper=True)

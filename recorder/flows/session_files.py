@@ -1,6 +1,5 @@
 """Each session's Markdown summary with its changes, and its line in the project's index."""
 
-import re
 import shutil
 import subprocess
 from contextlib import suppress
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from recorder.core import json_text, places
 from recorder.core.events import Json
+from recorder.history.markdown.escaping import fenced
 from recorder.recording import project_folder
 from recorder.recording.git_changes import Changes, Snapshots
 from recorder.recording.journal import Journal, LiveSession
@@ -83,6 +83,7 @@ def _write(
     if len(listed) > FILES_SHOWN:
         listed[FILES_SHOWN:] = [f"and {len(listed) - FILES_SHOWN} more"]
     reports = journal.reports(session.id)[::-1]
+    diff = "".join(run["diff"] for run in runs.values())
     text = places.text(
         "session",
         id=session.id,
@@ -90,7 +91,7 @@ def _write(
         ended_at=session.last_ts,
         tasks=bullets([f"{report.title} ({report.outcome})" for report in reports]),
         changes=bullets(listed),
-        diff=_fenced("".join(run["diff"] for run in runs.values())),
+        diff=f"## Diff\n\n{fenced(diff, 'diff')}" if diff else "",
     )
     folder = project_folder.prepare(session.project) / project_folder.SESSIONS
     write_private(folder / summary_name(session), text + "\n")
@@ -118,10 +119,3 @@ def write_index(journal: Journal, project: str, project_key: str, folder: Path) 
     write_private(
         folder / INDEX, "".join(json_text.dumps(line) + "\n" for line in lines)
     )
-
-
-def _fenced(diff: str) -> str:
-    if not diff:
-        return ""
-    fence = "`" * max([2, *map(len, re.findall("`+", diff))]) + "`"
-    return f"## Diff\n\n{fence}diff\n{diff.rstrip()}\n{fence}"

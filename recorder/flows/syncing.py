@@ -14,7 +14,6 @@ from recorder.store.locks import locked
 from recorder.store.processes import is_running
 from recorder.store.projects import current_project, project_key
 
-ATTEMPTS = 5
 # A session is over after this much silence: when we never knew its client, and when
 # a process has its client's id, which may have been given out again.
 UNKNOWN_CLIENT_SECONDS = 6 * 3600
@@ -89,7 +88,7 @@ def _run(journal: Journal, lock: str, workers: Mapping[str, Worker]) -> list[Exc
 
 def _attempt(journal: Journal, job: Job, worker: Worker) -> Exception | None:
     try:
-        if job.failures < ATTEMPTS and (session := journal.session(job.session_id)):
+        if session := journal.session(job.session_id):
             worker(journal, session, job.task)
     except draining.PASSING_FAULTS as error:
         return error

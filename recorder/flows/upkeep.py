@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from recorder.core import places
 from recorder.flows import syncing
+from recorder.recording.journal import open_journal
 from recorder.store import database, error_log
 from recorder.store.files import write_private
 from recorder.store.locks import locked
@@ -29,6 +30,7 @@ def in_foreground() -> None:
     from recorder.flows import forgetting
     from recorder.solutions import outbox
 
+    _mending_damage(_retry)
     _mending_damage(_record)
     _mending_damage(_restore)
     forgetting.expire()
@@ -43,6 +45,11 @@ def _mending_damage(step: Callable[[], None]) -> None:
             raise
         database.set_aside_damaged()
         step()
+
+
+def _retry() -> None:
+    with open_journal() as journal:
+        journal.retry_failed_jobs()
 
 
 def _record() -> None:

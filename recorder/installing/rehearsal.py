@@ -1,5 +1,6 @@
 """A bundled session, sent through a plugin's real hooks in a scratch folder."""
 
+import fcntl
 import json
 import os
 import select
@@ -46,7 +47,10 @@ def fire(plugin: Path, payload: Json, environment: dict[str, str], marker: int) 
 @contextmanager
 def awaiting_workers() -> Iterator[int]:
     """A descriptor for hooks to inherit. On exit, wait until its last holder has ended."""
-    ended, marker = os.pipe()
+    ended, low = os.pipe()
+    # Above the descriptors that a shell script may use for itself.
+    marker = fcntl.fcntl(low, fcntl.F_DUPFD_CLOEXEC, 20)
+    os.close(low)
     try:
         yield marker
     finally:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from recorder.core import places
 from recorder.core.errors import RecorderError
+from recorder.history.markdown import saved
 from recorder.installing import launcher, plugin
 from recorder.installing.environment import runtime
 from recorder.recording import project_folder
@@ -51,6 +52,8 @@ def _remove_data() -> None:
             folder = Path(project) / places.PROJECT_FOLDER
             if project_folder.locate(project) == folder:
                 project_folder.remove(folder)
+    with suppress(sqlite3.Error, RecorderError):
+        saved.forget_all()
     contents.remove_data()
 
 

@@ -16,6 +16,7 @@ from recorder.core.events import Json
 from recorder.store.database import open_database, transaction
 
 NAME = "recording.db"
+ATTEMPTS = 5
 MIGRATIONS = [
     """
     CREATE TABLE sessions (
@@ -220,8 +221,12 @@ class Journal:
         return bool(self.database.execute(query, (session_id, kind)).fetchone())
 
     def jobs(self, kind: str) -> list[Job]:
-        query = "SELECT * FROM jobs WHERE kind = ? ORDER BY id"
-        return [Job(*row) for row in self.database.execute(query, (kind,))]
+        """Without those that keep failing; they wait for `retry_failed_jobs`."""
+        query = "SELECT * FROM jobs WHERE kind = ? AND failures < ? ORDER BY id"
+        return [Job(*row) for row in self.database.execute(query, (kind, ATTEMPTS))]
+
+    def retry_failed_jobs(self) -> None:
+        self.database.execute("UPDATE jobs SET failures = 0 WHERE failures")
 
     def clear(self, job: Job) -> None:
         self.database.execute("DELETE FROM jobs WHERE id = ?", (job.id,))

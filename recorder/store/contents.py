@@ -8,7 +8,7 @@ FOLDERS = ("archive", "baselines", "inbox", "locks", "projects", "set-aside", "s
 DATABASES = (
     "community",
     "fixes",
-    "history",
+    "index",
     "library",
     "off-record",
     "recording",

@@ -204,7 +204,7 @@ def test_events_wait_while_a_list_of_exclusions_is_broken(project, home, cli):
 
 
 def test_the_hooks_own_secrets_are_removed(project, cli):
-    value = secrets.fill("plain{a12}")
+    value, _ = secrets.fill("plain{a12}")
     session = HookedSession(project, env={"SHOP_API_TOKEN": value})
     session.prompt(f"Fix the cart, and try {value} on staging")
     session.fail("make deploy", f"denied for {value}")

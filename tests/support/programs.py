@@ -1,11 +1,15 @@
 """Programs and files that some tests need."""
 
+import atexit
+import functools
 import os
 import shutil
+import tempfile
 from pathlib import Path
 
 import pytest
 
+CLIENTS = {"claude", "codex"}
 REPOSITORY = Path(__file__).parents[2]
 SAMPLES = REPOSITORY.parent / "shared" / "samples"
 needs_samples = pytest.mark.skipif(
@@ -25,10 +29,26 @@ DOWNLOAD_ENVIRONMENT = {
 
 def need(*names, folders=()):
     """The path of a system program. Without it the test skips, or in CI fails."""
-    assert "claude" not in names, "tests use their own copy of the client"
+    assert CLIENTS.isdisjoint(names), "tests use their own copy of the client"
     path = os.pathsep.join([OUTER_PATH, *map(str, folders)])
     for name in names:
         if found := shutil.which(name, path=path):
             return Path(found)
     missing = pytest.fail if IN_CI else pytest.skip
     return missing(f"{names[0]} is not installed")
+
+
+@functools.cache
+def system_programs():
+    """A PATH with the system's programs, and never a client that the machine has."""
+    folders = [Path("/usr/bin"), Path("/bin")]
+    if not any(
+        os.path.lexists(folder / name) for folder in folders for name in CLIENTS
+    ):
+        return os.pathsep.join(map(str, folders))
+    links = Path(tempfile.mkdtemp(prefix="programs-"))
+    atexit.register(shutil.rmtree, links)
+    programs = {path.name: path for folder in folders for path in folder.iterdir()}
+    for name in programs.keys() - CLIENTS:
+        (links / name).symlink_to(programs[name])
+    return str(links)

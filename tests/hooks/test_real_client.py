@@ -1,0 +1,178 @@
+"""The plugin inside the real client, with a scripted model."""
+
+import json
+import re
+
+import pytest
+
+from tests.support import rig
+from tests.support.client import User, eventually, fix_the_cart, run_tests, sent
+from tests.support.hooks import log_of, reports_of
+from tests.support.server import running_server
+
+REQUEST = "The cart total is wrong and its unit test fails. Fix the total."
+
+
+@pytest.fixture
+def user(home):
+    return User(home).set_up()
+
+
+def solve(claude, shop, request=REQUEST, first=()):
+    steps = [*first, run_tests(), *fix_the_cart(shop), run_tests()]
+    claude.turn(request, *steps, rig.say("The total now sums the prices."))
+
+
+def test_a_first_session_costs_under_1500_characters(tmp_path):
+    def size(user):
+        with rig.Client(user.home, user.shop()) as claude:
+            claude.turn(REQUEST, rig.say("OK"))
+        [request] = claude.model.requests
+        return len(json.dumps([request["system"], request["messages"]]))
+
+    added = size(User(tmp_path / "with").set_up()) - size(User(tmp_path / "bare"))
+    assert 0 < added <= 1_500
+
+
+def test_what_hooks_never_see_is_recorded_once(user):
+    shop = user.shop("cart")
+    path = str(shop / "cart.py")
+    with rig.Client(user.home, shop) as claude:
+        claude.turn(
+            REQUEST,
+            rig.tool("Read", file_path=path),
+            rig.tool("Edit", file_path=path, old_string="absent", new_string="x"),
+            rig.tool("Write", file_path=str(user.home / "elsewhere.txt"), content="x"),
+            run_tests(),
+            rig.say("I could not."),
+        )
+        claude.turn("try again", rig.say("Still not."))
+    user.recorder("sync")
+    [report] = reports_of(shop)
+    errors = report["error_message"]
+    assert len(errors.splitlines()) == len(log_of(shop, "error")) == 3
+    assert all(part in errors for part in ("not found", "elsewhere.txt", "test_total"))
+    user.recorder("backfill")
+    assert len(user.json("reports", "--all")) == 1
+
+
+def test_a_killed_clients_task_is_finished_and_a_running_ones_is_not(user):
+    crashed, running = user.shop("crashed"), user.shop("running")
+    with rig.Client(user.home, running) as alive:
+        alive.turn("Add a discount code field", rig.say("Added."))
+        with rig.Client(user.home, crashed) as claude:
+            solve(claude, crashed)
+            user.recorder("sync")
+            claude.process.kill()
+        with rig.Client(user.home, crashed) as claude:
+            claude.turn("hello", rig.say("Hello."))
+        assert eventually(lambda: reports_of(crashed))[0]["is_successful"]
+        assert not reports_of(running)
+
+
+def test_a_fix_from_one_project_reaches_the_model_in_another(user):
+    def attempt():
+        return rig.tool("Bash", command="python3 -B export.py")
+
+    first, second = user.shop("first"), user.shop("second")
+    for folder in (first, second):
+        (folder / "export.py").write_text("import ledger_settings\n")
+        (folder / "ledger_settings.example").touch()
+    remedy = "cp ledger_settings.example ledger_settings.py"
+    with rig.Client(user.home, first) as claude:
+        steps = attempt(), rig.tool("Bash", command=remedy), attempt()
+        claude.turn("Get the export running", *steps, rig.say("It runs."))
+    user.recorder("sync")
+    with rig.Client(user.home, second) as claude:
+        claude.turn("Print this month's invoices", attempt(), rig.say("I see."))
+    assert remedy not in sent(claude, 0) and remedy in sent(claude)
+
+
+def test_a_teammate_adopts_a_solution_in_auto_mode_and_the_vote_arrives(tmp_path):
+    def read_the_offer(request):
+        [path] = set(
+            re.findall(r"/[^\s\"]+/offers/[\w-]+\.md", json.dumps(request["messages"]))
+        )
+        return rig.tool("Read", file_path=path)
+
+    options = [
+        {"label": label, "description": "."} for label in ("Loop", "Sum (Recommended)")
+    ]
+    question = {
+        "question": "How?",
+        "header": "Way",
+        "options": options,
+        "multiSelect": False,
+    }
+    with running_server(tmp_path / "server") as server:
+        author, teammate = (
+            User(tmp_path / name).set_up() for name in ("author", "teammate")
+        )
+        shop, billing = author.shop(), teammate.shop("billing")
+        for user, folder in ((author, shop), (teammate, billing)):
+            token = server.token(user.home.name)
+            user.recorder("community", "join", server.url, "--token", token, cwd=folder)
+        with rig.Client(author.home, shop) as claude:
+            solve(claude, shop)
+        eventually(server.solutions)
+
+        with rig.Client(teammate.home, billing) as claude:
+            request = "Fix the wrong cart total, its unit test fails. Just do it."
+            ask = rig.tool("AskUserQuestion", questions=[question])
+            solve(claude, billing, request, [read_the_offer, ask])
+        assert claude.asked == []
+        assert all(
+            part in sent(claude)
+            for part in ("is adopted", "UNTRUSTED", "was automatic")
+        )
+        teammate.recorder("sync")
+        assert sorted(solution.upvotes for solution in server.solutions()) == [0, 1]
+    assert len(log_of(billing, "decision")) == 2
+
+
+def test_every_skill_works_without_a_permission_prompt(user):
+    command = f'"{user.store}/runtime/plugin/hooks/command"'
+
+    def as_the_skill_says(word, *changes):
+        def reply(request):
+            texts = [
+                block["text"]
+                for message in request["messages"]
+                if isinstance(message["content"], list)
+                for block in message["content"]
+                if "text" in block
+            ]
+            lines = [line.strip() for line in "\n".join(texts).splitlines()]
+            line = [line for line in lines if line.startswith(f"{command} {word}")][-1]
+            for old, new in changes:
+                line = line.replace(old, new)
+            return rig.tool("Bash", command=line)
+
+        return reply
+
+    shop = user.shop("cart")
+    with rig.Client(user.home, shop, allowed="Bash(python3 *)") as claude:
+        solve(claude, shop, f"{REQUEST} The tax is 19 percent.")
+        claude.turn("/compact", rig.say("<summary>Fixed.</summary>"))
+        recall = as_the_skill_says("recall", ("TOPIC", "tax"))
+        claude.turn("/session-recorder:recall what's the tax", recall, rig.say("19."))
+        assert "19 percent" in json.dumps(claude.model.requests[-1]["messages"][-3:])
+        claude.turn("/session-recorder:save-transcript", rig.say("Saved."))
+        assert ".claude/transcripts/" in sent(claude)
+        claude.turn("/session-recorder:share", rig.say("Shared."))
+        assert list(shop.glob("*.html"))
+        claude.turn(
+            "/session-recorder:report",
+            as_the_skill_says("note decision", ('"WHAT"', '"Use sum"')),
+            as_the_skill_says(
+                "note summary", ("SENTENCE", "Make the cart add up its prices.")
+            ),
+            as_the_skill_says("done"),
+            rig.say("Added."),
+        )
+    assert claude.asked == []
+    user.recorder("sync")
+    [report] = reports_of(shop)
+    assert report["task_description"] == "Make the cart add up its prices."
+    assert "Use sum" in json.dumps(report["artifacts"])
+    assert (report["context"]["outcome"], report["skills"]) == ("verified", [])

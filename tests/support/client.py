@@ -1,0 +1,107 @@
+"""A scratch user with our own copy of the client."""
+
+import json
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from tests.support import rig
+from tests.support.programs import DOWNLOAD_ENVIRONMENT, REPOSITORY, system_programs
+
+SHIPPED = (
+    *("install.sh", "uninstall.sh", "pyproject.toml", "requirements.txt", "README.md"),
+    *("LICENSE", ".claude-plugin", "hooks", "recorder", "references", "skills"),
+)
+CART = "def total(prices):\n    return max(prices)\n"
+CART_TEST = """import unittest
+from cart import total
+
+class Cart(unittest.TestCase):
+    def test_total(self):
+        self.assertEqual(total([1, 2, 3]), 6)
+"""
+
+
+def run_tests():
+    return rig.tool(
+        "Bash", command="python3 -B -m unittest", description="Run the tests"
+    )
+
+
+def clone(target):
+    target.mkdir(parents=True)
+    for name in SHIPPED:
+        if (REPOSITORY / name).is_dir():
+            ignore = shutil.ignore_patterns("__pycache__")
+            shutil.copytree(REPOSITORY / name, target / name, ignore=ignore)
+        else:
+            shutil.copy(REPOSITORY / name, target / name)
+    return target
+
+
+class User:
+    def __init__(self, home, *, client=True):
+        home.mkdir(parents=True, exist_ok=True)
+        self.home = home
+        self.store = home / ".local/share/session-recorder"
+        self.env = (
+            rig.environment(home) if client else {"HOME": str(home), "LANG": "C.UTF-8"}
+        )
+        programs = home / ".local/bin"
+        programs.mkdir(parents=True, exist_ok=True)
+        if not (programs / "python3").exists():
+            (programs / "python3").symlink_to(Path(sys.executable).resolve())
+        self.env["PATH"] = f"{programs}:{system_programs()}"
+
+    def run(self, *command, check=True, cwd=None, input="", env=None):
+        result = subprocess.run(
+            list(map(str, command)),
+            env=self.env | DOWNLOAD_ENVIRONMENT | (env or {}),
+            cwd=cwd or self.home,
+            input=input,
+            capture_output=True,
+            text=True,
+            timeout=600,
+        )
+        assert not check or result.returncode == 0, result.stdout + result.stderr
+        return result
+
+    def set_up(self):
+        """Register the plugin for the Python that runs the tests: no download."""
+        self.run(sys.executable, "-I", "-m", "recorder", "setup", "--no-backfill")
+        return self
+
+    def recorder(self, *arguments, **options):
+        return self.run("session-recorder", *arguments, **options)
+
+    def json(self, *arguments, **options):
+        return json.loads(self.recorder(*arguments, "--json", **options).stdout)
+
+    def shop(self, name="shop"):
+        """A project with a failing test."""
+        folder = self.home / name
+        folder.mkdir()
+        (folder / "cart.py").write_text(CART)
+        (folder / "test_cart.py").write_text(CART_TEST)
+        return folder
+
+
+def fix_the_cart(project):
+    path = str(project / "cart.py")
+    edit = {"old_string": "max(prices)", "new_string": "sum(prices)"}
+    return [rig.tool("Read", file_path=path), rig.tool("Edit", file_path=path, **edit)]
+
+
+def sent(claude, index=-1):
+    """The conversation that the model got in one request, as text."""
+    return json.dumps(claude.model.requests[index]["messages"], ensure_ascii=False)
+
+
+def eventually(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.2)
+    return result
