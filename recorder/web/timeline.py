@@ -18,6 +18,8 @@ from recorder.core.events import (
     Thinking,
     ToolCall,
 )
+from recorder.core.settings import Settings
+from recorder.recording.channels import inbound
 from recorder.web.scrubbing import Scrubber
 from recorder.web.tool_calls import ToolView
 
@@ -81,7 +83,10 @@ def items_of(
 
 def _item(position: int, event: Event, scrub: Scrubber, project: str) -> Item:
     kind, *names = KINDS[type(event)]
-    label, text = (scrub.text(getattr(event, name)) if name else "" for name in names)
+    label, text = (getattr(event, name) if name else "" for name in names)
+    if isinstance(event, Prompt) and event.origin == "channel":
+        label, text = _from_channel(text)
+    label, text = scrub.text(label), scrub.text(text)
     item = Item(kind, position, event.ts, event.status, label, text)
     item.inherited = event.inherited
     item.by_subagent = bool(event.agent_id)
@@ -93,6 +98,14 @@ def _item(position: int, event: Event, scrub: Scrubber, project: str) -> Item:
     elif kind == "prompt" and label == "notification":
         item.kind = "notification"
     return item
+
+
+def _from_channel(text: str) -> tuple[str, str]:
+    """The channel and the words, without the tag that names the chat and the sender."""
+    messages = inbound(text, Settings(lenient=True))
+    if not messages:
+        return "channel", text
+    return messages[0].channel, "\n\n".join(message.content for message in messages)
 
 
 def blocks_of(items: Sequence[Item]) -> list[Block]:

@@ -22,18 +22,20 @@ def reports_page(
     links: LinksOf,
     freshness: FreshnessOf,
     outcome: Literal["", "verified", "unverified", "failed", "abandoned"] = "",
+    session: str = "",
     number: PageNumber = 1,
 ) -> Response:
     freshness.refresh()
     with open_journal() as journal:
         reports = journal.reports(
-            limit=PAGE_SIZE + 1, offset=(number - 1) * PAGE_SIZE, outcome=outcome
+            session, limit=PAGE_SIZE + 1, offset=(number - 1) * PAGE_SIZE, outcome=outcome
         )
     return page(
         "reports",
         links,
         days=by_day(reports[:PAGE_SIZE], lambda report: report.finished_at),
         outcome=outcome,
+        session=session,
         number=number,
         more=len(reports) > PAGE_SIZE,
         scrub=Scrubber(),

@@ -58,7 +58,7 @@ def session_page(
             enumerate(events, span.start),
             sought=at,
             related=pages.related(),
-            reports=journal.reports(id, limit=20)[::-1],
+            reports=journal.report_ids(id),
         )
     return html(text)
 

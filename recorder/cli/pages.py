@@ -1,0 +1,157 @@
+"""`open`, `site` and `share`: the history as web pages."""
+
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import click
+
+from recorder.cli.history import caught_up, progress_bar
+from recorder.cli.history_options import filter_options, source_options
+from recorder.cli.output import print_text
+from recorder.cli.transcripts import selection_options
+from recorder.history import site_folder
+from recorder.history.markdown.selection import Selection
+from recorder.history.sessions import Filters
+from recorder.store.files import file_name, replacing
+from recorder.store.projects import current_project
+
+IDLE_MINUTES = 30
+
+
+@click.command("open")
+@click.argument("session", metavar="[ID]", required=False)
+@click.option("--no-open", is_flag=True, help="Print the address, and open no browser.")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=0,
+    metavar="PORT",
+    help="Listen on this port, not on a free one.",
+)
+@click.option(
+    "--idle",
+    type=click.FloatRange(0, min_open=True),
+    default=IDLE_MINUTES,
+    metavar="MINUTES",
+    help=f"End after this long without use. Default: {IDLE_MINUTES}.",
+)
+@source_options
+def open_command(
+    session: str | None,
+    no_open: bool,
+    port: int,
+    idle: float,
+    claude_dir: Path | None,
+    codex_dir: Path | None,
+) -> None:
+    """Browse and search your history in a browser.
+
+    The viewer listens on loopback, and ends on Ctrl-C or when left idle.
+
+    Example: session-recorder open latest
+    """
+    from recorder.web.links import ViewerLinks
+    from recorder.web.listening import listen
+    from recorder.web.viewer.access import HOST, Access
+
+    if session is not None:
+        with caught_up(claude_dir, codex_dir) as history:
+            session = history.resolve(session, str(current_project())).id
+
+    def url(token: str) -> str:
+        links = ViewerLinks(token)
+        path = links.session(session) if session else links.home
+        return f"http://{HOST}:{listener.getsockname()[1]}{path}"
+
+    access = Access()
+    with listen(HOST, port) as listener, suppress(KeyboardInterrupt):
+        click.echo(url(access.token))
+        click.echo(f"Ends on Ctrl-C, or after {idle:g} idle minutes.", err=True)
+        if not no_open:
+            _open_browser(url(access.ticket))
+        from recorder.web.viewer.app import serve
+
+        serve(listener, access, claude_dir, codex_dir, idle * 60)
+
+
+def _open_browser(url: str) -> None:
+    import webbrowser
+
+    # Some browsers' commands return only when their window closes.
+    threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+
+
+@click.command("site")
+@click.option(
+    "--out",
+    "-o",
+    type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
+    metavar="DIR",
+    help="The folder to write to. Default: site/ in the private store.",
+)
+@filter_options
+@source_options
+def site_command(
+    out: Path | None, claude_dir: Path | None, codex_dir: Path | None, **filters: Any
+) -> None:
+    """Write your history as static pages.
+
+    They need no server. Pages from an earlier run are replaced or removed; other files
+    in the folder are left alone.
+
+    Example: session-recorder site --out ~/history --project shop
+    """
+    from recorder.web.formats import counted
+    from recorder.web.site import Site
+
+    with caught_up(claude_dir, codex_dir) as history:
+        sessions = history.list(Filters(**filters))
+        with progress_bar("Writing") as progress:
+            folder = out or site_folder.default_folder()
+            index = Site(history, sessions).write(folder, progress)
+    click.echo(f"Wrote {counted(len(sessions), 'session')}.", err=True)
+    print_text(str(index))
+
+
+@click.command("share")
+@click.argument("session", metavar="ID")
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
+    help="The file to write, or - for stdout. Default: session-ID.html here.",
+)
+@selection_options
+@click.option("--images", is_flag=True, help="Include images. They are not redacted.")
+@source_options
+def share_command(
+    session: str,
+    output: Path | None,
+    selection: Selection,
+    images: bool,
+    claude_dir: Path | None,
+    codex_dir: Path | None,
+) -> None:
+    """Write one session as a page to send.
+
+    Secrets and the home path are removed, and the page loads nothing.
+
+    Example: session-recorder share latest -o session.html
+    """
+    from recorder.web.share import share
+
+    with caught_up(claude_dir, codex_dir) as history:
+        info = history.resolve(session, str(current_project()))
+        shared = share(history, info, selection, images)
+    page = shared.html.encode(errors="replace")
+    if output == Path("-"):
+        sys.stdout.buffer.write(page)
+        click.echo(shared.account(), err=True)
+        return
+    path = (output or Path(f"session-{file_name(info.id)}.html")).absolute()
+    with replacing(path) as file:
+        file.write(page)
+    print_text(f"Wrote {path}\n{shared.account()}")
