@@ -103,10 +103,14 @@ def load(name: str) -> list[Conversation]:
     ]
 
 
+def new_tracker() -> Tracker:
+    return Tracker(Session("labelled", PROJECT), Redactor(), Settings())
+
+
 def mistakes(conversation: Conversation) -> list[str]:
     """Empty when every prompt is in its task, and every outcome is right."""
-    session = Session("labelled", PROJECT)
-    tracker = Tracker(session, Redactor(), Settings())
+    tracker = new_tracker()
+    session = tracker.session
     labels = iter(conversation.tasks)
     entries: list[Entry] = []
     for event in [*conversation.script, events.SessionEnded()]:

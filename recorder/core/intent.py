@@ -24,10 +24,10 @@ ERROR_OUTPUT = (
     r"Traceback \(|\w(?:Error|Exception)(?::|\b.*\bat\b)|(?:error|ERROR|Error)(?:\[|:| TS)"
     r"|ERR!|FAILED|FAIL\b|FATAL|fatal:|panic:|panicked at|Segmentation fault|\bE[A-Z]{4,}:"
     r"|command not found|No such file|ermission denied|[Ee]xit (?:code|status) [1-9]"
-    r"|Exception in thread|undefined reference|Cannot find module|ECONN|Uncaught "
+    r"|: \*\*\* |Exception in thread|undefined reference|Cannot find module|ECONN|Uncaught "
 )
 WORK = frozenset({"begin", "chore", "undo", "proceed"})
-NAMING = frozenset({"topic", "common", "verb"})
+NAMING = SUBJECT_MATTER | {"verb"}
 TRIAL_PROMPTS = (["test"], ["testing"], ["测试"], ["测试", "一下"])
 
 
@@ -55,13 +55,24 @@ class Intent:
         self.verb = next((clause.verb for clause in self.body if clause.verb), "")
         self.cancels = any(clause.cancels for clause in self.clauses)
         self.verdicts = {clause.verdict for clause in self.clauses}
-        if not any(
-            clause.verdict == "works" for clause in self.preamble + self.body[:2]
-        ):
-            self.verdicts.discard("works")
+        self._settle_verdicts()
         self.complains = self.has_error_output or bool(
             self.verdicts & {"relapse", "symptom"}
         )
+
+    def _settle_verdicts(self) -> None:
+        """Read the clauses' verdicts in the light of each other."""
+        if not self.clauses:
+            return
+        if self.clauses[-1].verdict == "works" and "but" not in self.roles:
+            # "It was crashing on start. Works now."
+            self.verdicts.discard("symptom")
+        elif all(clause.verdict != "works" for clause in self.preamble + self.body[:2]):
+            self.verdicts.discard("works")
+        denies = self.begins_with_no and self.words and self.words[0].role == "refusal"
+        if denies and self.preamble and not self.wants_something:
+            # "Nope, no page numbers."
+            self.verdicts.add("symptom")
 
     @property
     def verdict(self) -> str:

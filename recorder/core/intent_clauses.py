@@ -11,7 +11,7 @@ LEAD_INS = COURTESIES | {
     *("assent", "refusal", "revision", "but", "switch", "next", "also", "filler"),
     *("proceed", "quit", "back", "mode", "opinion"),
 }
-SUBJECT_MATTER = frozenset({"topic", "common"})
+SUBJECT_MATTER = frozenset({"topic", "part", "common"})
 # After one of these, a word such as "build" or "test" was a noun.
 PREDICATES = frozenset({"works", "still", "auxiliary", "not", "relapse"})
 INDIFFERENCE = frozenset(
@@ -68,11 +68,14 @@ class Clause:
         if "self" in self.roles and "ask" not in self.roles:
             return ""
         if self.is_chinese:
-            return self._chinese_verb()
+            return "" if self._asks_how() else self._chinese_verb()
         rest = self.order[self.head :]
         if "ask" in rest:
             asked = rest[rest.index("ask") :]
-            return next((role for role in asked if role in VERBS), "verb")
+            # "Ties need to be broken" adjusts; "we need a cache" asks for something new.
+            has_subject = not SUBJECT_MATTER.isdisjoint(rest[: rest.index("ask")])
+            unnamed = "adjust" if has_subject else "verb"
+            return next((role for role in asked if role in VERBS), unnamed)
         if not rest:
             return ""
         following = rest[1] if len(rest) > 1 else ""
@@ -88,6 +91,9 @@ class Clause:
         is_order = rest[0] in SUBJECT_MATTER and following in ("article", "pointer")
         is_inflected = self.words[self.head].text.endswith(("ed", "ing", "s"))
         return "adjust" if is_order and not is_inflected and "works" not in rest else ""
+
+    def _asks_how(self) -> bool:
+        return self.is_question and "question" in self.roles and "ask" not in self.roles
 
     def _chinese_verb(self) -> str:
         verbs = [role for role in self.order if role in VERBS]
@@ -135,7 +141,9 @@ class Clause:
             return True
         texts = [word.text for word in self.words]
         if self.is_chinese:
-            return texts[-1] in ("时", "时候") or texts[0] in ("如果", "万一", "要是")
+            is_timed = "时" in texts or "时候" in texts
+            is_rule = is_timed and (texts[-1][0] == "时" or "fault" not in self.roles)
+            return is_rule or texts[0] in ("如果", "万一", "要是")
         is_condition = texts[self.head : self.head + 1] == ["when"]
         return is_condition and not self.roles & {"subject", "pointer"}
 
@@ -151,6 +159,7 @@ class Clause:
         texts = {earlier.text for earlier in self.words[:place]}
         if word in ("work", "pass"):
             is_plural = any(text.endswith("s") for text in texts) and "to" not in texts
+            is_plural = is_plural and not texts & {"is", "less", "more", "this"}
             return is_plural or bool(texts & {"they", "both", "all", "seems", "did"})
         # "I'm working on the parser"
         return not (word == "working" and "subject" in self.order[:place][-2:])
@@ -171,6 +180,8 @@ class Clause:
             return False
         place = self.order.index("not")
         word, before = self.words[place].text, self.order[:place]
+        if word == "none" or "so" in (earlier.text for earlier in self.words[:place]):
+            return False
         following = [later.text for later in self.words[place + 1 :]]
         if not following or not INDIFFERENCE.isdisjoint(following[:2]):
             return False

@@ -64,7 +64,8 @@ ENGLISH = {
         lets_not park_this park_it dont_worry_about_it abort_this cancel_that
         cancel_this cancel_it scrap_it leave_it_for not_going_to_bother no_point
         pull_the_plug put_this_on_hold on_hold lets_drop lets_stop stop_here
-        stop_there wont_be_needing not_going_ahead skip_this""",
+        stop_there wont_be_needing not_going_ahead skip_this decided_not_to
+        decided_against""",
     "halt": "stop cancel abort halt quit cancelled canceled",
     "undo": """revert undo roll_back rollback discard restore put_it_back
         roll_it_back put_everything_back throw_away""",
@@ -82,7 +83,7 @@ ENGLISH = {
         duplicated ignored ignores ignoring invisible unresponsive misaligned
         outdated corrupted corrupt refuses vanished vanishes disappears flickers
         lags laggy sluggish busted borked glitches complaining choking chokes off_by
-        nan undefined is_down is_empty are_empty takes_forever is_slow""",
+        nan undefined is_down is_empty are_empty takes_forever is_slow the_wrong""",
     "relapse": """same_error same_problem same_issue same_thing same_result no_luck
         no_change no_difference no_dice no_effect didnt_help did_not_help its_back
         is_back came_back spoke_too_soon not_fixed nothing_changed you_broke
@@ -93,8 +94,8 @@ ENGLISH = {
         that_is_wrong thats_not that_is_not this_is_wrong wrong_file wrong_one
         you_forgot you_missed you_misunderstood you_shouldnt you_should_not not_that
         not_like_that not_quite thats_incorrect why_did_you_change i_mean
-        i_didnt_ask i_did_not_ask i_never_asked misread the_wrong you_ignored
-        you_removed you_deleted""",
+        i_didnt_ask i_did_not_ask i_never_asked misread you_ignored you_removed
+        you_deleted""",
     "revision": """instead actually rather wait hold_on hang_on oops
         on_second_thought prefer hmm hm""",
     "but": "but however though although except",
@@ -127,7 +128,8 @@ ENGLISH = {
         you_mentioned you_said you_did you_suggested you_found have_you
         what_happens_if what_happens_when edge_case edge_cases the_first_two the_top
         the_rest_of the_third the_ones the_other_one the_same_thing first_one
-        second_one the_suggestion""",
+        second_one the_suggestion to_match the_old_ones ones an_example
+        another_example some_of_the""",
     "degree": """more less bigger smaller larger shorter longer faster slower
         simpler darker lighter wider narrower cleaner clearer better higher lower
         bit slightly little fewer tighter briefer""",
@@ -143,6 +145,12 @@ ENGLISH = {
         im_not_sure not_sure i_dont_think i_dont_like i_like fair_enough to_be_fair
         good_point good_catch good_idea youre_right are_you_sure is_enough
         interesting i_agree i_noticed_you seems_like""",
+    # Parts of a program: after a topic, they say where the work is.
+    "part": """page pages screen endpoint endpoints route routes service module
+        component script app application project repo server api form button table
+        view job worker controller handler middleware library tool bot website site
+        backend frontend feature system function class flow integration panel widget
+        command""",
     "question": "what whats why how hows where wheres which who when",
     "auxiliary": "is are does do did can will was were has have any",
     "article": "a an the my our some all every each",
@@ -178,32 +186,30 @@ ENGLISH = {
         changelog diff suite type_hints commit_message coverage assertion assertions
         annotations type_annotations jsdoc error_handling""",
     # Words of any task: they say little about which one.
-    "common": """file files code function functions method methods class module app
-        application project repo repository script page user users data value values
-        name names type types line lines case cases message messages new old default
-        version feature field fields option options result results output input text
-        number time call calls called folder directory src lib main index branch
-        example examples step steps item items size empty null first last third one
-        two three five ten small big large simple current existing whole full long
-        short top bottom left end part place logic request requests response api
-        endpoint server service component button config readme docs documentation
-        log logs logging flag table column returns shows seconds minutes days py js
-        ts tsx md json go this_project this_repo this_repository this_codebase
-        this_app this_branch this_machine codebase minute second hour hours day week
-        ms mb kb percent max maximum min minimum length width height count total
-        amount level mode state status label title link links url path key keys id
-        ids entry entries record records object objects array string strings
-        variable variables constant parameter parameters param params args helper
-        helpers wrapper loop condition behavior behaviour approach solution
-        implementation setting settings env environment configurable optional
-        negative zero positive invalid valid duplicate duplicates whitespace spaces
-        lowercase uppercase unicode characters character warning warnings exceptions
-        fallback true false boolean integer int float decimal dict map red green
-        blue grey gray black white orange yellow purple plain single multiple extra
-        custom separate actual real original previous choice reason detail details
-        summary overview point points note word words sentence content body box
-        screen view click clicking clicked works_with local locally global inline
-        manually automatically e.g i.e kind_of""",
+    "common": """file files code functions method methods repository user users data
+        value values name names type types line lines case cases message messages
+        new old default version field fields option options result results output
+        input text number time call calls called folder directory src lib main index
+        branch example examples step steps item items size empty null first last
+        third one two three five ten small big large simple current existing whole
+        full long short top bottom left end part place logic request requests
+        response config readme docs documentation log logs logging flag column
+        returns shows seconds minutes days py js ts tsx md json go this_project
+        this_repo this_repository this_codebase this_app this_branch this_machine
+        codebase minute second hour hours day week ms mb kb percent max maximum min
+        minimum length width height count total amount level mode state status label
+        title link links url path key keys id ids entry entries record records
+        object objects array string strings variable variables constant parameter
+        parameters param params args helper helpers wrapper loop condition behavior
+        behaviour approach solution implementation setting settings env environment
+        configurable optional negative zero positive invalid valid duplicate
+        duplicates whitespace spaces lowercase uppercase unicode characters
+        character warning warnings exceptions fallback true false boolean integer
+        int float decimal dict map red green blue grey gray black white orange
+        yellow purple plain single multiple extra custom separate actual real
+        original previous choice reason detail details summary overview point points
+        note word words sentence content body box click clicking clicked works_with
+        local locally global inline manually automatically e.g i.e kind_of""",
     "filler": """to of in on at for from with without by as or so into onto over
         under about up down out off than be been being am had having doing me us u
         ur mine just really very much lot lots quite pretty kind sort_of like well
@@ -214,10 +220,10 @@ ENGLISH = {
         looks think know guess want wanted got gets getting going goes went take
         takes makes made using used uses says said tried trying able sorry anyway
         anyways for_now right_now currently finally quick quickly basically probably
-        totally completely entirely properly task job effort idea many most few
-        several back away can_be whatever needed s t d m re ll ve hope youd theyll
-        enough anywhere everywhere somewhere someone anyone everyone people folks
-        team question questions ready there_is bunch couple comes come coming happen
+        totally completely entirely properly task effort idea many most few several
+        back away can_be whatever needed s t d m re ll ve hope youd theyll enough
+        anywhere everywhere somewhere someone anyone everyone people folks team
+        question questions ready there_is bunch couple comes come coming happen
         happens happening mean means supposed seem_to fine_by feel feels sure_thing
         tonight yesterday weekend each_time every_time honestly somehow apparently
         simply possible possibly likely mostly almost nearly around_here done_with

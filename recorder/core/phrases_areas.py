@@ -72,3 +72,6 @@ AREAS = {
         latency 内存 性能 卡顿 很慢""",
     "version control": "git gitignore conflict submodule stash cherry-pick 冲突 仓库",
 }
+TECHNOLOGIES = frozenset(
+    ["python", "node", "rust", "java", "kotlin", "swift", "php", "ruby", "typescript", "javascript", "bash", "sql", "react", "vue", "angular", "svelte", "next.js", "django", "flask", "fastapi", "rails", "laravel", "spring", "express", "graphql", "grpc", "postgres", "postgresql", "mysql", "sqlite", "mongodb", "redis", "kafka", "rabbitmq", "elasticsearch", "docker", "dockerfile", "kubernetes", "k8s", "helm", "terraform", "ansible", "nginx", "aws", "s3", "gcp", "azure", "github", "gitlab", "git", "ci", "jenkins", "webpack", "vite", "eslint", "prettier", "jest", "cypress", "playwright", "storybook", "tailwind", "jquery", "lodash", "stripe", "sentry", "prometheus", "grafana", "oauth", "jwt", "pandas", "pytorch", "makefile", "cron", "swagger", "openapi", "android", "ios", "slack", "celery", "prisma", "cli", "readme"]
+)

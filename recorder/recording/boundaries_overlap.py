@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from recorder.core.intent_words import Word, role_of, stem
+from recorder.core.phrases_areas import TECHNOLOGIES
 from recorder.recording.tracker_state import Subject
 
-WEIGHTS = {"topic": 1.0, "common": 0.35}
+WEIGHTS = {"topic": 1.0, "part": 0.4, "common": 0.3}
 # A word that only the model used is weaker evidence than one of the user's.
 SECOND_HAND = 0.75
 TERMS_LIMIT = 60
@@ -16,6 +17,8 @@ TERMS_LIMIT = 60
 class Overlap(NamedTuple):
     known: float
     novel: float
+    # Files, identifiers and products that the task has not met.
+    new_names: bool
 
     @property
     def share(self) -> float:
@@ -30,7 +33,13 @@ def overlap(words: list[Word], subject: Subject) -> Overlap:
         found = first_hand if first_hand == 1 else _found(term, surroundings)
         known += weight * max(first_hand, found * SECOND_HAND)
         novel += weight * (1 - max(first_hand, found))
-    return Overlap(known, novel)
+    names = [text for text, role in words[:TERMS_LIMIT] if _is_name(text, role)]
+    is_new = any(name not in core and name not in surroundings for name in names)
+    return Overlap(known, novel, is_new)
+
+
+def _is_name(text: str, role: str) -> bool:
+    return role == "topic" and (text in TECHNOLOGIES or not set("_./").isdisjoint(text))
 
 
 def _terms(words: list[Word]) -> Iterator[tuple[str, float]]:

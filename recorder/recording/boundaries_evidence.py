@@ -1,0 +1,167 @@
+"""What speaks for and against a prompt being a new task."""
+
+from functools import cache
+from itertools import pairwise
+
+from recorder.core import clock
+from recorder.core.events import Prompt
+from recorder.core.intent import Intent
+from recorder.core.intent_clauses import SUBJECT_MATTER
+from recorder.core.intent_words import words
+from recorder.recording.boundaries_overlap import overlap
+from recorder.recording.boundaries_weights import WEIGHTS, WORD_WEIGHTS
+from recorder.recording.tracker_state import Session, Subject
+
+TERMS_COUNTED = 3
+LONG_PAUSE_SECONDS = 3_600
+# A pointer among the first words points out of the prompt; a later one, into it.
+POINTER_REACH = 3
+JOINERS = frozenset({"and", "so", "so_that", "when", "if", "because", "which", "why"})
+INNER_JOINERS = frozenset({"and", "then", "only", "make_sure", "ensure", "plus"})
+SMALL_WORDS = frozenset({"article", "ask", "wish", "subject", "question"})
+WORDS_COUNTED = 12
+
+
+def weigh(amounts: dict[str, float]) -> float:
+    """The log odds of a new task."""
+    weights = _weights()
+    return sum(weights.get(name, 0) * amount for name, amount in amounts.items())
+
+
+@cache
+def _weights() -> dict[str, float]:
+    pairs = (pair.split("=") for pair in WORD_WEIGHTS.split())
+    return WEIGHTS | {name: float(weight) for name, weight in pairs}
+
+
+def evidence(intent: Intent, prompt: Prompt, session: Session) -> dict[str, float]:
+    """How much there is of each kind of evidence."""
+    amounts = {
+        "start": 1.0,
+        _form(intent): 1.0,
+        **_terms(intent, session.subject),
+        **_shape(intent),
+        **_cues(intent),
+        **_circumstances(intent, prompt, session),
+    }
+    return {name: float(amount) for name, amount in amounts.items() if amount}
+
+
+def _form(intent: Intent) -> str:
+    if intent.verb:
+        return intent.verb
+    if intent.complains:
+        return "fault_report"
+    if questions := [clause for clause in intent.body if clause.is_question]:
+        is_open = questions[0].roles & {"question", "next"}
+        return "open_question" if is_open else "closed_question"
+    return "wish" if intent.wants_something else "statement"
+
+
+def _terms(intent: Intent, subject: Subject) -> dict[str, float]:
+    said = terms = overlap(intent.words, subject)
+    if intent.pasted:
+        terms = overlap(intent.words + words(intent.pasted[:300]), subject)
+    shared_areas = intent.areas.intersection(subject.areas)
+    return {
+        "each_new_term": min(said.novel, TERMS_COUNTED),
+        "three_new_terms": said.novel >= 2.5,
+        "new_names": said.new_names,
+        "each_known_term": min(terms.known, TERMS_COUNTED),
+        "each_further_known_term": min(max(terms.known - 1.5, 0), TERMS_COUNTED),
+        "share_of_known_terms": terms.share,
+        "other_area": bool(intent.areas) and not shared_areas,
+        "same_area": len(shared_areas) / len(intent.areas) if shared_areas else 0,
+    }
+
+
+def _shape(intent: Intent) -> dict[str, float]:
+    """A new request is a whole sentence that names its place; a follow-up leaves that out."""
+    opening = intent.words[:WORDS_COUNTED]
+    length = sum(len(text) / 2 if text[0] > "ÿ" else 1 for text, _ in opening)
+    shape = {
+        "length": min(length, 7) / 3,
+        "several_clauses": len(intent.body) > 1,
+        "names_a_part": any(
+            first.role == "topic" and second.role == "part"
+            for first, second in pairwise(opening)
+        ),
+    }
+    shape |= {f"role:{role}": 1 for _, role in opening}
+    shape |= {f"has:{text}": 1 for text, role in opening if role in SMALL_WORDS}
+    if opening:
+        shape[f"first:{opening[0].role}"] = 1
+    return shape
+
+
+def _cues(intent: Intent) -> dict[str, float]:
+    opening = [role for clause in intent.body[:1] for role in clause.order]
+    lead_in = {role for clause in intent.preamble for role in clause.roles}
+    cues = lead_in | set(opening)
+    took_leave = intent.parting_verdict == "works" or intent.cancels
+    took_leave = took_leave or bool(lead_in & {"thanks", "farewell", "greeting"})
+    reacts = any(
+        clause.roles & {"refusal", "proceed", "pointer"} or clause.verdict
+        for clause in intent.preamble
+    )
+    return {
+        "switch": "switch" in cues,
+        "next": "next" in cues and not intent.complains,
+        "also": _adds_on(intent),
+        "pointer": _points_back(intent),
+        "degree": "degree" in opening,
+        "revision": "revision" in cues and not intent.cancels,
+        "opinion": "opinion" in cues,
+        "but": "but" in opening[:1],
+        "reaction": reacts and not took_leave and "switch" not in cues,
+        "correction": intent.corrects,
+        "relapse": any(clause.verdict == "relapse" for clause in intent.body),
+        "error_output": intent.has_error_output,
+        "took_leave": took_leave and not intent.complains,
+    }
+
+
+def _circumstances(
+    intent: Intent, prompt: Prompt, session: Session
+) -> dict[str, float]:
+    is_closed = session.state == "DONE" and session.ended_by != "session_end"
+    last_active = clock.seconds(session.last_active_at)
+    pause = clock.seconds(prompt.ts) - last_active if last_active else 0
+    # An order is less often the answer to a question than a bare statement is.
+    answers = 0.3 if intent.verb in ("begin", "verb") else 1
+    return {
+        "answer": answers * (session.ending == "question" and not is_closed),
+        "queued": prompt.queued,
+        "unfinished": session.ending == "cut_off" and not intent.cancels,
+        "closed": is_closed and not intent.complains,
+        "committed": session.committed,
+        "long_pause": pause > LONG_PAUSE_SECONDS,
+    }
+
+
+def _adds_on(intent: Intent) -> bool:
+    """As in "also sort them" or "the footer too"; an inner "and" joins nothing."""
+    if any("also" in clause.roles for clause in intent.preamble[-1:]):
+        return True
+    return any(
+        word.role == "also" and (word.text not in INNER_JOINERS or place < 2)
+        for clause in intent.body[:1]
+        for place, word in enumerate(clause.words)
+    )
+
+
+def _points_back(intent: Intent) -> bool:
+    """A pronoun that comes before anything in the prompt that it could stand for."""
+    named = 0
+    for clause in intent.body[:3]:
+        is_joined, previous = named > 0, ""
+        for text, role in clause.words:
+            is_relative = text == "that" and previous in SUBJECT_MATTER
+            if role == "pointer" and not is_relative and not (named and is_joined):
+                return True
+            named += role in SUBJECT_MATTER
+            is_joined = is_joined or is_relative or (named > 0 and text in JOINERS)
+            previous = role
+            if named > POINTER_REACH:
+                return False
+    return False
