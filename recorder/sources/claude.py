@@ -14,6 +14,7 @@ from recorder.sources.tool_results import text_of
 from recorder.sources.transcript import Transcript, Usage
 
 CONVERSATION = {"user", "assistant", "attachment", "system", "progress"}
+WRITTEN_AT_EXIT = "cost-state"
 TITLES = {"custom-title", "ai-title", "summary"}
 
 
@@ -48,6 +49,8 @@ class Reader:
         if kind not in CONVERSATION:
             if kind in TITLES:
                 self._titles.append(record)
+            elif kind == WRITTEN_AT_EXIT:
+                self._tree.client_left()
             elif kind not in BOOKKEEPING:
                 self.transcript.unknown_records += 1
             # Whatever it is, the chain of parents may run through it.

@@ -31,6 +31,9 @@ class Tree:
         self._before_compaction = ROOT
         self._chained = False
         self._numbered_turns = False
+        self._client_left = False
+        # Prompts that began again from nothing, and the parents that they name.
+        self._restarts: dict[int, int] = {}
 
     def add(self, record: Record[Any]) -> None:
         """Add a record, with the events that have appeared since the last one."""
@@ -55,8 +58,10 @@ class Tree:
             while uuid in self._early:
                 uuid = self._early.pop(uuid)
                 self.nodes[uuid] = parent
-        if "turnPosition" in record or "summarizeMetadata" in record:
-            self._apply_hints(record, parent)
+        if record.get("isCompactSummary"):
+            self._summarised(record, parent)
+        elif "turnPosition" in record:
+            self._turn_numbered(record["turnPosition"].get("turnIndex"), parent)
 
     def repeat(self, record: Record[Any]) -> None:
         """A record written again, which may now hang elsewhere: after a boundary, say."""
@@ -70,6 +75,9 @@ class Tree:
         elif parent != self._parents[first]:
             place, response = self._places[first], self._responses[first]
             self.nodes[uuid] = self._node(parent, place, response)
+
+    def client_left(self) -> None:
+        self._client_left = True
 
     def label(self) -> None:
         """Set the status of every event."""
@@ -107,20 +115,26 @@ class Tree:
         is_root = record.get("parentUuid", "") is None and self._chained
         return ROOT if is_root and isinstance(event, Prompt) else self._leaf
 
-    def _apply_hints(self, record: Record[Any], node: int) -> None:
-        """Two changes of course that the chain of parents does not show."""
-        if record.get("isCompactSummary"):
-            direction = record.get("summarizeMetadata", {}).get("direction")
-            if direction == "from" and node in self._compactions and node == self._leaf:
-                self._parents[node] = self._before_compaction
-            return
-        if (
-            record.get("turnPosition", {}).get("turnIndex") == 1
-            and self._numbered_turns
-        ):
+    def _summarised(self, record: Record[Any], node: int) -> None:
+        """A summary "from here" names an early parent, but compacts all since."""
+        self._restarts.clear()
+        direction = record.get("summarizeMetadata", {}).get("direction")
+        if direction == "from" and node in self._compactions and node == self._leaf:
+            self._parents[node] = self._before_compaction
+
+    def _turn_numbered(self, number: int | None, node: int) -> None:
+        """A rewind to the start makes no branch, and only counts from 1 again."""
+        if self._client_left:
+            self._client_left = False
+            # A resumed client follows the chain, and so forgets rewinds to the start.
+            while self._restarts:
+                restart, parent = self._restarts.popitem()
+                self._parents[restart] = parent
+        if number == 1 and self._numbered_turns:
             while node != ROOT and not self._opens_branch(node):
                 node = self._parents[node]
             if node != ROOT and node not in self._compactions:
+                self._restarts.setdefault(node, self._parents[node])
                 self._parents[node] = ROOT
         self._numbered_turns = True
 

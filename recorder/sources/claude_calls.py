@@ -40,7 +40,6 @@ class CallTimeline(Timeline):
         self._emit(call)
 
     def _result(self, record: Record[Any], block: Block[Any], response: Any) -> None:
-        self.turn = self.turn or record.get("promptId", "")
         call = self.open_calls.pop(block["tool_use_id"], None)
         if call is None:
             # A quick tool's result can be written before its call, or the call be lost.

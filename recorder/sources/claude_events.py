@@ -112,12 +112,12 @@ class Conversation(CallTimeline):
         elif self._uuid not in self._queued and not self._command(record, text):
             self._prompt(record, content)
 
-    def _start_turn(self, record: Record[Any]) -> None:
+    def _start_turn(self, record: Record[Any], *, is_request: bool = True) -> None:
         self._give_up_retrying()
         self.turn_ends()
         # Forks, and some versions, give many turns the same `promptId`.
         shared = record.get("promptId", self._uuid)
-        own = self._uuid if shared in self._turns else shared
+        own = shared if is_request and shared not in self._turns else self._uuid
         self.turn = record.get("turnPromptId") or own
         self._turns.add(self.turn)
 
@@ -141,6 +141,8 @@ class Conversation(CallTimeline):
         event: Event
         if text.startswith(claude_text.OUTPUT_STARTS):
             self._command_output(claude_text.command_output(text))
+            # The model answers a shell command, in a turn that only the output names.
+            self.turn = record.get("turnPromptId") or self.turn
             return True
         if text.startswith("<command-message>") and "<command-name>" in text:
             event = Prompt(text=claude_text.slash_command(text))
@@ -156,7 +158,7 @@ class Conversation(CallTimeline):
             return False
         # A system record is a command that ran beside the turn, and does not end it.
         if record.get("type") == "user":
-            self._start_turn(record)
+            self._start_turn(record, is_request=isinstance(event, Prompt))
         self._emit(event)
         content = record.get("message", {}).get("content")
         if isinstance(content, list):
@@ -225,7 +227,7 @@ def _text(content: str | list[Block[Any]]) -> str:
     if isinstance(content, str):
         return prompts.without_injections(content)
     parts = (prompts.without_injections(block.get("text", "")) for block in content)
-    return "\n".join(filter(None, parts))
+    return "\n".join(filter(str.strip, parts))
 
 
 def _placeholder(content: str | list[Block[Any]]) -> str:

@@ -18,7 +18,6 @@ BOOKKEEPING = {
     "bridge-session",
     "call-started",
     "content-replacement",
-    "cost-state",
     "file-history-delta",
     "file-history-snapshot",
     "frame-link",

@@ -78,9 +78,9 @@ def _thread_id(path: Path) -> str:
     with suppress(OSError):
         for header in records.parse(next(records.lines(path), b""))[0]:
             meta = header.get("payload", header)
-            thread = meta.get("id") if isinstance(meta, dict) else None
-            if isinstance(thread, str) and thread.replace("-", "").isalnum():
-                return thread
+            own = meta.get("id") if isinstance(meta, dict) else None
+            if isinstance(own, str) and own.replace("-", "").isalnum():
+                return own
     return stem
 
 

@@ -40,7 +40,7 @@ def without_injections(text: str) -> str:
         start = after
     while (before := _before_trailing_block(text, start, end)) < end:
         end = before
-    return text if (start, end) == (0, len(text)) else text[start:end].strip("\n")
+    return text if (start, end) == (0, len(text)) else text[start:end].strip()
 
 
 def inside(tag: str, text: str) -> str:

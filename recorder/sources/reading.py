@@ -1,7 +1,8 @@
 """A session's files, of either client, as one Transcript."""
 
-from recorder.core.events import Event, LocalCommand, Prompt, Reply
+from recorder.core.events import Event, LocalCommand, Prompt, Reply, ToolCall
 from recorder.sources.discovery import Locate, SessionFiles
+from recorder.sources.tool_results import text_of
 from recorder.sources.transcript import Transcript
 
 
@@ -42,6 +43,13 @@ def _opening_words(events: list[Event]) -> str:
             if event.status != "rewound" and not event.inherited and text.strip():
                 return text.strip()
             fallback = fallback or text.strip()
-    commands = (event.command for event in events if isinstance(event, LocalCommand))
-    replies = (event.text for event in events if isinstance(event, Reply))
-    return fallback or next(replies, "") or next(commands, "")
+    return fallback or next(filter(None, map(_other_words, events)), "")
+
+
+def _other_words(event: Event) -> str:
+    """For a file that has lost its prompts, or never had any."""
+    if isinstance(event, Reply):
+        return event.text
+    if isinstance(event, ToolCall):
+        return text_of(event.input.get("description") or event.input.get("command"))
+    return event.command if isinstance(event, LocalCommand) else ""

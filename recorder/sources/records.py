@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import chain
 from pathlib import Path
+from typing import BinaryIO
 
 from recorder.core import json_text
 from recorder.core.events import Json
@@ -28,27 +29,31 @@ def batches(
 ) -> Iterator[list[bytes]]:
     """The lines, a buffer's worth at a time."""
     with open(path, "rb", buffering=BUFFER_BYTES) as file:
-        if path.suffix != ".zst":
+        if path.suffix == ".zst":
+            yield from _decompressed(file, on_damage)
+        else:
             yield from iter(lambda: file.readlines(BUFFER_BYTES), [])
-            return
-        import zstandard
 
-        stream = zstandard.ZstdDecompressor().stream_reader(
-            file, read_across_frames=True
-        )
-        batch: list[bytes] = []
-        size = 0
-        try:
-            # `readlines` would drop the whole lines that it has when it meets damage.
-            for line in io.BufferedReader(stream, BUFFER_BYTES):  # type: ignore[type-var]
-                batch.append(line)
-                size += len(line)
-                if size > BUFFER_BYTES:
-                    yield batch
-                    batch, size = [], 0
-        except zstandard.ZstdError:
-            on_damage()
-        yield batch
+
+def _decompressed(
+    file: BinaryIO, on_damage: Callable[[], None]
+) -> Iterator[list[bytes]]:
+    """A BufferedReader would drop the sound lines that it holds when it meets damage."""
+    import zstandard
+
+    stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
+    unfinished: list[bytes] = []
+    try:
+        while chunk := stream.read1(BUFFER_BYTES):
+            end = chunk.rfind(b"\n") + 1
+            if end:
+                yield io.BytesIO(b"".join([*unfinished, chunk[:end]])).readlines()
+                unfinished.clear()
+            unfinished.append(chunk[end:])
+    except zstandard.ZstdError:
+        on_damage()
+    if any(unfinished):
+        yield [b"".join(unfinished)]
 
 
 def parse(line: bytes) -> tuple[list[Json], bool]:
