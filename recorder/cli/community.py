@@ -38,7 +38,7 @@ def community_command() -> None:
 @click.option("--all-projects", is_flag=True, help="Share from every project.")
 @click.option("--review", is_flag=True, help="Hold reports for `community submit`.")
 def join(url: str, token: str | None, all_projects: bool, review: bool) -> None:
-    """Share this project's reports with a server, and search its solutions.
+    """Share this project's reports with a server, and search it.
 
     Example: session-recorder community join https://solutions.example.com --review
     """
@@ -90,7 +90,7 @@ def leave(all_projects: bool) -> None:
 @community_command.command()
 @json_option
 def status(as_json: bool) -> None:
-    """Show this project's membership, and what is held, waiting, refused and sent.
+    """Show this project's membership and its outbox.
 
     Example: session-recorder community status --json
     """
@@ -145,9 +145,10 @@ def submit(ids: Sequence[str], dry_run: bool, yes: bool) -> None:
 @community_command.command()
 @click.argument("id")
 def withdraw(id: str) -> None:
-    """Take a report back from the server; it is not sent again unless you name it.
+    """Take a report back from the server.
 
-    ID is the report's, or the one that the server gave it.
+    It is not sent again unless you name it. ID is the report's, or the one that the
+    server gave it.
 
     Example: session-recorder community withdraw latest
     """

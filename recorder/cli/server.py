@@ -84,9 +84,10 @@ def token_command() -> None:
 @click.argument("name")
 @database_option
 def create(name: str, database: str | None) -> None:
-    """Print a new token. Only its hash is kept, so it cannot be shown again.
+    """Print a new token.
 
-    Tokens of one NAME are one author: each can replace and withdraw the others' reports.
+    Only its hash is kept, so it cannot be shown again. Tokens of one NAME are one
+    author: each can replace and withdraw the reports of the others.
 
     Example: session-recorder token create laptop
     """
@@ -121,9 +122,9 @@ def list_tokens(database: str | None, as_json: bool) -> None:
 @click.argument("which", metavar="NAME|ID|TOKEN")
 @database_option
 def revoke(which: str, database: str | None) -> None:
-    """Revoke a token, or all of one name, at once on every replica.
+    """Revoke a token, or all of one name.
 
-    Its reports and votes stay.
+    This holds at once on every replica. Its reports and votes stay.
 
     Example: session-recorder token revoke laptop
     """

@@ -8,6 +8,7 @@ import random
 import sqlite3
 import time
 from collections import Counter
+from collections.abc import Iterator
 from urllib.parse import quote
 
 from recorder.solutions.community_calls import CallFailed, call, safe_id, within
@@ -37,12 +38,8 @@ def deliver_waiting(database: sqlite3.Connection, force: bool) -> None:
     with locked(LOCK, wait=None if force else BACKGROUND_LOCK_WAIT) as held:
         if not held:
             return
-        due = database.execute(
-            f"SELECT id, kind, server FROM outbox WHERE {DUE} ORDER BY attempts, rowid",
-            {"force": force, "now": time.time()},
-        ).fetchall()
         faults: Counter[str] = Counter()
-        for key in due:
+        for key in _due(database, force):
             server = key["server"]
             paused = not force and current_pause(database, server)
             if paused or faults[server] >= FAULTS_A_ROUND:
@@ -60,6 +57,22 @@ def wait_for_delivery() -> None:
     """Return once no request is on its way."""
     with locked(LOCK):
         pass
+
+
+def _due(database: sqlite3.Connection, force: bool) -> Iterator[sqlite3.Row]:
+    """Also what is queued meanwhile, whose own sender gives up on the lock."""
+    seen: set[sqlite3.Row] = set()
+    while True:
+        rows = database.execute(
+            f"SELECT id, kind, server, digest FROM outbox WHERE {DUE}"
+            " ORDER BY attempts, rowid",
+            {"force": force, "now": time.time()},
+        )
+        new = [row for row in rows if row not in seen]
+        if not new:
+            return
+        seen.update(new)
+        yield from new
 
 
 def _deliver(database: sqlite3.Connection, key: sqlite3.Row) -> None:

@@ -251,7 +251,7 @@ def test_a_new_token_sends_what_the_old_one_was_refused(scripted, project):
     assert scripted.requests[-1].headers["Authorization"] == "Bearer another"
 
 
-def test_a_report_replaced_on_its_way_is_sent_again(scripted, project):
+def test_a_report_replaced_on_its_way_is_sent_again_at_once(scripted, project):
     def replace_and_accept(handler):
         finish(project, title="Second")
         ACCEPT(handler)
@@ -259,8 +259,7 @@ def test_a_report_replaced_on_its_way_is_sent_again(scripted, project):
     scripted.join(project)
     scripted.answer = replace_and_accept
     finish(project, title="First")
-    for _ in range(3):
-        outbox.flush()
+    outbox.flush()
     assert titles_sent(scripted) == ["First", "Second"]
 
 

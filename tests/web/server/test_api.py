@@ -188,6 +188,14 @@ def test_a_report_just_under_the_limit_is_stored_whole(server, token):
     assert server.data("GET", f"{SOLUTIONS}/{id}", token)["execution_plan"] == plan
 
 
+def test_a_search_reply_stays_within_what_clients_accept(server, token):
+    for fruit in ("apple", "banana", "cherry", "damson", "elder"):
+        report = a_report(f"Orchard {fruit}", padding="-" * 1_900_000)
+        server.submit(token, report)
+    asked = {"query": "orchard", "limit": 10, "min_similarity": 0}
+    assert len(server.data("POST", SEARCH, token, asked)) == 4
+
+
 def test_a_crash_has_the_envelope_and_tells_nothing(tmp_path):
     with running_server(tmp_path) as server:
         token = server.token()
