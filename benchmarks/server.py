@@ -1,0 +1,110 @@
+"""Submitting and searching over HTTP, and what a community costs the opening search."""
+
+import json
+import random
+import statistics
+import sys
+import time
+from collections.abc import Iterator
+from itertools import count, islice
+from pathlib import Path
+
+import requests
+
+from benchmarks.measuring import Figure, environment, run_process
+from benchmarks.search_data import a_report, tasks
+from recorder.core.events import Json
+from recorder.solutions import community_consent
+from recorder.solutions.library import Solution, open_library
+from tests.support import scripted_server
+from tests.support.postgres import running_postgres
+from tests.support.server import running_server
+
+REPORTS = 10_000
+CALLS = 200
+OPENING_SEARCH = """
+import sys, time
+from recorder.solutions import community, library
+started = time.perf_counter()
+found = community.search(sys.argv[1], sys.argv[2])
+print(time.perf_counter() - started, len(found))
+"""
+
+
+def run(scratch: Path, scale: int) -> Iterator[Figure]:
+    size = REPORTS * scale
+    yield from _over_http(scratch / "a", "SQLite", f"sqlite:///{scratch}/a.db", size)
+    with running_postgres() as postgres:
+        yield from _over_http(
+            scratch / "b", "PostgreSQL", postgres.new_database(), size
+        )
+    yield from _opening_search(scratch / "c")
+
+
+def made_up_reports() -> Iterator[Json]:
+    """Halves of two labelled tasks make one, so that few reports are near-copies."""
+    known = tasks("fit-english")
+    chance = random.Random(7)
+    for number in count():
+        first, second, *others = chance.sample(known, 8)
+        words = first["task"].split()[:4] + second["task"].split()[-4:]
+        title = f"{' '.join(words)} in service{chance.randrange(2000)}"
+        plan = "\n".join(chance.choice(task["plan"].split(" | ")) for task in others)
+        report = a_report(title, plan, first.get("error", ""), first["stack"])
+        report["context"]["report_id"] = f"r{number}"
+        yield report
+
+
+def _over_http(folder: Path, name: str, database: str, size: int) -> Iterator[Figure]:
+    reports = made_up_reports()
+    with open_library(database) as library:
+        stored = enumerate(islice(reports, size))
+        library.put_many(Solution(str(number), report) for number, report in stored)
+    new = list(islice(reports, CALLS))
+    queries = [{"query": report["task_description"]} for report in new]
+    with running_server(folder, database) as server, requests.Session() as session:
+        session.headers["Authorization"] = f"Bearer {server.token()}"
+        for action, path, bodies in (
+            ("submit", "/api/solutions", new),
+            ("search", "/api/solutions/search", queries),
+        ):
+            times = [_time(session, server.url + path, body) for body in bodies]
+            cuts = statistics.quantiles(times, n=100)
+            for rank in (50, 95):
+                label = f"{action} over HTTP, {name}, {size:,} reports, p{rank}"
+                yield Figure(label, cuts[rank - 1], "ms")
+
+
+def _time(session: requests.Session, url: str, body: Json) -> float:
+    started = time.perf_counter()
+    session.post(url, data=json.dumps(body)).raise_for_status()
+    return (time.perf_counter() - started) * 1000
+
+
+def _opening_search(folder: Path) -> Iterator[Figure]:
+    """Each figure is the first search of a new process, as in the prompt hook."""
+    report = a_report("Fix the flaky login test")
+    command = [sys.executable, "-I", "-c", OPENING_SEARCH, folder, "flaky login test"]
+
+    def figure(case: str, matches: int) -> Figure:
+        seconds, found = run_process(command, environment(Path.home())).output.split()
+        assert int(found) == matches, case
+        return Figure(f"opening search, {case}", float(seconds), "s", at_most=1)
+
+    yield figure("not joined", 0)
+    with running_server(folder) as server:
+        token = server.token()
+        server.submit(token, report)
+        community_consent.join(
+            folder, server.url, token, all_projects=False, review=False
+        )
+        yield figure("a healthy server with a match", 1)
+    for case, answer in (
+        ("hangs", scripted_server.hang),
+        ("drips", scripted_server.drip),
+    ):
+        with scripted_server.scripted_server() as scripted:
+            scripted.answer = answer
+            scripted.join(folder)
+            yield figure(f"a server that {case}", 0)
+            yield figure(f"a server that {case}, the next time", 0)
