@@ -40,6 +40,18 @@ PAYLOAD_LIMIT = 1_000_000
 STDIN_SECONDS = 3
 
 
+def without_collector(command: Callable[..., Any]) -> Callable[..., Any]:
+    """These commands build one large structure without cycles, and then end."""
+
+    @functools.wraps(command)
+    def run(**values: Any) -> None:
+        gc.disable()
+        command(**values)
+        gc.freeze()
+
+    return run
+
+
 def selection_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Gives `selection`."""
 
@@ -88,6 +100,7 @@ tools_option = click.option(
 @template_option
 @tools_option
 @source_options
+@without_collector
 def export_command(
     name: str,
     form: str | None,
@@ -129,6 +142,7 @@ def export_command(
 @click.option("--output-dir", metavar="DIR", help="Save the file in this folder.")
 @tools_option
 @source_options
+@without_collector
 def save_transcript_command(
     name: str | None,
     claude_dir: Path | None,
@@ -152,7 +166,6 @@ def save_transcript_command(
             raise RecorderError(
                 f"there is no transcript at {source}. Check transcript_path."
             )
-        gc.disable()
         path = save_transcript(source.stem, source, settings, lenient=False)
     else:
         transcript, found = _load(name or _current_session(), claude_dir, codex_dir)
@@ -182,6 +195,7 @@ def save_transcript_command(
     help="Print at most so much.",
 )
 @source_options
+@without_collector
 def recall_command(
     topic: tuple[str, ...],
     session: str | None,
@@ -219,8 +233,6 @@ def _load(
     name: str, claude_dir: Path | None, codex_dir: Path | None, *, here: bool = False
 ) -> tuple[Transcript, Path | None]:
     """With `here`, `latest` never means a session of another project."""
-    # These commands build one large structure without cycles, and then end.
-    gc.disable()
     files = transcript_loading.find(name, claude_dir, codex_dir)
     source = files.paths[0] if files else None
     if files and (transcript := transcript_loading.read_directly(files)):

@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from recorder.core.secret_fingerprints import Fingerprint
 from recorder.core.secret_names import NAME_LIMIT, PLAIN, secrecy
-from recorder.core.secret_search import SecretSearch
+from recorder.core.secret_search import SecretSearch, Span
 from recorder.core.secret_values import MARKER, is_secret
 
 REDACTED = MARKER.decode()
@@ -23,13 +24,17 @@ class Redactor:
 
     def __init__(self, known: Iterable[Fingerprint] = (), salt: bytes = b"") -> None:
         self._search = SecretSearch(known, salt)
+        self._redact_key = lru_cache(maxsize=1024)(self.redact)
 
     def redact(self, text: str) -> str:
-        return self._redact(text, None)
+        data = _encoded(text)
+        spans = self._search.spans(data)
+        return self._without(spans, text, data, Counter()) if spans else text
 
     def redact_counting(self, text: str) -> tuple[str, Counter[str]]:
         kinds: Counter[str] = Counter()
-        return self._redact(text, kinds), kinds
+        data = _encoded(text)
+        return self._without(self._search.spans(data), text, data, kinds), kinds
 
     def shorten(self, text: str, limit: int) -> str:
         """Redact, then cut to at most `limit` characters. Reads only what it needs."""
@@ -56,9 +61,9 @@ class Redactor:
     def _redact_json(self, value: Any, level: int) -> Any:
         if isinstance(value, dict):
             return {
-                self.redact(key) if isinstance(key, str) else key: self._redact_json(
-                    item, _secrecy_in(value, key)
-                )
+                self._redact_key(key)
+                if isinstance(key, str)
+                else key: self._redact_json(item, _secrecy_in(value, key))
                 for key, item in value.items()
             }
         if isinstance(value, list | tuple):
@@ -68,23 +73,25 @@ class Redactor:
             return REDACTED
         return self.redact(value) if isinstance(value, str) else value
 
-    def _redact(self, text: str, kinds: Counter[str] | None) -> str:
-        data = original = _encoded(text)
+    def _without(
+        self, spans: Iterable[Span], text: str, data: bytes, kinds: Counter[str]
+    ) -> str:
+        changed = False
         for _ in range(PASSES):
             clean = bytearray()
             position = 0
-            for start, end, kind in self._search.spans(data):
+            for start, end, kind in spans:
                 if start >= position:
                     clean += data[position:start]
                     clean += MARKER
-                    if kinds is not None:
-                        kinds[kind] += 1
+                    kinds[kind] += 1
                 position = max(position, end)
             if not clean:
                 break
             clean += memoryview(data)[position:]
-            data = bytes(clean)
-        return text if data is original else data.decode("utf-8", "replace")
+            data, changed = bytes(clean), True
+            spans = self._search.spans(data)
+        return data.decode("utf-8", "replace") if changed else text
 
 
 def _encoded(text: str) -> bytes:

@@ -25,16 +25,16 @@ def secrecy(name: str) -> int:
         return PLAIN
     shouted = name.isupper() and len(words) > 1
     level = _secrecy_of_ending(words)
-    if level == POSSIBLE and shouted and words[-1] in ("key", "salt"):
+    if level == POSSIBLE and shouted and words[-1] in ("key", "salt", "pat"):
         return LIKELY
     if level:
         return level
     # API_KEY_STAGING, password_for_admin
     earlier = (_secrecy_of_ending(words[:end]) for end in range(1, len(words)))
     level = max(earlier, default=PLAIN)
-    if level >= SURE:
-        return LIKELY
-    return POSSIBLE if level == LIKELY or (level and shouted) else PLAIN
+    if level >= LIKELY:
+        return LIKELY if shouted or "for" in words else POSSIBLE
+    return POSSIBLE if level and shouted else PLAIN
 
 
 def _secrecy_of_ending(words: list[str]) -> int:

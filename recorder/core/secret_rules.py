@@ -39,13 +39,21 @@ class Rule:
 
 
 QUOTE = r"""\\*["']"""
-NAME = rf"([\w.-]*{NAME_HINT}[\w.-]*)"
-SPACED_NAME = rf"((?:(?:api|access|secret|private|license|seed|auth) )?[\w.-]*{NAME_HINT}(?:[\w.-]*| phrase))"
+# The hint ends a word of the name: "keyword" and "PASSED" have none.
+NAME_END = rf"{NAME_HINT}(?:[\d_.-][\w.-]*|(?-i:[A-Z][a-z])\w*| phrase)?"
+NAME = rf"([\w.-]*{NAME_END})"
+SPACED_NAME = (
+    rf"((?:(?:api|access|secret|private|license|account|auth) )?[\w.-]*{NAME_END})"
+)
+# Quotes, emphasis, or a type as C and Go write it.
+AFTER_NAME = r"""(?:[\\"'`*\]]*|\[\d*\]| string)"""
 # A line break, real or escaped, and what the Read tool, a diff or a comment puts after it.
 BREAK = r"(?:\r?\n|(?:\\+r)?\\+n)(?: *\d+(?:\t|→))?[ \t+>#]*"
 ARGUMENT = r"""(?:\\"([^"\\\n]+)\\"|"([^"\n]+)"|'([^'\n]+)'|([^\s"'`\\;|&<>-](?:[^\s"'`\\;|]|\\[^\snrt"])*))"""
 OPTIONS = r"(?:[^\n|;&]|\\\r?\n)*?\s"
-IN_SENTENCE = r"""(?:["'`]([^"'`\n]+)["'`]|\**([!#-&(-+--_a-~]*[!#-&+/-9=@-Z^_a-z~]))"""
+IN_SENTENCE = (
+    r"""(?:["'`]([^"'`\s][^"'`\n]*)["'`]|\**([!#-&(-+--_a-~]*[!#-&+/-9=@-Z^_a-z~]))"""
+)
 URL_PART = r"""[^\s"'`<>\\]"""
 KEY_BEGIN = (
     r"-{4,5} ?BEGIN [A-Z0-9 ]*(?:PRIVATE|SECRET|Static) (?:KEY|key)[A-Z0-9 ]*-{4,5}"
@@ -60,14 +68,14 @@ KEY_CLOSE = rf"(?:{KEY_GAP}+{KEY_LINE}{{1,15}}){{0,2}}{KEY_GAP}*{KEY_END}"
 # fmt: off
 NAMED = [
     Rule("assignment",
-         rf"(?i){NAME_HINT}[\w.-]*(?: phrase)?[\\\"'`*\]]*[ \t]*(?:[:=]|：|[?!]=|\|\||\?\?)",
-         rf"(?i){SPACED_NAME}[\\\"'`*\]]*[ \t]*(?::[ \t]*&?[\w\[\]| ]+ = |:\*\*|=>|[:?!=]?==?|:[ \t]*[|>][+-]?{BREAK}|:|：|\|\||\?\?)[ \t]*(?:\(?{BREAK}[ \t]*\B|\[ ?\B)?",
+         rf"(?i){NAME_END}{AFTER_NAME}[ \t]*(?::[^:]|=|：|[?!]=|\|\||\?\?)",
+         rf"(?i){SPACED_NAME}{AFTER_NAME}[ \t]*(?::[ \t]*&?[\w\[\]| ]+ = |:\*\*|=>|[:?!=]?==?|:[ \t]*[|>][+-]?{BREAK}|:|：|\|\|=?|\?\?=?)[ \t]*",
          None, "DB_PASSWORD={secret}"),
-    Rule("assignment", r"(?i)value[\\\"']* ?[:=>]",
+    Rule("assignment", rf"(?i){NAME_END}(?:</\w+>)?[\\\"',; ]*(?:{BREAK})?[\\\"'<]*(?:parameter)?value",
          rf"(?i)(?:name|key)[\\\"']* ?[:=>] *[\\\"']*{NAME}(?:</\w+>)?[\\\"',; ]*(?:{BREAK})?[\\\"'<]*(?:parameter)?value[\\\"']* ?[:=>] *",
          None, "- name: DB_PASSWORD\n  value: {secret}"),
-    Rule("assignment", r"(?i)(?:word|pass|pwd|phrase|secret|token|key)[\\\"']*>",
-         rf"(?i)<(?:\w+:|\w+ (?:name|key)={QUOTE})?{NAME}(?:{QUOTE})?>(?:</key>\s*<string>)?\s*",
+    Rule("assignment", r"(?i)(?:word|pass|pwd|phrase|secret|token|key)(?:[\\\"']*>| \w+=\")",
+         rf"(?i)<(?:\w+:|\w+ (?:name|key)={QUOTE})?{NAME}(?:{QUOTE})?(?: \w+=\"[^\"<>]*\")*>\s*",
          None, "<password>{secret}</password>"),
     Rule("assignment", r"(?i)</key>",
          rf"(?i)<key>{NAME}</key>\s*<string>",
@@ -78,11 +86,14 @@ NAMED = [
     Rule("assignment", r"(?i)(?:word|secret|token|key)\([\\\"']",
          r"(?i)\b((?:set|with)?\w*(?:password|secret|token|key))\(\B",
          None, 'source.setPassword("{secret}");'),
-    Rule("flag", r"(?i)-(?:\w*pass\w*|pw|pwd|secret|token|\w*key|auth) ",
+    Rule("assignment", 'variable "',
+         rf'(?i)variable "{NAME}" *\{{[^{{}}]*?\bdefault *= *',
+         None, 'variable "db_password" {\n  default = "{secret}"\n}'),
+    Rule("flag", r"(?i)-(?:(?:store|key|db)?pass(?:word|wd|phrase)?|pwd?|secret|(?:auth)?token|(?:api)?key|auth) ",
          rf"(?i)(?:^|\s)--?{NAME} +",
          None, "deploy --api-token {token}"),
-    Rule("assignment", r"(?:ENV|ARG|define|[sS]et(?:[eE]nv|x| -g?x)?) +\S*(?i:pass|secret|token|key)",
-         rf"(?:ENV|ARG|define|[sS]et(?:[eE]nv|x| -g?x)?) +(?:\S*[:/])?(?i:{NAME}) +(?:--body |-b )?",
+    Rule("assignment", r"(?:ENV|ARG|#define|[sS]et(?:[eE]nv|x| -g?x)?) +[\w./:-]*(?i:pass|secret|token|key)",
+         rf"\b(?:ENV|ARG|define|[sS]et(?:[eE]nv|x| -g?x)?) +(?:\S*[:/])?(?i:{NAME}) +(?:--body |-b )?",
          None, "aws configure set aws_secret_access_key {token}"),
     Rule("assignment", r"(?i)(?:word|secret|token|key)[`*]* +[|│]",
          rf"(?i)[|│] +[`*]*{SPACED_NAME}[`*]* +(?:\||│) +",
@@ -94,6 +105,9 @@ PLACED = [
          rf"{KEY_BEGIN}(?:{KEY_BODY}(?:{KEY_CLOSE}|{BREAK}{KEY_LINE}+(?:$|\.\.\.|…))?|{KEY_CLOSE}|{BREAK}{KEY_LINE}+$)",
          bool, "-----BEGIN {u3} PRIVATE KEY-----\n{token}\n{a64}\n-----END RSA PRIVATE KEY-----"),
     Rule("private key", "-END ",
+         rf"{KEY_BEGIN}{BREAK}(?s:.*?){KEY_END}",
+         lambda key: len(key) < 15_000 and key.count(b"BEGIN ") == 1, "-----BEGIN {u3} PRIVATE KEY-----\n{secret} ...\n-----END PRIVATE KEY-----"),
+    Rule("private key", "-END ",
          rf"{KEY_LINE}{{40,}}(?:{KEY_BODY})?{KEY_CLOSE}",
          bool, "{token}{a32}\n{a20}==\n-----END PRIVATE KEY-----"),
     Rule("private key", "Private-Lines",
@@ -102,7 +116,7 @@ PLACED = [
     Rule("private key", '"kty',
          rf"{QUOTE}(?:d|p|q|dp|dq|qi|k){QUOTE}: ?{QUOTE}([\w-]{{22,}})",
          bool, '"kty": "EC", "d": "{token}"'),
-    Rule("URL password", r":\\?/\\?/[^\s/]*[:@]",
+    Rule("URL password", r":\\?/\\?/[\w.%@$+{}-]*:",
          rf"""\w:\\?/\\?/[^\s:/"'`<>\\\[]*:((?:[^\s/"`]|\d*[^\s\d/"`]{URL_PART}*?)[^\s/"`]*)@[\w\[$%{{<(/]""",
          lambda value: is_literal(value) and b"://" not in value, "postgres://app:{secret}@db/shop"),
     Rule("URL password", r"://\w+@",
@@ -112,24 +126,34 @@ PLACED = [
          is_literal, "app:{secret}@tcp(db:3306)/shop"),
     Rule("URL password", "%3[Aa]%2[Ff]%2[Ff]",
          r"(?i)%3A%2F%2F[\w.-]*%3A([\w%.~!*-]+)%40", is_literal, "redis%3A%2F%2Fapp%3A{token}%40db"),
-    Rule("webhook", r"hooks?[./b]|/bot\d|hc-ping",
-         r"(?:hooks\.slack\.com/\w+|discord(?:app)?\.com/api/(?:v\d+/)?webhooks|office(?:365)?\.com/webhook\w*|hooks\.zapier\.com/hooks/catch|/bot/v2/hook|hc-ping\.com|hook\.\w+\.make\.com)/([\w/@-]{16,})",
+    Rule("webhook", r"hooks?[./b]|hc-ping|infura|alchemy|quiknode",
+         r"(?:hooks\.slack\.com/\w+|discord(?:app)?\.com/api/(?:v\d+/)?webhooks|office(?:365)?\.com/webhook\w*|hooks\.zapier\.com/hooks/catch|/bot/v2/hook|hc-ping\.com|hook\.\w+\.make\.com|infura\.io(?:/ws)?/v3|alchemy(?:api)?\.\w+/v2|quiknode\.pro)/([\w/@-]{16,})",
          is_token, "https://hooks.slack.com/services/T{u8}/B{u8}/{token}"),
     Rule("query string", "[?&](?:code|appid|ticket|sid|hmac)=",
          r"[?&](?:code|appid|ticket|sid|hmac)=([\w%.~/+=-]+)", is_key, "/callback?code={token}&page=2"),
     Rule("authorization", "(?i)authorization",
          r"""(?i)authorization[\\"'\]]* ?(?:[:=,]|=>)[ \t]*[\\"'`]*(?:bearer|basic|token|bot|api-?key|key|negotiate|ntlm|ssws|oauth|splunk|jwt) +([\w.~+/=:|%!@#*-]{4,})""",
          lambda value: is_password(value) or (len(value) > 11 and is_literal(value)), "Authorization: Basic {token}"),
+    Rule("authorization", "Digest ",
+         r"""Digest [^\n]*?\bresponse=\\?"(\w+)""", is_token, 'Digest username="app", response="{token}"'),
     Rule("authorization", "(?i)bearer[ %]",
          r"(?i)bearer(?: +|%20)([\w.~+/=|%-]{11,}[\w=])", is_token, "send Bearer {token}"),
     Rule("password", r"(?i)auth\w*[ =]*\(|credentials?\(|login\(",
          r"""(?i)(?:auth\w*[ =]*|credentials?|login)\( ?["'][^"'\n]*["'], ?["']([^"'\n]+)["']""",
          is_literal, 'get(url, auth=("app", "{secret}"))'),
+    Rule("password", r"getConnection\(|mysqli?(?:_connect)?\(|PDO\(",
+         r"""(?:getConnection|mysqli?(?:_connect)?|PDO)\((?:"[^"\n]*"|'[^'\n]*'|[$\w.]+), *(?:"[^"\n]*"|'[^'\n]*'|[$\w.]+), *["']([^"'\n]+)["']""",
+         is_literal, 'getConnection(url, "app", "{secret}")'),
+    Rule("password", r"jwt\.|Hmac\(",
+         r"""(?:jwt\.(?:sign|verify|encode|decode)|createHmac)\((?:\{[^{}\n]*\}|[^,(){}\n]+), *["']([^"'\n]+)["']""",
+         is_literal, 'jwt.sign(claims, "{secret}")'),
+    Rule("password", "pass:|ssh-keygen",
+         rf"(?:-pass\w* pass:|ssh-keygen\b{OPTIONS}-[NP] +){ARGUMENT}", is_literal, "openssl rsa -passin pass:{secret}"),
     Rule("password", "mysql|mariadb|7z|rar ",
          rf"\b(?:mysql\w*|mariadb[\w-]*|7za?|(?:un)?rar)\b{OPTIONS}-p{ARGUMENT}",
          lambda value: is_literal(value) and not value.startswith(b"3306:"), "mysql -u root -p{secret} shop"),
-    Rule("password", "sshpass|(?:r|n|az|oc|m|y) login|mongo",
-         rf"(?:sshpass +|\b(?:(?:docker|podman|az|oc|cf|helm|registry) login|mongo(?:sh|dump|restore|export|import)? -)\b?{OPTIONS})-p[ =]?{ARGUMENT}".replace(r"\b?", ""),
+    Rule("password", "sshpass|[rnzcfmy] login|mongo",
+         rf"(?:sshpass +|\b(?:(?:docker|podman|az|oc|cf|helm|registry) login|mongo(?:sh|dump|restore|export|import)?\b(?: [^\s:]*:\S+)? -){OPTIONS})-p[ =]?{ARGUMENT}",
          is_literal, "docker login -u app -p {secret}"),
     Rule("password", "(?:redis|valkey)-cli",
          rf"(?:redis|valkey)-cli\b{OPTIONS}(?:-a|AUTH|auth) +{ARGUMENT}", is_literal, "redis-cli -h db -a {secret} ping"),
@@ -137,7 +161,7 @@ PLACED = [
          rf"\b(?:sqlcmd|mosquitto_\w+|ipmitool|(?:un)?zip|bcp)\b{OPTIONS}-P *{ARGUMENT}", is_literal, "sqlcmd -U sa -P {secret}"),
     Rule("password", "ldap[a-z]|-generic-password",
          rf"\b(?:ldap(?:search|add|modify|delete|whoami)|add-generic-password)\b{OPTIONS}-w +{ARGUMENT}", is_literal, "ldapsearch -x -w {secret}"),
-    Rule("password", r"(?:\s-[a-zA-Z]*[uUa]|-user|-auth|-creds)[ =]?\S+[:%]",
+    Rule("password", "curl |https? -|xh |lftp|smbclient|skopeo",
          rf"""\b(?:curl|https?|xh|lftp|smbclient|skopeo)\b{OPTIONS}(?:-[a-zA-Z]*[uUa]|--(?:proxy-)?user|--auth|--[a-z-]*creds)[ =]?(?:"[^\s:"]*:([^"\n]+)"|'[^\s:']*:([^'\n]+)'|[^\s:%]*[:%]([^\s"'`/][^\s"'`]*))""",
          is_literal, "curl -s -u app:{secret} https://example.com"),
     Rule("password", "htpasswd|add_user|change_password|add-authtoken|vault login|openssl",
@@ -159,13 +183,13 @@ PLACED = [
          is_literal, "db:5432:shop:app:{secret}"),
     Rule("password hash", r"\$(?:2[aby]|[156y]|apr1|argon2\w+)\$",
          r"\$(?:2[aby]|[156y]|apr1|argon2\w+)\$[\w./$=,+]{20,}", bool, "app:$2b$12${token}"),
-    Rule("password", r"(?i)pass(?:word|wd|phrase|code)|\bpwd? ",
+    Rule("password", r"(?i)pass(?:word|wd|phrase|code)|pwd? ",
          rf"(?i)\b(?:pass(?:word|wd|phrase|code)|pwd?)(?:(?: (?:for|of|on|to) [^\n]{{1,40}}?)?(?: is| was|'s| to| as| should be| will be)(?: now| still| just| set to)?:?| for [^\n:]{{1,40}}:)? +{IN_SENTENCE}",
          is_password, "the password for the staging database is {secret}."),
     Rule("password", "(?i)pass(?:word|phrase) is",
          r"""(?im)\b(?:my|our|the|root|admin|wifi)(?: \w+)? pass(?:word|phrase) is:? (?:["'`]([^"'`\n]+)["'`]|([a-z-]{5,})(?:[.,!]|$))""",
          is_last_word, "my password is {secret_word}"),
-    Rule("token", "(?i)(?:key|token|secret|credentials?)(?: is| was| for| to|:? +\\S*\\d)",
+    Rule("token", r"(?i)(?:key|token|secret|credentials?)(?: is| was| for| of| to|:? +[\"'`*]|:? +[a-z_-]*\d)",
          rf"(?i)\b(?:key|token|secret|credentials?)(?: (?:for|of) [^\n]{{1,40}}?)?(?: is| was| to)?:? +{IN_SENTENCE}",
          is_key, "my API key is {token}"),
     Rule("password", "(?i)(?:credentials|creds|login)(?::| are| is| with)",
@@ -174,19 +198,15 @@ PLACED = [
     Rule("password", "密码|密碼|口令|密钥|秘钥|令牌|パスワード|비밀번호|ароль|asswort|ontrase|ot de passe|enha",
          rf"(?:密码|密碼|口令|密钥|秘钥|令牌|パスワード|비밀번호|ароль|asswort|ontraseña|ot de passe|\b[sS]enha)(?:是|为|為|改成|改为|设为|设置为|就是|は|는|：|“|「| ist | es | est |[ :=])*{IN_SENTENCE}",
          is_password, "数据库密码是{secret}，请连接"),
-]
-
-# These have no prefix, only a long run of letters and digits, which is their cue.
-LONG = [
-    Rule("telegram", "", r"\d{8,10}:AA[\w-]{30,}", bool, "{d10}:AA{token}"),
-    Rule("discord", "", r"\b[MNO][\w-]{23,27}\.[\w-]{6}\.[\w-]{27,}", is_key, "M{a23}.{a6}.{token}"),
-    Rule("mailchimp", "", r"\b[0-9a-f]{32}-us\d+\b", bool, "{h32}-us12"),
-    Rule("terraform", "", r"\w{14}\.atlasv1\.[\w=-]{30,}", bool, "{a14}.atlasv1.{token}"),
-    Rule("airtable", "", r"\bpat\w{14}\.[0-9a-f]{64}", bool, "pat{a14}.{h64}"),
+    Rule("telegram", r"\d:AA", r"\d{8,10}:AA[\w-]{30,}", bool, "{d10}:AA{token}"),
+    Rule("discord", r"\b[MNO][TDjz][AEIMQUYcgk]", r"\b[MNO][TDjz][A-Za-z0-9]{22,26}\.[\w-]{6}\.[\w-]{27,}", is_key, "MTA{a21}.{a6}.{token}"),
+    Rule("mailchimp", r"-us\d", r"\b[0-9a-f]{32}-us\d+\b", bool, "{h32}-us12"),
+    Rule("terraform", "atlasv1", r"\w{14}\.atlasv1\.[\w=-]{30,}", bool, "{a14}.atlasv1.{token}"),
+    Rule("airtable", r"\.[0-9a-f]{8}", r"\bpat\w{14}\.[0-9a-f]{64}", bool, "pat{a14}.{h64}"),
 ]
 # fmt: on
 
-COOKIE_CUE = "(?i)cookie|-b "
+COOKIE_CUE = r"""(?i)(?:cookie[\\"'\]]* ?[:= ]|-b ) *[\\"']*[\w.%-]+="""
 COOKIE_HEADER = (
     r"""(?i)(?:\b(set-)?cookie[\\"'\]]* ?[:=] *|--cookie |curl [^\n]*?-b )"""
     r"""[\\"']*([\w.%-]+=(?:[^\r\n"'`\\]|"\w+")*)"""
@@ -194,4 +214,6 @@ COOKIE_HEADER = (
 COOKIE_VALUE = r"(?:^|; *)[\w.%-]+=([^;\s]+)"
 PRIVATE_CUE = "(?i)< *private"
 PRIVATE_TAG = r"(?i)< *(/?) *private(?: [^<>\n]*)?>"
+# A digit, then letters in both cases: nearly every random string has that.
+RANDOM_CUE = r"\d(?:[a-z]+[A-Z]|[A-Z]+[a-z])"
 LONG_RUN = r"[\w-]{30,}={0,2}"

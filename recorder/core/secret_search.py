@@ -13,13 +13,13 @@ import re2
 
 from recorder.core import secret_rules as rules
 from recorder.core import secret_tokens as tokens
+from recorder.core.secret_assignments import named_value
 from recorder.core.secret_fingerprints import Fingerprint, digest
 from recorder.core.secret_rules import Rule
 from recorder.core.secret_values import (
     WINDOW,
     is_literal,
     is_loose_key,
-    named_value,
 )
 
 # Start, end and kind. Each finder yields its spans in the order of their starts.
@@ -54,6 +54,7 @@ class SecretSearch:
             (rules.PRIVATE_CUE, _private),
             (rules.COOKIE_CUE, _cookies),
             (_token_cue(), _tokens),
+            (rules.RANDOM_CUE, _loose),
             *((rule.cue, partial(_placed, rule)) for rule in rules.PLACED),
             *((rule.cue, partial(_named, rule)) for rule in rules.NAMED),
         ]
@@ -63,11 +64,12 @@ class SecretSearch:
         self._cues = _cue_set(cue for cue, _ in cued)
 
     def spans(self, data: bytes) -> Iterable[Span]:
-        """All secrets by their starts. They may overlap."""
-        found = [self._finders[index](data) for index in self._cues.Match(data) or ()]
-        if LONG_CUE in data.translate(ALPHANUMERIC):
-            found += [_loose(data), *(_placed(rule, data) for rule in rules.LONG)]
-        return merge(*found) if len(found) > 1 else found[0] if found else ()
+        """All secrets by their starts. They may overlap. Falsy if there is no cue."""
+        cued = self._cues.Match(data)
+        if not cued:
+            return ()
+        found = [self._finders[index](data) for index in cued]
+        return merge(*found) if len(found) > 1 else found[0]
 
     def _known_values(self, data: bytes) -> Iterator[Span]:
         pattern = _compiled(self._anchors)
@@ -80,10 +82,6 @@ class SecretSearch:
                 if digest(data[max(start, 0) : start + length], self._salt) == expected:
                     found.append((start, start + length, "environment"))
         return iter(sorted(found))
-
-
-ALPHANUMERIC = bytes(b"a"[0] if bytes([byte]).isalnum() else 32 for byte in range(256))
-LONG_CUE = b"a" * 20
 
 
 def _cue_set(cues: Iterable[str]) -> Any:

@@ -1,6 +1,6 @@
-"""Where a value ends, and whether it is a secret or only code, prose or a stand-in.
+"""Whether a value is a secret, or only code, prose or a stand-in.
 
-The patterns here are anchored and run on at most WINDOW bytes, so the standard
+The patterns here run on at most WINDOW bytes, so the standard
 library's engine, which is quicker to call than RE2, stays linear.
 """
 
@@ -9,9 +9,7 @@ import re
 from recorder.core import secret_words as vocabulary
 from recorder.core.secret_names import (
     LIKELY,
-    NAME_LIMIT,
     NUMBER,
-    PHRASE,
     POSSIBLE,
     SURE,
     secrecy,
@@ -21,30 +19,12 @@ from recorder.core.secret_names import (
 MARKER = b"[REDACTED]"
 WINDOW = 400
 
-OPENING = rb"""(?:[bru@L]|Secret\w*\(|<!\[CDATA(?=\[))?(\\{0,7}["']|`|\[(?<=A\[))"""
-QUOTED = {
-    b'"': rb'(?:[^"\\\r\n]++|\\.)*',
-    b"'": rb"(?:[^'\\\r\n]++|\\.|''(?=\w))*",
-    b"`": rb"[^`\r\n]*+",
-    b"[": rb"(?:[^\]\r\n]|\](?!\]))*",
-}
-ESCAPED_QUOTED = rb"""(?:[^"'\\\r\n]++|\\++(?!["'])|'(?=\w))*"""
-# Chinese punctuation ends a value, as does the next pair of a list or query.
-BARE = (
-    rb"""(?:[^\s"'`\\;&,<\xe3\xef]++|\\(?![nrt"'\\])|["'`](?=\w)|<(?!/|br)"""
-    rb"|[;&,](?!\s|&|(?:amp;)?[A-Za-z_][\w .-]{0,30}=))*"
-)
-IN_QUERY = rb"""[^\s"'`\\&#<>)\xe3\xef]*+"""
-PHRASE_OF_WORDS = rb"(?:[A-Za-z]++ ){2,}[A-Za-z]++(?=\r?\n|\Z)"
 UUID = rb"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 PATH = rb"(?:~|\.{0,2})(?:/[\w.@ -]+)+/?|[A-Za-z]:\\.*|[\w./-]+\.(?:pem|key|json|txt)"
 EXPRESSION = (
-    rb"[(\[{]|[!&*@:$-]{0,2}[A-Za-z_][\w$]*+(?:(?:\??\.|->|::)[A-Za-z_$][\w$]*+)*"
-    rb"(?:!?[(\[](?:[\w.,$=*:()\[\]'\" -]*+\Z|['\"])|<[A-Za-z]+[>,<\[]*+\Z)"
-)
-REFERENCE = (
-    rb"[!&*@:]?(?:[A-Za-z_$]++\d{0,2}+)+"
-    rb"(?:(?:\??\.|->|::)(?:[A-Za-z_$]++\d{0,2}+)+)*[!?]?"
+    rb"[(\[{]|[!&*@:$\\-]{0,2}[A-Za-z_][\w$]*+(?:"
+    rb"(?:(?:\??\.|->|::)[A-Za-z_$][\w$]*+)+!?[(\[{<]"
+    rb"|!?[(\[{](?:[\w.,$=*:()\[\]{}'\" -]*+\Z|['\"{])|<[A-Za-z]+[>,<\[]*+\Z)"
 )
 
 
@@ -106,6 +86,9 @@ def is_token(value: bytes) -> bool:
     value = value[:WINDOW]
     if len(value) < 8 or b" " in value or is_stand_in(value) or is_path(value):
         return False
+    if re.search(rb"\[.*-.*\]|\\[wdsx]", value):
+        # A regular expression.
+        return False
     has_digit = re.search(rb"\d", value) and re.search(rb"[A-Za-z]|\d{12}", value)
     return bool(has_digit or is_random(value) or re.search(rb"[A-Za-z]{24}", value))
 
@@ -114,7 +97,7 @@ def is_key(value: bytes) -> bool:
     return (
         len(value) >= 16
         and bool(re.fullmatch(rb"[\w+/=.:%~$!@#^&*-]+", value[:WINDOW]))
-        and not re.search(UUID, value[:WINDOW])
+        and not re.search(UUID + rb"|[a-z]{2}=\w", value[:WINDOW])
         and is_random(value)
         and is_token(value)
     )
@@ -138,100 +121,9 @@ def _is_label(value: bytes) -> bool:
     if re.fullmatch(rb"[A-Z]+(?:_[A-Z]+)+", value):
         return secrecy(value.decode()) > 0
     if value.isascii():
-        about = rb"(?i)\b(?:password|passphrase|api key|token|must|required|the)\b"
+        about = rb"(?i)\b(?:password|passphrase|api key|token|must|required|the|is)\b"
         return b" " in value and bool(re.search(about, value))
     return not re.search(rb"[!-~]", value)
-
-
-def named_value(data: bytes, name: str, head: int, start: int) -> tuple[int, int]:
-    """The span of the secret at `start`, whose name begins at `head`; else empty."""
-    level = secrecy(name[-NAME_LIMIT:])
-    nothing = start, start
-    if not level:
-        return nothing
-    if opening := re.compile(OPENING).match(data, start):
-        quote, start = opening[1], opening.end()
-        if data.startswith(quote * 2, start):
-            start += 2 * len(quote)
-        pattern = QUOTED.get(quote, ESCAPED_QUOTED)
-        value = _extent(pattern, data, start)
-        # In input("Password: "), the quote closes a string.
-        if re.match(rb"[,;)\]}]*(?:\s|\Z)|[,)]+[\\\w.(]*\Z|\.\w+\(|\+\w+\+", value):
-            return nothing
-        found = is_secret(level, value)
-    else:
-        before = data[max(head - 1, 0) : head]
-        pattern = IN_QUERY if before in (b"?", b"&") else BARE
-        if level == PHRASE and _extent(PHRASE_OF_WORDS, data, start):
-            pattern = PHRASE_OF_WORDS
-        value = _extent(pattern, data, start)
-        if len(value) < WINDOW:
-            value = _without_closers(value)
-        found = _is_bare_secret(level, name, value, data, head, start)
-    if not found:
-        return nothing
-    end = start + len(value)
-    while len(value) > WINDOW - 4:
-        value = _extent(pattern, data, end)
-        end += len(value)
-    return start, end
-
-
-def _extent(pattern: bytes, data: bytes, start: int) -> bytes:
-    found = re.compile(pattern).match(data, start, start + WINDOW)
-    return found[0] if found else b""
-
-
-def _without_closers(value: bytes) -> bytes:
-    """Drop the punctuation of the code or sentence around a value."""
-    value = value.rstrip(b",;.:")
-    for opener, closer in (b"()", b"[]", b"{}", b"()"):
-        if value.count(closer) > value.count(opener):
-            value = value.rstrip(bytes([closer]))
-    return value
-
-
-def _is_bare_secret(
-    level: int, name: str, value: bytes, data: bytes, head: int, start: int
-) -> bool:
-    end = start + len(value)
-    before, after = data[max(head - 1, 0) : head], data[end : end + 40]
-    tight = data[start - 1 : start] == b"="
-    is_data = before in (b"?", b"&", b";", b"-") or data[start - 1 : start] == b">"
-    is_data |= tight and name.isupper() and not after.startswith((b",", b")"))
-    if is_data and level == LIKELY and name.isupper() and len(value) >= 8:
-        level = LIKELY if name.endswith("KEY") else SURE
-    if not is_secret(level, value):
-        return False
-    if re.match(EXPRESSION, value) and not (is_data and is_password(value[1:])):
-        return False
-    if is_data or is_mixed(value):
-        return True
-    if not re.fullmatch(REFERENCE, value):
-        return bool(re.search(rb"\w\w|\w\W+\w", value)) and not (
-            value.isdigit() and len(value) < 4
-        )
-    return _is_unquoted_word(level, name, value, after)
-
-
-def _is_unquoted_word(level: int, name: str, value: bytes, after: bytes) -> bool:
-    """YAML and INI leave strings unquoted, so that they look like variables."""
-    word = value.decode()
-    if re.match(r"(?:self|this|cls)\.", name) or word[0] in "&*_$":
-        return False
-    numbered = re.search(r"(?<!base)(?<!sha)(?<!utf)(?<![a-z]_v)\d", word.lower())
-    if re.search(r"\.|->|::", word):
-        return bool(numbered) and word[0].isupper()
-    if numbered:
-        return not re.fullmatch(r"[a-z_]*(?:pass\w*|pw|pwd|token|key|secret)_?\d", word)
-    parts = words_of(word)
-    if level < SURE or len(word) < 5 or "_" in word or not parts:
-        return is_random(value) or (
-            len(word) >= 24 and "_" not in word and len(parts) < 2
-        )
-    if parts[-1] in vocabulary.ORDINARY_WORDS or (len(parts) > 1 and secrecy(word)):
-        return False
-    return bool(re.match(rb"""[ \t]*(?:[\r\n#"'`]|\\n|\Z)| +\w+=""", after))
 
 
 def is_loose_key(data: bytes, start: int, end: int) -> bool:
@@ -242,8 +134,10 @@ def is_loose_key(data: bytes, start: int, end: int) -> bool:
     tail = value[prefix.end() if prefix else 0 :]
     if not 30 <= len(tail) <= 128 or not is_mixed(tail):
         return False
-    if re.search(rb"[/+\\.,@%]\Z", before) or re.match(
-        rb"[/+]|\.\w", data[end : end + 2]
+    if (
+        re.search(rb"^AAAA|BCDEFG|bcdefg", value)
+        or re.search(rb"[/+\\.,@%]\Z", before)
+        or re.match(rb"[/+]|\.\w", data[end : end + 2])
     ):
         return False
     label = words_of((before + value[: -len(tail)]).decode("latin-1"))[-2:]

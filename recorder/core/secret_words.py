@@ -5,10 +5,11 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-# Every name that may hold a secret contains one of these. A pattern.
+# A pattern that is in every name that may hold a secret.
 NAME_HINT = (
-    "(?:pass|pw|secret|token|key|auth|cred|salt|pepper|sig|sess|cookie|bearer|jwt|dsn"
-    "|mnemonic|seed|psk|webhook|[_.]pat|pin|otp|cvv|sid|contrase)"
+    "(?:pass(?:w(?:or)?[dt]|phrase|code)?|pwd?|secret|token|key|auth(?:orization)?"
+    "|cred(?:ential)?|salt|pepper|sig(?:nature)?|sess(?:ion(?:id)?|id)|\\.sid|cookie"
+    "|bearer|jwt|mnemonic|seed(?:phrase)?|psk|webhook|_pat|pin|otp|cvv|contrasena)s?"
 )
 
 # A name that ends so holds a secret, whatever the value looks like.
@@ -39,7 +40,7 @@ SURE_ENDINGS = tuple(
         "appkey",
         "licensekey",
         "sharedkey",
-        "keybase",
+        "secretkeybase",
         "clientkeydata",
         "mnemonic",
         "seedphrase",
@@ -58,13 +59,13 @@ SURE_WORDS = _words("pass pw psk")
 PHRASE_ENDINGS = ("phrase", "mnemonic")
 # These also name things in parsers and tables, so the value must look like a secret.
 LIKELY_WORDS = _words(
-    "token credential credentials creds auth authorization bearer jwt pat pepper"
+    "token credential credentials creds auth authorization bearer jwt pepper"
 )
 LIKELY_ENDINGS = ("token", "phpsessid", "jsessionid", "connectsid", "subscriptionkey")
 NUMBER_WORDS = _words("pin otp totp cvv")
 # With these the value must look random.
 POSSIBLE_WORDS = _words(
-    "key keys secrets tokens passwords salt sig signature cookie session seed webhook"
+    "key keys secrets tokens passwords salt sig signature cookie session seed webhook pat"
 )
 # Words after the telling one that change nothing.
 NEUTRAL_WORDS = _words(
@@ -78,7 +79,7 @@ ABOUT_WORDS = _words(
     prefix suffix pattern regex format label hint prompt placeholder message error env
     var ref arn version algorithm alg method mode provider policy required enabled
     sock socket helper command cmd fingerprint user username email domain at uuid sha
-    commit checksum digest usage budget""",
+    commit checksum digest usage budget bytes""",
 )
 # Words before "key" or "token" that make it no secret.
 HARMLESS_QUALIFIERS = _words(
@@ -94,12 +95,12 @@ STAND_INS = _words(
     """true false null none nil undefined yes no on off empty unset required optional
     redacted hidden masked removed omitted placeholder todo tbd n/a na string str text
     include omit same-origin inherit default auto enabled disabled password passwd pass
-    pwd secret token key apikey api_key api-key value bearer basic example""",
+    pwd secret token key apikey api_key api-key value bearer basic example fail""",
 )
 STAND_IN_PATTERN = rb"""(?ix)
-    \$\{.* | \$\(.* | \$[a-z_]+(?-i:[A-Z_0-9]*) | \$\d | \$env:\w+ | \{\{.* | \#\{.*
+    \$\{.* | \$\(.* | \$[a-z_]+(?-i:[A-Z_0-9]*) | \$\d | \$[a-z_]+(?:::|->).* | \d{1,2}(?:\.\d+)+ | \$env:\w+ | \{\{.* | \#\{.*
   | \{[a-z_][\w.\[\]'"()]*\}? | \{\d*\} | <[\w -]*>? | <%.* | \[[a-z_ -]*\]
-  | %(?:\(\w+\))?[sdrvq] | %\w+% | @?[*x.\#_?-]+ | (?:\xe2\x80[\xa2\xa6])+
+  | (?:%(?:\(\w+\))?[sdrvq]:?)+ | %\w+% | @?[*x.:\#_?-]+ | (?:\xe2\x80[\xa2\xa6])+
   | [\w-]{0,16}(?:\.\.\.|\xe2\x80\xa6|\*{3,})\w{0,4}
   | (?:[a-z]+[_-]){0,2}(?:your|insert|replace|enter)[a-z]*(?:[ _-][a-z]+)+
   | your[a-z]+ | [a-z_-]+[_-]here | __[a-z_]+__ | !(?:ref|sub|vault|secret|env)

@@ -47,14 +47,17 @@ GO_SYNTAX = (
     r"\{\{-?\s*(?:(?:define|range|with|if|template)\s+[\".]|\.[A-Z]|end\s*-?\}\})"
 )
 
+MISSING = ChainableUndefined(hint="the input has no such field")
+
 Block = Callable[[Context], Iterator[str]]
 
 
 class Sandbox(ImmutableSandboxedEnvironment):
     def getattr(self, obj: Any, attribute: str) -> Any:
-        """A tool's input may have a field called `items` or `values`."""
-        if type(obj) is dict and attribute in obj:
-            return obj[attribute]
+        """A tool's input may have a field called `items`; a null field is a missing one."""
+        if type(obj) is dict and (attribute in obj or not hasattr(dict, attribute)):
+            value = obj.get(attribute)
+            return MISSING if value is None else value
         return super().getattr(obj, attribute)
 
 
@@ -66,7 +69,6 @@ class Blocks:
             undefined=ChainableUndefined,
             trim_blocks=True,
             lstrip_blocks=True,
-            finalize=lambda value: "" if value is None else value,
         )
         self._environment.filters |= FILTERS
         self._environment.globals |= CONSTANTS
@@ -81,9 +83,10 @@ class Blocks:
             self._load(path, tool=tool_block(path.name.partition(".")[0]))
         self._context = self._environment.from_string("").new_context(shared=True)
         self._context.blocks = self._layers
+        self._context.parent = self._environment.globals
 
     def render(self, name: str, **fields: Any) -> str:
-        self._context.parent = self._environment.globals | fields
+        self._context.vars = fields
         try:
             return "".join(self._layers[name][0](self._context)).strip("\n")
         except Exception as error:

@@ -1,6 +1,7 @@
 """A session's events, redacted, through the blocks of a template."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -23,6 +24,8 @@ AGENTS = {"claude": "Claude", "codex": "Codex"}
 # Recorded text must not drive the terminal that shows the file.
 CONTROLS = bytes({*range(32), 127} - {9, 10})
 INERT = bytes.maketrans(CONTROLS, b" " * len(CONTROLS))
+HIGH_CONTROLS = rb"\xc2[\x80-\x9f]"
+CHUNK_SIZE = 100_000
 
 
 @dataclass(kw_only=True)
@@ -63,16 +66,27 @@ class Document:
         self, file: BinaryIO, blocks: Blocks, limit: int | None, culprit: str
     ) -> None:
         written = 0
-        for section in Sections(self, blocks):
-            if section and not section.isspace():
-                data = section.encode(errors="replace").translate(INERT) + b"\n\n"
-                written += len(data)
-                if limit and written > limit:
-                    raise RecorderError(
-                        f"{culprit} writes more than {limit // 10**6} MB. Simplify the template."
-                    )
-                file.write(data.replace(b"\xc2\x9b", b" ").replace(b"\xc2\x9d", b" "))
+        for data in _chunks(Sections(self, blocks)):
+            written += len(data)
+            if limit and written > limit:
+                raise RecorderError(
+                    f"{culprit} writes more than {limit // 10**6} MB. Simplify the template."
+                )
+            data = data.translate(INERT)
+            file.write(re.sub(HIGH_CONTROLS, b" ", data) if b"\xc2" in data else data)
         file.flush()
+
+
+def _chunks(sections: Iterable[str]) -> Iterator[bytearray]:
+    chunk = bytearray()
+    for section in sections:
+        if section and not section.isspace():
+            chunk += section.encode(errors="replace")
+            chunk += b"\n\n"
+            if len(chunk) > CHUNK_SIZE:
+                yield chunk
+                chunk = bytearray()
+    yield chunk
 
 
 class Sections:
@@ -218,7 +232,8 @@ class Sections:
             return
         yield self._assistant(call, request)
         output = self._clean.text(call.output)
-        if output.strip() or call.result != "ok":
+        output = "" if output.isspace() else output
+        if output or call.result != "ok":
             time = _time(call.result_ts or call.ts)
             result = self._render(
                 "tool_result",
@@ -233,4 +248,4 @@ class Sections:
 
 def _time(stamp: str) -> str:
     time = stamp[11:19]
-    return time if time.replace(":", "").isdigit() else ""
+    return "" if time.strip("0123456789:") else time

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 
 FENCE = re.compile(r"( {0,3})(`{3,}(?=[^`]*$)|~{3,})")
-# HTML, and pictures, which a viewer would fetch.
-ACTIVE = re.compile(r"<[A-Za-z/!?]|!\[")
+TAG = re.compile("<[A-Za-z/!?]")
 INLINE = re.compile(r"\\.|`+|<(?=[A-Za-z/!?])|!(?=\[)")
 ESCAPES = {"<": "&lt;", "!": "&#33;"}
 
@@ -36,7 +35,7 @@ def quoted(value: object) -> str:
 def prose(value: object) -> str:
     """The text as Markdown whose code blocks are closed and whose HTML is text."""
     text = str(value).replace("\r\n", "\n").replace("\r", "\n").strip("\n")
-    if "```" not in text and "~~~" not in text and not ACTIVE.search(text):
+    if not _is_risky(text):
         return text
     return "\n".join(_safe_lines(iter(text.split("\n"))))
 
@@ -71,12 +70,19 @@ def _code_block(opening: str, indent: str, fence: str, body: list[str]) -> list[
     return [fence + opening.lstrip().lstrip(fence[0]), *body, fence]
 
 
-def _is_risky(line: str) -> bool:
-    return "```" in line or "~~~" in line or bool(ACTIVE.search(line))
+def _is_risky(text: str) -> bool:
+    return "```" in text or "~~~" in text or _is_active(text)
+
+
+def _is_active(text: str) -> bool:
+    """HTML, or a picture, which a viewer would fetch."""
+    return "![" in text or ("<" in text and bool(TAG.search(text)))
 
 
 def _escaped(line: str) -> str:
     """Leaves code spans alone. A lone backtick is escaped, or it could pair across lines."""
+    if "`" not in line and not _is_active(line):
+        return line
     last_runs = {len(run[0]): run.start() for run in re.finditer("`+", line)}
     pieces = []
     position = 0
@@ -96,4 +102,4 @@ def _escaped(line: str) -> str:
 def _longest_backticks(text: str) -> int:
     if "`" not in text:
         return 0
-    return max(map(len, re.findall("```+", text)), default=2 if "``" in text else 1)
+    return max(map(len, re.findall("```*", text)), default=1)
