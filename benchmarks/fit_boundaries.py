@@ -27,7 +27,7 @@ PRIORS = {
     "next": 1.0,
     "took_leave": 1.2,
     "closed": 1.2,
-    "committed": 0.6,
+    "committed": 1.1,
     "long_pause": 1.0,
     "unfinished": -0.8,
     "queued": -5.0,

@@ -111,17 +111,22 @@ def mistakes(conversation: Conversation) -> list[str]:
     """Empty when every prompt is in its task, and every outcome is right."""
     tracker = new_tracker()
     session = tracker.session
-    labels = iter(conversation.tasks)
     entries: list[Entry] = []
     for event in [*conversation.script, events.SessionEnded()]:
-        added = tracker.apply(event)
-        entries += added
-        if isinstance(event, events.Prompt):
-            label = next(labels)
-            opened = any(entry.fields.get("to") == "ACTIVE" for entry in added)
-            placed = session.task if session.state == "ACTIVE" else None
-            if opened if label is None else placed != label:
-                return [f"task {placed}, not {label}: {event.text}"]
+        entries += tracker.apply(event)
+    prompts = [
+        event for event in conversation.script if isinstance(event, events.Prompt)
+    ]
+    placed = {
+        entry.ts: entry.task
+        for entry in entries
+        if entry.detail.get("intent") in ("request", "follow_up")
+    }
+    opened = {entry.ts for entry in entries if entry.fields.get("to") == "ACTIVE"}
+    for prompt, label in zip(prompts, conversation.tasks, strict=True):
+        task = placed.get(prompt.ts)
+        if prompt.ts in opened if label is None else task != label:
+            return [f"task {task}, not {label}: {prompt.text}"]
     found = [
         outcome(entry for entry in entries if entry.task == task)
         for task in range(1, session.task_count + 1)

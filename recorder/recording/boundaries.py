@@ -8,7 +8,12 @@ from recorder.recording.boundaries_evidence import evidence, weigh
 from recorder.recording.boundaries_overlap import overlap
 from recorder.recording.tracker_state import Session, Subject
 
-Kind = Literal["aside", "small_talk", "request", "follow_up", "closing", "cancel"]
+Kind = Literal[
+    "aside", "small_talk", "request", "follow_up", "undecided", "closing", "cancel"
+]
+
+# Between these log odds, the files that the turn touches have the last word.
+SURELY_STAYS, SURELY_NEW = -1.5, 2.2
 
 OFFERS = (
     *("want me", "shall i", "should i", "would you like", "like me to", "ready to"),
@@ -28,6 +33,7 @@ class Move(NamedTuple):
     kind: Kind
     # For a follow-up to an earlier task than the last.
     earlier: Subject | None = None
+    score: float = 0
 
 
 def judge(intent: Intent, prompt: Prompt, session: Session) -> Move:
@@ -42,6 +48,8 @@ def judge(intent: Intent, prompt: Prompt, session: Session) -> Move:
     if earlier := _earlier_task(intent, session):
         return Move("follow_up", earlier)
     score = weigh(evidence(intent, prompt, session))
+    if SURELY_STAYS < score < SURELY_NEW and not prompt.queued:
+        return Move("undecided", score=score)
     return Move("request" if score > 0 else "follow_up")
 
 

@@ -19,6 +19,13 @@ POINTER_REACH = 3
 JOINERS = frozenset({"and", "so", "so_that", "when", "if", "because", "which", "why"})
 INNER_JOINERS = frozenset({"and", "then", "only", "make_sure", "ensure", "plus"})
 SMALL_WORDS = frozenset({"article", "ask", "wish", "subject", "question"})
+FILE_WEIGHTS = {
+    "edits_again": -2.2,
+    "reads_again": -1.0,
+    "edits_related": -1.2,
+    "edits_other": 1.3,
+    "edits_first": 0.9,
+}
 WORDS_COUNTED = 12
 
 
@@ -45,6 +52,19 @@ def evidence(intent: Intent, prompt: Prompt, session: Session) -> dict[str, floa
         **_circumstances(intent, prompt, session),
     }
     return {name: float(amount) for name, amount in amounts.items() if amount}
+
+
+def file_evidence(path: str, edits: bool, subject: Subject) -> float:
+    """The log odds of a new task that a turn's reading or editing of a file adds."""
+    name = path[-100:].lower()
+    if name in subject.edited:
+        return FILE_WEIGHTS["edits_again" if edits else "reads_again"]
+    if not edits:
+        return 0
+    stem = name.rpartition("/")[2].partition(".")[0]
+    if stem and overlap(words(stem), subject).share >= 0.5:
+        return FILE_WEIGHTS["edits_related"]
+    return FILE_WEIGHTS["edits_other" if subject.edited else "edits_first"]
 
 
 def _form(intent: Intent) -> str:

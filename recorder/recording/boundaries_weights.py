@@ -2,14 +2,14 @@
 
 WEIGHTS = {
     "adjust": -0.90,
-    "also": -2.02,
+    "also": -2.01,
     "answer": -3.52,
     "begin": -0.19,
     "but": -1.95,
     "chore": -0.68,
     "closed": 1.28,
     "closed_question": -0.52,
-    "committed": 0.68,
+    "committed": 1.15,
     "correction": -5.00,
     "degree": -1.30,
     "each_further_known_term": -1.20,

@@ -3,6 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
+from recorder.core.entries import Entry
 from recorder.core.events import Json, ToolCall
 from recorder.core.settings import Settings
 
@@ -19,6 +20,10 @@ SENT_IDS = r'\(ids?: ([^)]{1,200})\)|"(?:message_)?(?:ts|id)": ?"?([\w.]{1,40})'
 PARTLY_SENT = r"after [1-9]\d* of \d+"
 FIELD_LIMIT = 200
 WITHHELD = "[identity]"
+# Their values are our own words, which a sender who is called "ok" must not change.
+OWN_KEYS = frozenset(
+    ["from", "to", "tool", "kind", "result", "intent", "verdict", "cause", "call_id", "event_id", "prompt_id"]
+)
 
 
 class Message(NamedTuple):
@@ -118,20 +123,30 @@ def anonymous(call: ToolCall) -> ToolCall:
     return ToolCall(**vars(call) | bare)
 
 
-def withhold(value: Any, identities: list[str]) -> Any:
-    """`value` with each identity taken out of its texts, where it is a whole word."""
-    if isinstance(value, dict):
-        return {key: withhold(item, identities) for key, item in value.items()}
-    if isinstance(value, list):
-        return [withhold(item, identities) for item in value]
-    if not isinstance(value, str):
-        return value
-    lowered = value.lower()
+def anonymise(entry: Entry, identities: list[str]) -> None:
+    entry.fields = _without(entry.fields, identities)
+    entry.detail = _without(entry.detail, identities)
+
+
+def withhold(text: str, identities: list[str]) -> str:
+    """The text without each identity, wherever that stands as a whole word."""
+    lowered = text.lower() if identities else ""
     present = [name for name in identities if name.lower() in lowered]
     if not present:
-        return value
+        return text
     names = "|".join(map(re.escape, sorted(present, key=len, reverse=True)))
-    return re.sub(f"(?i)(?<![a-z0-9\\[])(?:{names})(?![a-z0-9])", WITHHELD, value)
+    return re.sub(f"(?i)(?<![a-z0-9])(?:{names})(?![a-z0-9])", WITHHELD, text)
+
+
+def _without(value: Any, identities: list[str]) -> Any:
+    if isinstance(value, dict):
+        return {
+            key: item if key in OWN_KEYS else _without(item, identities)
+            for key, item in value.items()
+        }
+    if isinstance(value, list):
+        return [_without(item, identities) for item in value]
+    return withhold(value, identities) if isinstance(value, str) else value
 
 
 def _received(tag: re.Match[str], text: str, settings: Settings) -> Message:

@@ -1,5 +1,8 @@
 """What is remembered of a session between events. Its size is bounded."""
 
+from typing import TypeVar
+
+from recorder.core.entries import Entry
 from recorder.core.events import Json
 from recorder.core.intent_words import areas_of
 from recorder.core.machine import State
@@ -9,6 +12,12 @@ GOAL_LIMIT = 2_000
 TEXT_LIMIT = 1_500
 PATHS_LIMIT = 30
 EARLIER_TASKS = 8
+CHANNEL_MEMORY = 100
+IDENTITY_LIMIT = 200
+HELD_ENTRIES = 25
+HELD_SIZE = 40_000
+
+Part = TypeVar("Part", "Subject", "Undecided")
 
 
 class Subject:
@@ -57,11 +66,27 @@ class Subject:
         kept.edited, kept.areas = self.edited[-5:], self.areas
         return kept
 
-    @classmethod
-    def from_json(cls, value: Json) -> "Subject":
-        subject = cls()
-        vars(subject).update(value)
-        return subject
+
+class Undecided:
+    """A prompt that may or may not begin a task, and its turn's entries so far."""
+
+    def __init__(self, score: float = 0) -> None:
+        self.prior = self.score = score
+        self.entries: list[Json] = []
+        self.size = 0
+
+    @property
+    def is_full(self) -> bool:
+        return len(self.entries) >= HELD_ENTRIES or self.size > HELD_SIZE
+
+    def hold(self, entry: Entry) -> None:
+        self.entries.append(vars(entry) | {"detail": dict(entry.detail)})
+        self.size += len(str(entry.fields)) + len(str(entry.detail))
+
+    def take(self, evidence: float, is_final: bool) -> None:
+        """An edit outweighs the reads before it, and reads do not add up."""
+        revised = self.prior + evidence
+        self.score = revised if is_final else min(self.score, revised)
 
 
 class Session:
@@ -88,6 +113,7 @@ class Session:
         self.committed = False
         # The turn belongs to one of our own skills.
         self.aside = False
+        self.undecided: Undecided | None = None
         self.channel_messages: list[str] = []
         self.channel_identities: list[str] = []
 
@@ -99,6 +125,40 @@ class Session:
     @property
     def goal(self) -> str:
         return self.subject.goal
+
+    @property
+    def is_working(self) -> bool:
+        """What happens now belongs to the current task."""
+        return self.state == "ACTIVE" and not self.aside and not self.undecided
+
+    def observe(self, call: Entry) -> None:
+        detail = call.detail
+        if not self.is_working or detail.get("subagent"):
+            return
+        self.last_active_at = call.ts
+        if detail["kind"] == "edit":
+            self.committed = False
+            for path in detail.get("paths", ()):
+                self.subject.add_edit(path)
+        else:
+            self.committed = self.committed or bool(detail.get("commit"))
+            self.subject.add_work(call.fields["target"])
+
+    def first_sees(self, fingerprint: str) -> bool:
+        """False for a copy of a recent channel message."""
+        if fingerprint in self.channel_messages:
+            return False
+        if fingerprint:
+            self.channel_messages = [
+                *self.channel_messages[-CHANNEL_MEMORY:],
+                fingerprint,
+            ]
+        return True
+
+    def remember_identities(self, identities: list[str]) -> None:
+        fresh = [name for name in identities if 1 < len(name) <= IDENTITY_LIMIT]
+        older = [name for name in self.channel_identities if name not in fresh]
+        self.channel_identities = [*older[-CHANNEL_MEMORY:], *fresh]
 
     def turn_to(self, subject: Subject) -> None:
         others = [other for other in self.earlier if other is not subject]
@@ -113,6 +173,7 @@ class Session:
         return vars(self) | {
             "v": VERSION,
             "subject": dict(vars(self.subject)),
+            "undecided": self.undecided and dict(vars(self.undecided)),
             "earlier": [dict(vars(subject)) for subject in self.earlier],
         }
 
@@ -120,9 +181,16 @@ class Session:
     def from_json(cls, value: Json) -> "Session":
         session = cls(value["id"], value["project"])
         vars(session).update({key: value[key] for key in vars(session) if key in value})
-        session.subject = Subject.from_json(value["subject"])
-        session.earlier = [Subject.from_json(item) for item in value["earlier"]]
+        session.subject = _filled(Subject(), value["subject"])
+        session.earlier = [_filled(Subject(), item) for item in value["earlier"]]
+        if value.get("undecided"):
+            session.undecided = _filled(Undecided(), value["undecided"])
         return session
+
+
+def _filled(blank: Part, value: Json) -> Part:
+    vars(blank).update(value)
+    return blank
 
 
 def _joined(kept: str, text: str, limit: int = TEXT_LIMIT) -> str:
