@@ -103,7 +103,9 @@ def shown(command: str, limit: int = SHOWN_LIMIT) -> str:
             message, lambda match: f'{match[1]} "{subject}"', script, count=1
         )
     script = re.sub(TRIMMING, "", script.replace("\\\n", " "))
-    script = re.sub(r"""\$\(cat <<\S+\s*\)|(?<= -[ce] ["'])\n[^"]*""", "…", script)
+    script = re.sub(
+        r"""\$\(cat <<\S+\s*\)|(?<= -[ce] ")\n(?:[^"\\]|\\.)*+""", "…", script
+    )
     script = re.sub(r"(?s)^\(([^()]+)\)$", r"\1", script.strip())
     script = re.sub(r"^cd \./? *(?:&&|;) *", "", script.strip())
     lines = [line.strip() for line in script.splitlines()]

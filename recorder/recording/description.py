@@ -29,11 +29,19 @@ def describe(story: Story) -> str:
     if is_empty(asked):
         found = (text for text in _stand_ins(story, request) if not is_empty(text))
         return _finished(next(found, asked or request.strip() or UNKNOWN))
-    if len(asked) < LIMIT // 2 and re.search(phrases.POINTS_ELSEWHERE, asked):
+    if _needs_subject(asked):
         subjects = (text for text in _subjects(story) if not is_empty(text))
         if subject := next(subjects, ""):
             return _finished(f"{asked} ({prose.clip(subject, LIMIT - 4 - len(asked))})")
     return _finished(asked)
+
+
+def _needs_subject(asked: str) -> bool:
+    if len(asked) > LIMIT // 2:
+        return False
+    return bool(
+        re.search(phrases.POINTS_ELSEWHERE, asked) or re.match(phrases.REMARK, asked)
+    )
 
 
 def _stand_ins(story: Story, request: str) -> Iterator[str]:

@@ -4,7 +4,7 @@
 PREAMBLE = (
     r"(?i)(?:(?:hi|hello|hey|fair enough|to be fair|maybe|by the way|ok(?:ay)?|so|now|next|also|then|and|well|great|good|nice|cool"
     r"|perfect|thanks|thank you|alright|right|yes|yeah|sure|sorry|oh|ah+|uh|hmm+|btw|actually)"
-    r"(?: (?:there|claude|codex))?[,.!:]? +(?!that\b|is\b|-)"
+    r"(?: (?:there|claude|codex))?[,.!:]?(?: +|$)(?!that\b|is\b|-)"
     r"|(?:new|next|another|different|unrelated|one more|quick) (?:task|thing|topic|question)[:,.] *"
     r"|(?:please|pls|kindly|just),? +|(?:can|could|would|will) (?:you|we) +|let'?s +|let us +"
     r"|i(?: would|'d)? (?:want|need|like) (?:you |us )?to +|we (?:need|have|want) to +"
@@ -27,7 +27,7 @@ VERBS = frozenset(
     plan port prepare prevent profile propose publish rebase reduce refactor release
     remove rename reorganize repair replace research resolve restore revert review rewrite
     run set show simplify solve speed split summarise summarize support switch test
-    read help checkout reply count tell give translate turn update upgrade use validate verify wire work write
+    read help stop start reply count tell give translate turn update upgrade use validate verify wire work write
     """.split()  # noqa: SIM905
 )
 ASKS = (
@@ -54,10 +54,11 @@ REFERS_BACK = r"(?i)\b(?:it|this|that|those|these|them)\b|这个|那个|它|一�
 # The subject is in a tracker or in the conversation before.
 POINTS_ELSEWHERE = (
     r"(?i)\b(?:issue|ticket|pr|bug|bead|checkout) #?[\w-]*\d|(?:^| )#\d|\b(?:the above|work on (?:it|bead|ticket))\b"
-    r"|^(?:[\w']+,? ){0,3}(?:it|this|that|those|these|them)\b(?! (?:project|repo|app|code|file|folder))"
+    r"|^(?:[\w']+,? ){0,3}(?:it|this|that|those|these|them)\b(?!'s| (?:is|was|seems|project|repo|app|code|file|folder))"
     r"|\b(?:this|that|your|the same) (?:proposal|approach|idea|plan|suggestion|change|thing)\b"
     r"|上面|刚才|之前"
 )
+REMARK = r"(?i)(?:i see|i get|i'm getting|we're|it's|something)\b.{0,45}$"
 # `/skill` before a request in words.
 SKILL_CALL = r"\A/[\w:-]+\s+(?=\S+\s+\S{8}|\S+\s+\S+\s+\S)"
 
@@ -75,7 +76,9 @@ EMPTY_WORDS = frozenset(
     """.split()  # noqa: SIM905
 )
 PLAIN_WORDS = (
-    VERBS | (EMPTY_WORDS - {"go", "b", "c"}) | {"after", "are", "does", "we're", "when"}
+    VERBS
+    | (EMPTY_WORDS - {"go", "b", "c"})
+    | {"after", "checkout", "there", "there's", "are", "does", "we're", "when"}
 )
 EMPTY_CHINESE = (
     "好的?|可以|行|继续|开始|执行|就|按照?|你说的|这样|这么|这个|那个|上面的?|下面的?|方案|计划|做|办|来|干"
@@ -101,7 +104,7 @@ PLAN_LABEL = r"(?i)^(?:(?:implementation )?plan|计划|方案) *[:：—-] *"
 
 # Lines that were pasted and not typed.
 PASTED = (
-    r"[\s$>#{}\[\]<@/+-]*(?:\n|$)|\s{4,}\S|\t|\s*(?:[$>{}\[\]<┌│└╭╰]|@@|//)|\s*at \S+ \(|Traceback|File \"|E {2,}|npm (?:ERR|error|WARN)"
+    r"[\s$>#{}\[\]<@/+-]*(?:\n|$)|\s{4,}\S|\t|\s*(?:[$>{}\[\]<┌│└╭╰]|@@|//)|\s*at \S+ \(|Traceback|\s*File \"|E {2,}|npm (?:ERR|error|WARN)"
     r"|\d{4}-\d\d-\d\d|\d\d:\d\d|\S+:\d+|[\w.]*(?:Error|Exception)\b.*:|(?:FAILED|ERROR|WARN|INFO|DEBUG)\b"
     r"|(?:error|warning|fatal)(?:\[\w+\])?:|.*[{};](?:\n|$)"
 )

@@ -5,7 +5,7 @@ import re
 from recorder.core.entries import CONTENT_LIMIT
 from recorder.core.events import Json, ToolCall
 from recorder.recording.excerpts import Excerpts
-from recorder.recording.prose import clip, listing, unique
+from recorder.recording.prose import clip, heading, listing, unique
 
 READ_LIMIT = 6_000
 SIDE_LIMIT = 110
@@ -20,7 +20,7 @@ SETTING = r"(?m)^\s*(?:export )?\"?([A-Za-z_][\w.-]{0,60})\"? ?[=:] ?[^=\s]"
 DEFINITION = (
     r"(?:(?:export|default|pub|async|public|private|static) )*"
     r"(?:def|defp|defmodule|class|function|fn|func(?: \([^)]*\))?|interface|struct|enum|trait) (\w+)"
-    r"|(?:it|test|describe)[( ](['\"].+?['\"])|#{1,3} (?=[A-Z])(.{3,50})$"
+    r"|(?:it|test|describe)[( ](['\"].+?['\"])"
 )
 
 
@@ -52,8 +52,14 @@ def change(call: ToolCall, path: str, excerpts: Excerpts) -> str:
         return f"sets {listing(names, 4)}" if names else ""
     if before.count("<<<<<<< ") > after.count("<<<<<<< "):
         return "resolves a conflict"
-    if len(added) > 3 and (names := _new_names(added, removed, path)):
-        return f"adds {listing(names, 3)}"
+    if len(added) > 3:
+        if path.lower().endswith(DOCUMENT_SUFFIXES) and (
+            title := heading("\n".join(added))
+        ):
+            return f"adds “{clip(title, 80)}”"
+        known = _names(removed)
+        if names := [name for name in _names(added) if name not in known]:
+            return f"adds {listing(names, 3)}"
     old, new = _from_difference(_code(removed), _code(added))
     if old and new and len(removed) > 3:
         return f"now {_quoted(new)}"
@@ -105,19 +111,9 @@ def _only_in(text: str, other: str) -> list[str]:
     return [line for line in map(str.strip, text.splitlines()) if line not in shared]
 
 
-def _new_names(added: list[str], removed: list[str], path: str) -> list[str]:
-    def names(lines: list[str]) -> list[str]:
-        matches = (re.match(DEFINITION, line) for line in lines)
-        # Outside a document, `#` starts a comment and not a heading.
-        return unique(
-            match[1] or match[2] or (match[3] if is_document else "")
-            for match in matches
-            if match
-        )
-
-    is_document = path.lower().endswith(DOCUMENT_SUFFIXES)
-    known = set(names(removed))
-    return [name for name in names(added) if name not in known]
+def _names(lines: list[str]) -> list[str]:
+    matches = (re.match(DEFINITION, line) for line in lines)
+    return unique(match[1] or match[2] for match in matches if match)
 
 
 def _code(lines: list[str]) -> str:

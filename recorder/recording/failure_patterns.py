@@ -86,9 +86,15 @@ HINTS = (
         r"^(.*(?i:no such |not found|permission denied|not permitted|cannot |can't "
         r"|could not|couldn't|unable to|refused|timed out|already in use|is not "
         r"|does not |no module|missing|unknown |unrecognized|invalid|undefined"
-        r"|no rule to|are ignored|segmentation fault|out of memory|错误|找不到|无法|不存在).*)"
+        r"|no rule to|no matches|are ignored|segmentation fault|out of memory|错误|找不到|无法|不存在).*)"
     ),
     Cause(r"^(.*(?:(?i:\berror|\bfail|exception)|失败).*)"),
+)
+
+# What Docker, Compose, monorepo runners and CI logs put before each line. Python's `re`.
+LINE_PREFIX = (
+    r"(?m)^(?:#\d+ [\d.]+ |\d+\.\d{3} |[\w-]{1,40}[-_]\d+ +\| |[@\w/-]{1,40}:(?:build|test|lint): "
+    r"|\[?\d{4}-\d\d-\d\d[T ][\d:.,]+Z?\]? )"
 )
 
 # Lines that only pass on the news of a failure further up.
@@ -101,7 +107,7 @@ ECHO = (
 )
 
 FAILING_TESTS = (
-    r"^(?:FAILED|ERROR) (\S+::\S+|\S+\.py)|^(\S+::\S+) FAILED"
+    r"^(?:FAILED|ERROR) (\S+::\S+|\S+\.py|test\w+)|^(\S+::\S+) FAILED"
     r"|^_{3,} (?:ERROR (?:collecting|at \w+ of) )?(\S+) _{3,}$",
     r"^(?:FAIL|ERROR): (\w+) \(|^\s*--- FAIL: (\S+)|^test (\S+) \.\.\. FAILED",
     r"^\s*● (.+ › .+)|^\s*FAIL +(\S+ > .+)|^\s*not ok \d+ -? ?(.+)|^rspec \S+ # (.+)"
@@ -113,10 +119,13 @@ FAILING_TESTS = (
 PARTICULARS = (
     (r"^(?:\[?(?i:fatal error|error|fatal|uncaught)[:\]]|[×✖✘✗]|[Ee]:) +", ""),
     (r"^\S+?(?::\d+|\(\d+,\d+\)|:\[\d+,\d+\])+(?::| -)? (?:(?:fatal )?error:? )?", ""),
+    (r"^\S*python[\d.]*: (No module named)", r"ModuleNotFoundError: \1"),
+    (r" \[\S+proj\]$", ""),
     (r"\S*/(?:node_modules|(?:site|dist)-packages)/((?:@[\w.-]+/)?[\w-]+)[^\s'\")]*", r"\1"),
     (r"\b(?:from|in|at) ['\"]?(?:(?:file://|~|\.{1,2})?/\S+|[\w./-]+\.(?:[cm]?[jt]sx?|py|rb|php)\b\S*)", ""),
     (r"\((?:/[^)]*|unknown location)\)|\S+\.\w{1,5}:\d+(?::\d+)?\b", ""),
     (r"(^|[\s'\"`(=])(?:file://|~|\.{1,2}|[A-Z]:)?[/\\](?:[^\s'\"`/\\]+[/\\])*", r"\1"),
+    (r"(^|[\s'\"`(=])(?:[\w-]+/)+(?=[\w.-]+\.(?!h\b|hpp)\w{1,5}\b)", r"\1"),
     (r"(?i)\b(?:on |at )?(?:line|column|col|position|pid)[ :=]*\d+", ""),
     (r"\d{4}-\d\d-\d\d(?:[T ][\d:.,]+Z?)?|\b\d\d?:\d\d:\d\d[\d.,]*", ""),
     (r"(?i)\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b0x[0-9a-f]+|\b[0-9a-f]{7,}\b", ""),
@@ -129,7 +138,7 @@ PARTICULARS = (
 
 # An assertion tells of one test's expectation, unless it is a library's whole sentence.
 PLAIN_ASSERTION = (
-    r"(?i)^assert|^expect|^\S*(assertion|comparison|expectation)\w*(fail|error)"
+    r"(?i)^assert|^expect|^fail(ed)?:? +\S*(test|spec)|^not ok|^\S*test\S* failed|^\S*(assertion|comparison|expectation)\w*(fail|error)"
     r"|\bexpected\b.*\b(got|received|but was|actual|to (be|equal|have))\b"
     r"|\b(got\b.*\bwant|want\b.*\bgot)\b"
 )
@@ -152,7 +161,7 @@ GENERIC_WORDS = frozenset(
     some something status str string subscriptable such suite suites syntax syntaxerror
     task terminated test tests the timed timeout timeouterror to token total tuple
     typeerror types undefined unexpected unknown value valueerror was warning warnings
-    went were with wrong zero zerodivisionerror above after deselected details
+    went were with wrong zero zerodivisionerror above after more npm err deselected details
     错误 失败 测试失败 构建失败 命令失败
     """.split()  # noqa: SIM905
 )

@@ -12,7 +12,7 @@ from recorder.recording.prose import clip, listing, unique
 
 # Of a longer output, the start and the end are read.
 WINDOW = 30_000
-CAUSE_LIMIT = 300
+CAUSE_LIMIT = 500
 ENDING_LINES = 12
 MOST_MATCHES = 200
 TERMINAL_CODES = r"\x1b(?:\[[0-9;?]*[A-Za-z]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?)"
@@ -56,6 +56,7 @@ def read_failure(output: str) -> Failure:
     parts = [exit_code[1] if exit_code else "", said]
     # A few words are a script's own complaint; the end of a long output may be anything.
     is_complaint = len(lines) <= 2 and len(said.split()) >= 4
+    is_complaint = is_complaint and not pattern(patterns.ECHO).search(said)
     return Failure(": ".join(filter(None, parts)), said if is_complaint else "")
 
 
@@ -67,6 +68,8 @@ def stated_cause(text: str) -> str:
 @lru_cache(maxsize=256)
 def signature(cause: str) -> str:
     """The cause without paths, lines, ids and times; empty if anything could cause it."""
+    if not cause:
+        return ""
     for particular, replacement in patterns.PARTICULARS:
         cause = re.sub(particular, replacement, cause).strip()
     if _is_plain_assertion(cause):
@@ -88,7 +91,9 @@ def _is_plain_assertion(cause: str) -> bool:
 
 
 def _window(text: str) -> str:
-    return f"{text[:WINDOW]}\n{text[-WINDOW:]}" if len(text) > 2 * WINDOW else text
+    if len(text) > 2 * WINDOW:
+        text = f"{text[:WINDOW]}\n{text[-WINDOW:]}"
+    return re.sub(patterns.LINE_PREFIX, "", text)
 
 
 def _cause(rules: Iterable[patterns.Cause], text: str) -> str:

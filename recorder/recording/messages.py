@@ -33,7 +33,8 @@ def goal_of(request: str) -> str:
         key=lambda at: (scores[at] <= 0, abs(at - best + (0.6 if leans else -0.4))),
     )
     for at in nearest:
-        if scores[at] < 0 or is_empty(cores[at]):
+        is_scenery = scores[at] == 0 and len(said) > 4 and not leans
+        if scores[at] < 0 or is_scenery or is_empty(cores[at]):
             continue
         # Once the goal stands, a long request's further sentences are detail.
         is_enough = len(said) > 3 and room < LIMIT - 70
@@ -88,7 +89,9 @@ def is_empty(sentence: str) -> bool:
     """Whether it means nothing to someone who was not there, as "do it" does."""
     if not sentence.isascii():
         sentence = re.sub(phrases.EMPTY_CHINESE, " ", sentence)
-    words = re.findall(r"[^\W\d][\w']*", sentence[:200].lower())
+    words = re.findall(
+        r"[^\W\d][\w']*|\d\d|(?:#|(?<=issue ))\d", sentence[:200].lower()
+    )
     return phrases.EMPTY_WORDS.issuperset(words)
 
 
@@ -96,6 +99,8 @@ def bare(sentence: str) -> str:
     """Without politeness and closing marks."""
     if preamble := re.match(phrases.PREAMBLE, sentence):
         sentence = sentence[preamble.end() :]
+        if re.search(phrases.ASKS, preamble[0]) and re.match(r"[a-z]+ ", sentence):
+            sentence = sentence[0].upper() + sentence[1:]
     ending = re.sub(phrases.POSTSCRIPT, "", sentence[-30:])
     return (sentence[:-30] + ending).rstrip(prose.CLOSING_MARKS + "\\")
 
@@ -155,7 +160,10 @@ def _score(sentence: str, core: str) -> float:
 def _joined(sentences: list[tuple[str, str]]) -> str:
     text = separator = ""
     for said, core in sentences:
-        if text and starts_plainly(core) and not re.match(r"I\b", core):
+        is_plain = starts_plainly(core) or (
+            re.match("[A-Z][a-z]+ ", core) and core[:9] not in said
+        )
+        if text and is_plain and not re.match(r"I\b", core):
             core = core[0].lower() + core[1:]
         text += separator + core
         separator = ": " if said.endswith((":", "：")) or is_empty(core) else "; "

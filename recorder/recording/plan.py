@@ -73,7 +73,7 @@ class _Planner:
     def on_user_message(self, entry: Entry) -> None:
         if self.story.request and entry.turn == self.story.request.turn:
             return
-        self.current = None
+        self.current = self.failing = None
         told = messages.told_message(entry.fields["content"], 240)
         if entry.detail.get("intent") not in FAREWELLS and not messages.is_empty(told):
             self._open("Follow-up").steps.append(f"the user says “{told}”")
@@ -153,7 +153,7 @@ class _Planner:
             activity = ROLES[read_command(command).role]
         elif command:
             activity = "Implement"
-        if activity in CHANGING and self.failing and call.fields["ok"]:
+        if activity in CHANGING and call.fields["ok"] and self._is_fixing():
             activity = "Fix"
         self.has_changed |= activity in CHANGING and call.fields["ok"]
         if "error" in detail and self.current and self.current.outcomes:
@@ -169,6 +169,20 @@ class _Planner:
             self.failing = None
             phase.outcomes.append("it passes now")
             self.current = None
+
+    def _is_fixing(self) -> bool:
+        """The first changes after a failure answer it. Later ones are new work."""
+        recent = [
+            phase
+            for phase in self.phases[-3:]
+            if phase.activity not in ("Investigate", "Plan")
+        ]
+        if not self.failing or not recent:
+            return False
+        last = recent[-1]
+        return bool(last.errors) or (
+            last.title == "Fix" and len(last.steps) < MOST_STEPS
+        )
 
     def _fail(self, phase: Phase, call: Entry) -> None:
         error = prose.clip(call.detail["error"], 240)

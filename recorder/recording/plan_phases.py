@@ -11,7 +11,7 @@ from recorder.recording.tool_summaries import CHANGING_TOOL
 
 DETAIL_LIMIT = 1_200
 PART_LIMIT = 700
-MOST_ACTIONS = 10
+MOST_ACTIONS = 14
 WORTH = ("words", "edit", "act", "read", "look")
 # How the targets of each reading tool are told.
 READINGS = {

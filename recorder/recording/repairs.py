@@ -10,7 +10,6 @@ from recorder.core.entries import Entry
 from recorder.recording import shell
 from recorder.recording.checks import command_key
 from recorder.recording.commands import read_command, shown
-from recorder.recording.failures import signature
 from recorder.recording.prose import clip, unique
 
 MOST_OPEN = 20
@@ -121,7 +120,7 @@ def told_edit(path: str, calls: Sequence[Entry], most_gists: int) -> str:
 
 
 def _identity(failure: Entry) -> str:
-    return signature(failure.detail["cause"]) or str(failure.detail["error"])
+    return str(failure.detail.get("signature") or failure.detail["error"])
 
 
 @lru_cache(maxsize=1024)

@@ -1,5 +1,6 @@
 """One task's entries, read once for all that tell of it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
@@ -10,6 +11,7 @@ from recorder.recording.repairs import Repairs, is_draft
 
 # What the model says to these is politeness, and no result.
 FAREWELLS = ("closing", "cancel")
+OWN_SKILL = r"session-recorder(?::.+)?|report"
 
 
 class TodoList:
@@ -76,9 +78,18 @@ class Story:
 
     @cached_property
     def skills(self) -> list[str]:
-        """Our own skills are no part of the work."""
+        """Without our own, which are no part of the work. They go by short names too."""
         names = unique(entry.fields["skill"] for entry in self.of("skill_invoked"))
-        return [name for name in names if name.partition(":")[0] != "session-recorder"]
+        foreign = {
+            entry.fields["skill"]
+            for entry in self.of("skill_loaded")
+            if "/.claude/skills/" in entry.detail["directory"]
+        }
+        return [
+            name
+            for name in names
+            if name in foreign or not re.fullmatch(OWN_SKILL, name)
+        ]
 
     @cached_property
     def replies(self) -> list[Entry]:

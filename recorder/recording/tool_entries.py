@@ -10,13 +10,14 @@ from recorder.core.redaction import Redactor
 from recorder.recording import checks, dialogue, edits, shell
 from recorder.recording.commands import read_command, shown
 from recorder.recording.excerpts import PATH_LIMIT, Excerpts
-from recorder.recording.failures import Failure, plain, read_failure
+from recorder.recording.failures import Failure, plain, read_failure, signature
 from recorder.recording.prose import clip, heading
 from recorder.recording.tool_summaries import OTHER, SUMMARIES
 
 SOURCE = "tool"
 TARGET_LIMIT = 500
 SUMMARY_LIMIT = 300
+ERROR_LIMIT = 400
 COMMAND_LIMIT = 4_000
 OUTPUT_LIMIT = 1_000
 ANSWER_LIMIT = 12_000
@@ -32,8 +33,13 @@ def entries_for(call: ToolCall, project: str, redactor: Redactor) -> list[Entry]
     detail = facts.detail
     failure = facts.failure()
     if failure:
-        summary = detail["error"] = failure.headline or call.result
-        detail["cause"] = failure.cause
+        headline, cause = (
+            clip(facts.excerpts.relative(text), ERROR_LIMIT) for text in failure
+        )
+        summary = detail["error"] = headline or call.result
+        # Taken before paths become relative, as a look-up in another project takes it.
+        if key := signature(failure.cause):
+            detail |= {"cause": cause, "signature": key}
     elif call.result == "unanswered":
         summary = NO_RESULT
     else:
@@ -129,7 +135,7 @@ class Facts:
         # `pytest | tail` exits with 0 whatever the tests say.
         if checks.passed(self.detail) is not False and call.result != "failed":
             return None
-        output = self.excerpts.whole(plain(call.output))
+        output = self.excerpts.redactor.redact(plain(call.output))
         if self.summary.kind == "command":
             return read_failure(output)
         if _line_count(output) > 10:

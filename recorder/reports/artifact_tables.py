@@ -37,7 +37,7 @@ ASKS_COMPARISON = (
 TABLE = r"(?m)^ *\|? *:?-{3,}:? *\|"
 WEIGHS = (
     r"(?im)^[#*| -]+(?:cons\b|缺点|(?:option|approach|方案) ?[b2二]\b)"
-    r"|^\| *(?:option|approach|library|方案)|\| *(?:cons|缺点) *\|"
+    r"|^\| *(?:approach|library|方案)|\| *(?:cons|缺点) *\|"
 )
 
 OFFER = (

@@ -8,7 +8,6 @@ from recorder.recording.commands import shown
 from recorder.recording.description import describe
 from recorder.recording.digest import error_lines
 from recorder.recording.excerpts import Excerpts
-from recorder.recording.failures import signature
 from recorder.recording.outcome import outcome
 from recorder.recording.plan import plan_lines
 from recorder.recording.task_story import Story
@@ -53,10 +52,10 @@ def compile_report(entries: Sequence[Entry], *, report_id: str, project: str) ->
 
 def _known_fixes(story: Story) -> list[KnownFix]:
     latest = {
-        signature(repair.failure.detail["cause"]): repair
+        repair.failure.detail["signature"]: repair
         for repair in story.repairs.done
+        if "signature" in repair.failure.detail
     }
-    latest.pop("", None)
     return [
         KnownFix(
             error=repair.failure.detail["cause"],

@@ -24,7 +24,6 @@ SAFE_NAME = r"\w[\w.-]{0,99}"
 FRONT_MATTER = r"(?s)---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)"
 # The client writes into a skill's text where it lies and what it was called with.
 ADDITIONS = r"\ABase directory for this skill: .*\n+"
-OWN_SKILLS = ("session-recorder", "report")
 
 
 class Home(NamedTuple):
@@ -46,18 +45,15 @@ def skills_of(story: Story, excerpts: Excerpts) -> list[Skill]:
         for entry in story.of("skill_loaded")
     }
     limit = min(CONTENT_LIMIT, BUDGET // len(names))
-    skills = (
+    return [
         _skill(name, loaded.get(name.rpartition(":")[2], {}), excerpts, limit)
         for name in names
-    )
-    return [skill for skill in skills if skill]
+    ]
 
 
-def _skill(name: str, loaded: Json, excerpts: Excerpts, limit: int) -> Skill | None:
+def _skill(name: str, loaded: Json, excerpts: Excerpts, limit: int) -> Skill:
     directory = loaded.get("directory", "")
     home, text = _find(name, directory, excerpts.project)
-    if name in OWN_SKILLS and (not home or home.plugin.startswith("session-recorder@")):
-        return None
     front_matter = re.match(FRONT_MATTER, text)
     body = text[front_matter.end() :] if front_matter else text
     content = re.sub(ADDITIONS, "", loaded.get("content", "")) or body

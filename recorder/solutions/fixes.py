@@ -52,7 +52,7 @@ def remember(
 ) -> None:
     """Keep the fixes of one task, each once however often it is called."""
     calls = [entry for entry in entries if entry.type == "tool_call"]
-    if not any(call.detail.get("cause") for call in calls):
+    if not any("signature" in call.detail for call in calls):
         return
     fixes = list(_fixes_in(calls, session_id, task, project))
     if not fixes:
@@ -113,7 +113,7 @@ def _fixes_in(
 
     for repair in Repairs(calls).done:
         failure = repair.failure.detail
-        if not (key := signature(failure["cause"])):
+        if not (key := failure.get("signature")):
             continue
         values = {
             "error": clip(failure["cause"], 110),

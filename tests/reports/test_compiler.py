@@ -1,0 +1,104 @@
+"""A report is whole, valid and fit to leave the machine."""
+
+import pytest
+
+from recorder.core.events import ApiError, Reply, SessionEnded, Thinking, ToolCall
+from recorder.reports.compiler import compile_report
+from recorder.reports.rendering import report_markdown
+from recorder.reports.validation import read_reports
+from recorder.sources.discovery import session_files
+from recorder.sources.reading import read
+from tests.support import examples
+from tests.support.programs import REPOSITORY, SAMPLES, needs_samples
+from tests.support.work import Work
+
+REFERENCES = REPOSITORY / "references"
+
+
+def test_the_examples_are_what_the_code_makes_of_their_session():
+    for name, text in examples.files().items():
+        assert (REFERENCES / name).read_text(encoding="utf-8") == text
+
+
+def test_the_examples_are_valid_with_all_eight_fields():
+    fixed, failed = read_reports(REFERENCES / "report-examples.json")
+    assert len(fixed) == len(failed) == 8
+    assert (fixed["context"]["outcome"], fixed["is_successful"]) == ("verified", True)
+    assert (failed["context"]["outcome"], failed["is_successful"]) == ("failed", False)
+    assert 'Decimal("1.19")' in fixed["context"]["known_fixes"][0]["fix"]
+    assert "## Known fixes" in report_markdown(fixed)
+
+
+def test_paths_are_relative_wherever_they_were_written(home, project):
+    work = Work(f"Fix the import in {project}/cart.py", project)
+    work.fail(f"python {project}/a.py", f"OSError: no {home}/.cache/x").edit()
+    work.run(f"python {project}/a.py").note("decision", content=f"Keep {project}/b.py")
+    report = work.reply(f"I changed {project}/cart.py.").report()
+    assert report["task_description"] == "Fix the import in cart.py"
+    assert str(home) not in str(report)
+
+
+def test_what_only_a_transcript_shows_changes_nothing():
+    live = Work().fail("make", "Error: no cc").edit().run("make")
+    past = Work().happen(Thinking(text="Hm.")).fail("make", "Error: no cc")
+    past.happen(Reply(text="An error! Let me fix it.", final=False)).edit().run("make")
+    assert live.report() == past.report()
+
+
+def test_errors_that_fire_no_hook_are_in_the_report_once():
+    work = Work().call(
+        "Edit",
+        "String to replace not found in file.\nString: x",
+        "failed",
+        file_path="/srv/shop/a.py",
+    )
+    work.call(
+        "Bash", "Permission to use Bash has been denied.", "rejected", command="make"
+    )
+    assert work.happen(ApiError(text="API Error: 529")).report()[
+        "error_message"
+    ].splitlines() == [
+        "[Turn 1] tool_failure: Edit a.py: String to replace not found in file.",
+        "[Turn 1] tool_failure: `make`: Permission to use Bash has been denied.",
+        "[Turn 1] runtime_error: API Error: 529",
+    ]
+
+
+def test_a_channels_chat_and_identities_stay_out():
+    tag = '<channel source="telegram" chat_id="-100777" user="annika" user_id="555123">'
+    work = Work(f"{tag}\nFix the cart rounding\n</channel>").edit()
+    work.call(
+        "mcp__plugin_telegram_telegram__reply",
+        "sent (id: 7)",
+        chat_id="-100777",
+        text="Lunch?",
+    )
+    report = work.reply("Fixed, and I told annika in -100777.").report()
+    assert report["task_description"] == "Fix the cart rounding"
+    assert not any(
+        word in str(report) for word in ("100777", "annika", "555123", "Lunch")
+    )
+
+
+@needs_samples
+@pytest.mark.parametrize(
+    ("case", "expected"),
+    [
+        ("claude/ccl-plan-ask/a7*.jsonl", "test_process_invalid_input_type failed"),
+        ("claude/irr-plan-queued/*.jsonl", "go generate ./cmd/irrlichd/"),
+        ("codex/rollout-irr-legacy.jsonl", "edit core/pkg/transcript/cwd.go"),
+    ],
+)
+def test_a_real_session_names_its_files_commands_and_failures(case, expected):
+    transcript = read(session_files(next((SAMPLES / "public").glob(case))))
+    work = Work("hello", transcript.project)
+    plans = ""
+    for event in [*transcript.events, SessionEnded()]:
+        if not (isinstance(event, ToolCall) and event.result == "unanswered"):
+            work.happen(event)
+    for number in range(1, work.tracker.session.task_count + 1):
+        entries = [entry for entry in work.entries if entry.task == number]
+        plans += compile_report(entries, report_id="r", project=work.project)[
+            "execution_plan"
+        ]
+    assert expected in plans
