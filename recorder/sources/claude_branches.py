@@ -131,9 +131,12 @@ class Tree:
                 restart, parent = self._restarts.popitem()
                 self._parents[restart] = parent
         if number == 1 and self._numbered_turns:
-            while node != ROOT and not self._opens_branch(node):
-                node = self._parents[node]
-            if node != ROOT and node not in self._compactions:
+            node = self._same_record(node).start if node != ROOT else ROOT
+            if (
+                node != ROOT
+                and self._opens_branch(node)
+                and node not in self._compactions
+            ):
                 self._restarts.setdefault(node, self._parents[node])
                 self._parents[node] = ROOT
         self._numbered_turns = True

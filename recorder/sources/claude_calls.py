@@ -35,6 +35,8 @@ class CallTimeline(Timeline):
             if call.result == "ok":
                 _succeed(call, result, response)
             return
+        if call_id in self.open_calls and self.open_calls[call_id].input == input:
+            return
         call = ToolCall(call_id=call_id, name=name, input=input, result="unanswered")
         self.open_calls[call_id] = call
         self._emit(call)

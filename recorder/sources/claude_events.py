@@ -16,10 +16,11 @@ from recorder.core.events import (
 )
 from recorder.sources import claude_text, prompts, tool_results
 from recorder.sources.claude_calls import CallTimeline
-from recorder.sources.claude_records import Block, Record
+from recorder.sources.claude_records import Attachment, Block, Record
 from recorder.sources.shapes import unpack
 
-NO_RESPONSE = "No response requested."
+Content = str | list[Block[Any]]
+
 CALL_BLOCKS = ("tool_use", "server_tool_use", "mcp_tool_use")
 
 
@@ -32,6 +33,7 @@ class Conversation(CallTimeline):
         self._response_is_last = False
         self._retried_error = ""
         self._queued: set[str] = set()
+        self._boundary: Compaction | None = None
         self._turns: set[str] = set()
 
     def read(self, record: Record[Any]) -> None:
@@ -57,7 +59,7 @@ class Conversation(CallTimeline):
         self._retried_error = ""
         if record.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
             text = tool_results.text_of(content)
-            if text != NO_RESPONSE:
+            if text != claude_text.NO_RESPONSE:
                 self.turn_goes_on()
                 self._emit(ApiError(text=text))
             return
@@ -91,6 +93,7 @@ class Conversation(CallTimeline):
 
     def _user(self, record: Record[Any]) -> None:
         content = record.get("message", {}).get("content", "")
+        results: list[Block[Any]] = []
         if not isinstance(content, str):
             results = [block for block in content if "tool_use_id" in block]
             # One structured response cannot be told apart among several results.
@@ -107,10 +110,13 @@ class Conversation(CallTimeline):
             self.turn_goes_on()
             self._give_up_retrying()
             self._emit(Interrupted())
-        elif record.get("isMeta") and prompts.prompt_origin(text) != "channel":
+            self._prompt(record, text.partition("]")[2].strip())
+        elif _is_for_the_model(record, text):
+            if record.get("turnPromptId", self.turn) != self.turn:
+                self._start_turn(record)
             self._expansion(text)
         elif self._uuid not in self._queued and not self._command(record, text):
-            self._prompt(record, content)
+            self._prompt(record, content, queued=bool(results))
 
     def _start_turn(self, record: Record[Any], *, is_request: bool = True) -> None:
         self._give_up_retrying()
@@ -121,18 +127,16 @@ class Conversation(CallTimeline):
         self.turn = record.get("turnPromptId") or own
         self._turns.add(self.turn)
 
-    def _prompt(self, record: Record[Any], content: str | list[Block[Any]]) -> None:
+    def _prompt(
+        self, record: Record[Any], content: Content, *, queued: bool = False
+    ) -> None:
         text = _text(content) or _placeholder(content)
-        if not text or text.startswith(claude_text.CAVEAT):
+        if not text or claude_text.is_filler(text):
             return
-        attachment = record.get("attachment")
-        sender = (attachment or record).get("origin", {}).get("kind", "human")
-        origin = prompts.prompt_origin(text)
-        if origin == "human" and sender not in ("human", "channel"):
-            origin = "notification"
-        if attachment is None:
+        if not queued:
             self._start_turn(record)
-        self._emit(Prompt(text=text, origin=origin, queued=attachment is not None))
+        origin = _origin(record.get("attachment", record), text)
+        self._emit(Prompt(text=text, origin=origin, queued=queued))
         if not isinstance(content, str):
             self._pictures(content)
 
@@ -187,29 +191,30 @@ class Conversation(CallTimeline):
         self._emit(SkillLoaded(name=name, directory=directory, content=content.strip()))
 
     def _summary(self, text: str) -> None:
-        last = self.events[-1] if self.events else None
-        if isinstance(last, Compaction) and not last.summary:
-            last.summary = claude_text.summary(text)
-        else:
-            # The earliest versions write no boundary record.
-            self._emit(Compaction(summary=claude_text.summary(text)))
+        # The earliest versions write no boundary record.
+        compaction = self._boundary or Compaction()
+        compaction.summary = claude_text.summary(text)
+        if not self._boundary:
+            self._emit(compaction)
+        self._boundary = None
 
     def _attachment(self, record: Record[Any]) -> None:
         attachment = record.get("attachment", {})
         if attachment.get("type") != "queued_command":
             return
         content = attachment.get("prompt", "")
-        is_channel = prompts.prompt_origin(_text(content)) == "channel"
         source = attachment.get("source_uuid", self._uuid)
-        if source not in self._queued and (is_channel or not attachment.get("isMeta")):
-            self._queued.add(source)
-            self._prompt(record, content)
+        if source in self._queued or _is_for_the_model(attachment, _text(content)):
+            return
+        self._queued.add(source)
+        self._prompt(record, content, queued=True)
 
     def _system(self, record: Record[Any]) -> None:
         subtype = record.get("subtype")
         if subtype == "compact_boundary":
             trigger = record.get("compactMetadata", {}).get("trigger", "")
-            self._emit(Compaction(trigger=trigger))
+            self._boundary = Compaction(trigger=trigger)
+            self._emit(self._boundary)
         elif subtype == "local_command":
             self._command(record, tool_results.text_of(unpack(record.get("content"))))
         elif subtype == "api_error":
@@ -223,14 +228,28 @@ class Conversation(CallTimeline):
             self._retried_error = ""
 
 
-def _text(content: str | list[Block[Any]]) -> str:
+def _origin(source: Record[Any] | Attachment[Any], text: str) -> prompts.Origin:
+    sender = source.get("origin", {}).get("kind", "human")
+    if sender == "human":
+        return prompts.prompt_origin(text)
+    return "channel" if sender == "channel" else "notification"
+
+
+def _is_for_the_model(source: Record[Any] | Attachment[Any], text: str) -> bool:
+    """Channel messages are marked `isMeta` too, though a person wrote them."""
+    if not source.get("isMeta") or prompts.prompt_origin(text) != "human":
+        return False
+    return _origin(source, text) != "channel"
+
+
+def _text(content: Content) -> str:
     if isinstance(content, str):
         return prompts.without_injections(content)
     parts = (prompts.without_injections(block.get("text", "")) for block in content)
     return "\n".join(filter(str.strip, parts))
 
 
-def _placeholder(content: str | list[Block[Any]]) -> str:
+def _placeholder(content: Content) -> str:
     """The words for a prompt that has only a picture or a document."""
     kinds = [] if isinstance(content, str) else [block.get("type") for block in content]
     return " ".join(f"[{kind}]" for kind in kinds if kind in ("image", "document"))

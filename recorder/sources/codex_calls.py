@@ -35,6 +35,7 @@ class Calls:
         self._exact: set[ToolCall] = set()
 
     def request(self, call_id: str, name: str, argument: Any) -> None:
+        self._requested.pop(call_id, None)
         if name == "exec" and isinstance(argument, str):
             self._script(call_id, argument)
         elif name in POLLS and not as_object(argument).get("chars"):

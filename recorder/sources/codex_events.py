@@ -18,7 +18,7 @@ from recorder.core.events import (
 from recorder.sources import codex_text, prompts
 from recorder.sources.codex_calls import Calls
 from recorder.sources.codex_records import Item, Part, Payload
-from recorder.sources.codex_tools import as_object
+from recorder.sources.codex_tools import as_blocks, as_object
 from recorder.sources.shapes import unpack
 from recorder.sources.timeline import Timeline
 from recorder.sources.tool_results import text_of
@@ -83,8 +83,9 @@ class Conversation(Timeline):
             argument = item.get("arguments") or item.get("input") or item.get("action")
             self.calls.request(call_id, _tool_name(item), argument)
         elif kind in OUTPUTS:
-            self.calls.output(call_id, item.get("output"))
-            self._pictures(item.get("output"))
+            output = as_blocks(item.get("output"))
+            self.calls.output(call_id, output)
+            self._pictures(output)
         elif kind in COMPLETIONS:
             COMPLETIONS[kind](self.calls, item)
 

@@ -7,7 +7,10 @@ from typing import Any
 
 from recorder.core import json_text
 
-STRING = r""" "(?:[^"\\]++|\\.)*+" | '(?:[^'\\]++|\\.)*+' | `(?:[^`\\]++|\\.)*+` """
+# The closing quote is optional, so that no stretch of the script is scanned twice.
+STRING = (
+    r""" "(?:[^"\\\n]++|\\.)*+"? | '(?:[^'\\\n]++|\\.)*+'? | `(?:[^`\\]++|\\.)*+`? """
+)
 # Strings and comments are matched too, so that a call quoted in one is passed over.
 LANDMARK = re.compile(
     rf"""{STRING} | //[^\n]*
@@ -21,14 +24,12 @@ TOKEN = re.compile(
 ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|.)", re.DOTALL)
 ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
 END_OF_VALUE = re.compile(r"[ \t]*(?:[);,\n]|$)")
-# An unclosed quote costs a pass over the script.
-LONGEST_SCRIPT = 200_000
 
 
 def nested_calls(script: str) -> Iterator[tuple[str, Any]]:
     """Each tool's name and argument. A computed argument is None."""
     constants: dict[str, Any] = {}
-    for found in LANDMARK.finditer(script[:LONGEST_SCRIPT]):
+    for found in LANDMARK.finditer(script):
         if found["name"]:
             constants[found["name"]] = _literal(script, found.end(), constants)
         elif found["tool"]:

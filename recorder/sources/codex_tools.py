@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +20,8 @@ SHELL_TOOLS = {
 }
 SHELL_FLAGS = ("-c", "-lc", "-Command")
 APPLIES_PATCH = re.compile(r"(?:cd \S+ && )?apply_?patch\b")
+# Finding nothing is no failure, as in Claude Code.
+SEARCH = re.compile(r"""(?:rg|grep|git grep) (?:"[^"]*+"|'[^']*+'|[^;&|\n"'])*+""")
 # Codex's name: (Claude's name, {Claude's field: Codex's fields})
 RENAMED: dict[str, tuple[str, dict[str, tuple[str, ...]]]] = {
     "spawn_agent": (
@@ -31,6 +34,7 @@ RENAMED: dict[str, tuple[str, dict[str, tuple[str, ...]]]] = {
     "web_search": ("WebSearch", {"query": ("query", "queries", "url")}),
     "tool_search": ("ToolSearch", {"query": ("query",)}),
 }
+BLOCK_TYPES = ("text", "image", "input_text", "input_image")
 HEADER = re.compile(r"Chunk ID: |Exit code: |Wall time|Script |Process ")
 EXIT_CODE = re.compile(r"(?:Process exited with code|Exit code:) (-?\d{1,9})")
 RUNNING = re.compile(r"Process running with session ID (\d+)")
@@ -67,6 +71,16 @@ def as_object(value: Any) -> Json:
         except ValueError:
             return {}
     return bounded(value) if isinstance(value, dict) else {}
+
+
+def as_blocks(output: Any) -> Any:
+    """Older versions write a list of blocks, pictures and all, as one JSON string."""
+    if isinstance(output, str) and output.startswith('[{"'):
+        with suppress(ValueError):
+            blocks = json_text.loads(output.encode())
+            if all(as_object(block).get("type") in BLOCK_TYPES for block in blocks):
+                return blocks
+    return output
 
 
 def command_line(command: Any) -> str:
@@ -132,7 +146,9 @@ def outcome_of(output: Any) -> Outcome:
 def settle(call: ToolCall, outcome: Outcome) -> None:
     """Give a call its result, in the form that Claude's would have."""
     text = outcome.text.strip("\n")
-    if outcome.exit_code or outcome.failed:
+    command = text_of(call.input.get("command"))
+    no_match = outcome.exit_code == 1 and not text and SEARCH.fullmatch(command)
+    if (outcome.exit_code or outcome.failed) and not no_match:
         text = text.removeprefix("Script error:\n")
         if outcome.exit_code and call.name == "Bash":
             text = f"Exit code {outcome.exit_code}\n{text}".rstrip()

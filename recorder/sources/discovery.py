@@ -11,6 +11,7 @@ from recorder.sources.transcript import Agent
 
 ENDINGS = (".jsonl", ".jsonl.zst")
 CODEX_FOLDERS = ("sessions", "archived_sessions")
+SIGNS_OF_A_HOME = ("plugins", "skills", "settings.json", "config.toml", "history.jsonl")
 ROLLOUT_TIME = "rollout-2027-01-02T16-40-24-"
 UUID_LENGTH = 36
 
@@ -105,11 +106,17 @@ def _stamp(file: Path | os.DirEntry[str]) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}"
 
 
+def _is_home(folder: Path) -> bool:
+    """A client's own folder before its first session, and not a folder of loose files."""
+    return any((folder / name).exists() for name in SIGNS_OF_A_HOME)
+
+
 def _claude_sessions(claude_dir: Path) -> list[SessionFiles]:
     """Of two copies, as a moved project leaves them, the longer one is the session."""
     projects = claude_dir / "projects"
     longest: dict[str, tuple[SessionFiles, int]] = {}
-    for session, size in _claude_folder(projects if projects.is_dir() else claude_dir):
+    root = projects if projects.is_dir() or _is_home(claude_dir) else claude_dir
+    for session, size in _claude_folder(root):
         if session.id not in longest or size > longest[session.id][1]:
             longest[session.id] = session, size
     return [session for session, _ in longest.values()]
@@ -147,7 +154,8 @@ def _claude_session(
 
 def _codex_sessions(codex_dir: Path) -> list[SessionFiles]:
     folders = [codex_dir / name for name in CODEX_FOLDERS]
-    folders = [folder for folder in folders if folder.is_dir()] or [codex_dir]
+    if not any(folder.is_dir() for folder in folders) and not _is_home(codex_dir):
+        folders = [codex_dir]
     rollouts: dict[str, tuple[Path, str]] = {}
     for folder in folders:
         for path, stamp in _rollouts(folder):

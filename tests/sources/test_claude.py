@@ -103,6 +103,22 @@ def test_a_prompt_typed_mid_turn_is_one_message_in_its_place(session, load):
     assert queued.prompt_id == first.prompt_id
 
 
+def test_words_beside_a_result_or_an_interruption_are_kept(session, load):
+    for text in ("Tool loaded.", "Yes, but use tabs"):
+        blocks = session.bash("ls")["message"]["content"]
+        blocks.append({"type": "text", "text": text})
+    session.user("[Request interrupted by user]\nStop that")
+    prompts = [(event.text, event.queued) for event in of(kinds.Prompt, load())]
+    assert prompts == [("Yes, but use tabs", True), ("Stop that", False)]
+
+
+def test_a_summary_joins_its_boundary_across_other_records(session, load):
+    session.compact("Sum\n\nIf you need specific details from before compaction, read")
+    session.queued("Meanwhile")
+    session.records.insert(1, session.records.pop())
+    assert [event.summary for event in of(kinds.Compaction, load())] == ["Sum"]
+
+
 def test_only_the_text_that_ends_a_turn_is_final_even_without_stop_reasons(
     session, load
 ):

@@ -66,6 +66,22 @@ def test_an_exit_status_quoted_in_the_output_is_not_the_commands(turn, home):
     assert turn.calls(home)[0].result == "ok"
 
 
+@pytest.mark.parametrize(
+    ("command", "result"), [("rg 'a|b' src", "ok"), ("rg a && make", "failed")]
+)
+def test_a_search_that_finds_nothing_has_not_failed(turn, home, command, result):
+    turn.bash(command, exit_code=1)
+    assert turn.calls(home)[0].result == result
+
+
+def test_a_picture_in_an_output_is_not_text(turn, home):
+    turn.call("screenshot", {})
+    turn.output(
+        json.dumps([{"type": "image", "data": "QQ"}, {"type": "text", "text": "a"}])
+    )
+    assert turn.calls(home)[0].output == "a"
+
+
 def test_a_long_command_is_completed_by_its_polls(turn, home):
     turn.call("exec_command", {"cmd": "pytest"})
     turn.output("Chunk ID: 1\nProcess running with session ID 7\nOutput:\n..")

@@ -27,6 +27,13 @@ def test_sessions_and_subagents_are_listed_and_other_files_are_not(home):
     assert [files.parent_id for files in subagent_files(path)] == [session.id]
 
 
+def test_loose_files_are_sessions_but_a_plugins_files_are_not(home):
+    write_lines(home / "copies/a/one.jsonl", [{}])
+    write_lines(home / ".claude/plugins/demo/session.jsonl", [{}])
+    assert [files.id for files in discover(home / "copies", None)] == ["one"]
+    assert discover(home / ".claude", None) == []
+
+
 def test_the_stamp_changes_with_the_file_and_only_then(home):
     session = ClaudeSession()
     path = session.save(home)

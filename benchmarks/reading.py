@@ -1,0 +1,53 @@
+"""Reading one large session into events, which every history job starts with."""
+
+import base64
+import json
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.make_history import write_big
+from benchmarks.measuring import Figure, environment, json_pass_seconds, run_process
+
+READ = """
+import sys, time
+from pathlib import Path
+from recorder.sources import claude, codex, discovery, reading
+started = time.perf_counter()
+reading.read(discovery.session_files(Path(sys.argv[1])))
+print(time.perf_counter() - started)
+"""
+PICTURES = 10
+PICTURE_BYTES = 7_500_000
+
+
+def write_pictures(path: Path, count: int) -> Path:
+    """A rollout in which each line holds 10 MB of base64."""
+    data = base64.b64encode(os.urandom(PICTURE_BYTES)).decode()
+    picture = {"type": "input_image", "image_url": f"data:image/png;base64,{data}"}
+    message = {"type": "message", "role": "user", "content": [picture]}
+    line = json.dumps({"type": "response_item", "payload": message})
+    with path.open("w") as file:
+        for _ in range(count):
+            print(line, file=file)
+    return path
+
+
+def run(scratch: Path, scale: int) -> Iterator[Figure]:
+    env = environment(scratch / "home")
+    files = {
+        "Claude session": write_big(scratch / "big", scale=scale),
+        "rollout of images": write_pictures(
+            scratch / "rollout-a.jsonl", PICTURES * scale
+        ),
+    }
+    for kind, path in files.items():
+        name = f"Read a {path.stat().st_size / 1e6:.0f} MB {kind}"
+        runs = [
+            run_process([sys.executable, "-I", "-c", READ, path], env) for _ in range(3)
+        ]
+        seconds = min(float(run.output) for run in runs)
+        unit = min(json_pass_seconds([path]) for _ in range(3))
+        yield Figure(name, seconds, "s", unit, "json.loads pass")
+        yield Figure(f"{name}: memory", max(run.megabytes for run in runs), "MB")
