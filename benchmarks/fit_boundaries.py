@@ -26,6 +26,7 @@ PRIORS = {
     "switch": 9.0,
     "next": 1.0,
     "took_leave": 1.2,
+    "whole_project": 1.8,
     "closed": 1.2,
     "committed": 1.1,
     "long_pause": 1.0,

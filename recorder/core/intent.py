@@ -69,10 +69,25 @@ class Intent:
             self.verdicts.discard("symptom")
         elif all(clause.verdict != "works" for clause in self.preamble + self.body[:2]):
             self.verdicts.discard("works")
+        if self.wants_something or self.cancels or "works" in self.verdicts:
+            return
         denies = self.begins_with_no and self.words and self.words[0].role == "refusal"
-        if denies and self.preamble and not self.wants_something:
-            # "Nope, no page numbers."
+        if self.body and ((denies and self.preamble) or "dismay" in self.roles):
+            # "Nope, no page numbers." "Ugh, portraits are stretched."
             self.verdicts.add("symptom")
+        elif (
+            self.verdicts == {""} and "thanks" in self.roles and "but" not in self.roles
+        ):
+            # "Tried it, the bar is smooth now. Thanks!"
+            has_changed = any(
+                clause.words[-1].text == "now" and clause.has_matter
+                for clause in self.body
+            )
+            if (has_changed or "trial" in self.roles) and not self.roles & {
+                "self",
+                "not",
+            }:
+                self.verdicts.add("works")
 
     @property
     def verdict(self) -> str:
@@ -123,7 +138,7 @@ def _is_preamble(clause: Clause) -> bool:
         return True
     if clause.wants_something:
         return False
-    if clause.roles & {"thanks", "farewell"}:
+    if clause.roles & {"thanks", "farewell", "self"}:
         return True
     return not clause.has_matter
 

@@ -9,7 +9,7 @@ COURTESIES = frozenset({"greeting", "thanks", "farewell", "praise", "approval"})
 # These may stand before the verb of an order.
 LEAD_INS = COURTESIES | {
     *("assent", "refusal", "revision", "but", "switch", "next", "also", "filler"),
-    *("proceed", "quit", "back", "mode", "opinion"),
+    *("proceed", "quit", "back", "mode", "opinion", "dismay"),
 }
 SUBJECT_MATTER = frozenset({"topic", "part", "common"})
 # After one of these, a word such as "build" or "test" was a noun.
@@ -17,6 +17,10 @@ PREDICATES = frozenset({"works", "still", "auxiliary", "not", "relapse"})
 INDIFFERENCE = frozenset(
     {"matter", "need", "care", "mind", "urgent", "important", "关系"}
 )
+MANNERS = frozenset(
+    ["fine", "ok", "okay", "well", "good", "great", "right", "correct", "perfectly", "nicely", "smoothly", "cleanly"]
+)
+PARTICLES = frozenset({"out", "up", "off", "down"})
 # A clause that names more is a description, whatever "works" in it.
 CONFIRMATION_TOPICS = 3
 
@@ -88,7 +92,10 @@ class Clause:
         if self.words[self.head].text in ("dont", "do", "never"):
             return "" if self.is_question else "adjust"
         # A word that no table knows is a verb when an object follows.
-        is_order = rest[0] in SUBJECT_MATTER and following in ("article", "pointer")
+        is_order = rest[0] in SUBJECT_MATTER and (
+            following in ("article", "pointer")
+            or (following == "filler" and self.words[self.head + 1].text in PARTICLES)
+        )
         is_inflected = self.words[self.head].text.endswith(("ed", "ing", "s"))
         return "adjust" if is_order and not is_inflected and "works" not in rest else ""
 
@@ -97,6 +104,8 @@ class Clause:
 
     def _chinese_verb(self) -> str:
         verbs = [role for role in self.order if role in VERBS]
+        if self.words[0].text == "你" and self.words[-1].text == "了":
+            return ""
         if "ask" in self.roles:
             return verbs[0] if verbs else "verb"
         # "改了还是报错" and "测试通过了" tell of what happened.
@@ -131,7 +140,7 @@ class Clause:
             return "works"
         if roles & {"self", "thanks", "farewell", "correction", "opinion", "works"}:
             return ""
-        if "still" in roles:
+        if "still" in roles or (self.has_matter and self.words[-1].text == "again"):
             return "relapse"
         return "symptom" if self._says_what_is_not() else ""
 
@@ -150,7 +159,7 @@ class Clause:
     def _confirms(self) -> bool:
         if "self" in self.roles or self.order.count("topic") > CONFIRMATION_TOPICS:
             return False
-        if "approval" in self.roles:
+        if "approval" in self.roles or self._went_well():
             return True
         if "works" not in self.roles:
             return False
@@ -163,6 +172,20 @@ class Clause:
             return is_plural or bool(texts & {"they", "both", "all", "seems", "did"})
         # "I'm working on the parser"
         return not (word == "working" and "subject" in self.order[:place][-2:])
+
+    def _went_well(self) -> bool:
+        """As in "the migration ran fine", "now it's right" or "能登录了"."""
+        texts = [word.text for word in self.words]
+        if "not" in self.roles or "but" in self.roles:
+            return False
+        if self.is_chinese:
+            return texts[-1] == "了" and bool({"能", "可以"} & set(texts[:-2]))
+        ending = texts[-2] if texts[-1] == "now" and len(texts) > 1 else texts[-1]
+        is_told = "now" in texts or "trial" in self.roles
+        is_told = is_told or any(
+            text.endswith("ed") or text == "went" for text in texts
+        )
+        return is_told and ending in MANNERS and self.head < len(texts)
 
     def _is_denied(self, role: str, reach: int = 4) -> bool:
         place = self.order.index(role)

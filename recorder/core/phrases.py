@@ -31,7 +31,9 @@ ENGLISH = {
         thats_it_for call_it_a_night catch_you_later talk_later talk_soon ttyl cya
         have_a_good have_a_nice have_a_great were_finished we_are_finished
         nothing_more no_more_questions close_this_out mark_it_done mark_this_done
-        consider_it_done thats_a_wrap""",
+        consider_it_done thats_a_wrap we_can_stop we_can_close that_concludes
+        thats_enough_for_today done_with_this finished_here all_i_needed all_i_need
+        close_the_task""",
     "praise": """great nice cool awesome excellent brilliant amazing wonderful sweet
         fantastic lovely beautiful neat superb good helpful love_it makes_sense
         got_it understood i_see that_helps that_explains_it good_to_know done 👍 🎉
@@ -41,7 +43,11 @@ ENGLISH = {
         just_what_i spot_on nailed_it all_good much_better that_did_it did_the_trick
         confirmed verified can_confirm no_errors no_issues no_problems no_complaints
         thats_the_one that_was_it problem_solved all_sorted much_faster way_faster
-        way_better thats_better""",
+        way_better thats_better does_the_job does_the_trick did_the_job
+        that_was_the_problem that_was_the_issue back_up_and_running up_and_running
+        is_back_up looks_better looks_nice looks_amazing looks_awesome looks_ok
+        all_working were_green all_clear as_it_should the_way_i_wanted what_i_wanted
+        what_i_needed what_i_was_looking_for success""",
     "works": """works work working worked fixed solved resolved passes passing
         passed pass succeeds successfully all_green is_green are_green went_green
         went_through compiles loads renders is_fine are_fine runs_fine builds_fine
@@ -57,15 +63,18 @@ ENGLISH = {
     "decline": "no_need not_now not_needed not_necessary leave_it skip_it skip_that",
     "quit": """never_mind nevermind nvm forget_it forget_that forget_this
         forget_about forget_the scrap scratch_that abandon give_up giving_up
-        dont_bother drop_it drop_this drop_the_whole not_worth stop_working_on
-        call_it_off shelve changed_my_mind ditch_it ditch_this dont_need_this
-        dont_need_it dont_need_that no_longer_need no_longer_needed
-        not_needed_anymore not_doing_this disregard dont_want_this dont_want_it
-        lets_not park_this park_it dont_worry_about_it abort_this cancel_that
-        cancel_this cancel_it scrap_it leave_it_for not_going_to_bother no_point
-        pull_the_plug put_this_on_hold on_hold lets_drop lets_stop stop_here
-        stop_there wont_be_needing not_going_ahead skip_this decided_not_to
-        decided_against""",
+        dont_bother drop_it drop_this drop_the_whole not_worth call_it_off shelve
+        changed_my_mind ditch_it ditch_this dont_need_this dont_need_it
+        dont_need_that no_longer_need no_longer_needed not_needed_anymore
+        not_doing_this disregard dont_want_this dont_want_it lets_not park_this
+        park_it dont_worry_about_it abort_this cancel_that cancel_this cancel_it
+        scrap_it leave_it_for not_going_to_bother no_point pull_the_plug
+        put_this_on_hold on_hold lets_drop lets_stop stop_here stop_there
+        wont_be_needing not_going_ahead skip_this decided_not_to decided_against
+        drop_the_idea not_bother lets_leave_it leave_it_be let_it_go wont_need
+        not_do_this dont_do_this dont_do_it no_longer_relevant no_longer_necessary
+        not_necessary_anymore abandoning dropping_this stop_this stop_that stop_it
+        cancel_the_task stop_working_on""",
     "halt": "stop cancel abort halt quit cancelled canceled",
     "undo": """revert undo roll_back rollback discard restore put_it_back
         roll_it_back put_everything_back throw_away""",
@@ -83,13 +92,17 @@ ENGLISH = {
         duplicated ignored ignores ignoring invisible unresponsive misaligned
         outdated corrupted corrupt refuses vanished vanishes disappears flickers
         lags laggy sluggish busted borked glitches complaining choking chokes off_by
-        nan undefined is_down is_empty are_empty takes_forever is_slow the_wrong""",
+        nan undefined is_down is_empty are_empty takes_forever is_slow the_wrong
+        mismatch mangled mangles wrecks wrecked messed_up screwed_up blew_up 500ing
+        404ing glitchy janky is_off are_off""",
     "relapse": """same_error same_problem same_issue same_thing same_result no_luck
         no_change no_difference no_dice no_effect didnt_help did_not_help its_back
         is_back came_back spoke_too_soon not_fixed nothing_changed you_broke
         happening_again happened_again no_good nothing_happens nothing_happened
         no_joy no_improvement made_it_worse same_crash same_failure same_behavior
-        same_behaviour same_as_before same_exception didnt_fix didnt_do_anything""",
+        same_behaviour same_as_before same_exception didnt_fix didnt_do_anything
+        didnt_change no_better doesnt_help not_solved not_resolved exact_same
+        as_broken came_right_back reappeared""",
     "correction": """i_meant i_said i_asked i_told_you not_what thats_wrong
         that_is_wrong thats_not that_is_not this_is_wrong wrong_file wrong_one
         you_forgot you_missed you_misunderstood you_shouldnt you_should_not not_that
@@ -151,6 +164,13 @@ ENGLISH = {
         view job worker controller handler middleware library tool bot website site
         backend frontend feature system function class flow integration panel widget
         command""",
+    "dismay": """ugh argh oh_no uh_oh damn dammit crap yikes wtf unfortunately sadly
+        bad_news weird strange""",
+    "project": """this_project this_repo this_repository this_codebase this_app
+        this_machine this_box this_server this_computer the_codebase the_repo
+        the_project the_whole_repo our_codebase""",
+    # The user tried the work.
+    "trial": "tested tried checked ran reloaded refreshed retested reran",
     "question": "what whats why how hows where wheres which who when",
     "auxiliary": "is are does do did can will was were has have any",
     "article": "a an the my our some all every each",
@@ -171,7 +191,8 @@ ENGLISH = {
         benchmark scan inspect examine resolve address tidy reorganize restructure
         modernize deprecate uninstall downgrade pin seed copy insert append attach
         filter paginate get_rid_of come_up_with put_together spin_up track_down
-        sort_out mock rework redo reply""",
+        sort_out mock rework redo reply clear wipe purge collect gather emit notify
+        inject embed polish improve harden secure proofread""",
     # Verbs that adjust what is there.
     "adjust": """use make change keep put move set handle include exclude show hide
         try leave skip return sort wrap reduce increase raise tweak adjust shorten
@@ -194,12 +215,11 @@ ENGLISH = {
         third one two three five ten small big large simple current existing whole
         full long short top bottom left end part place logic request requests
         response config readme docs documentation log logs logging flag column
-        returns shows seconds minutes days py js ts tsx md json go this_project
-        this_repo this_repository this_codebase this_app this_branch this_machine
+        returns shows seconds minutes days py js ts tsx md json go this_branch
         codebase minute second hour hours day week ms mb kb percent max maximum min
         minimum length width height count total amount level mode state status label
-        title link links url path key keys id ids entry entries record records
-        object objects array string strings variable variables constant parameter
+        title link links url path key keys id ids entry entries records object
+        objects array string strings variable variables constant parameter
         parameters param params args helper helpers wrapper loop condition behavior
         behaviour approach solution implementation setting settings env environment
         configurable optional negative zero positive invalid valid duplicate
@@ -209,7 +229,7 @@ ENGLISH = {
         yellow purple plain single multiple extra custom separate actual real
         original previous choice reason detail details summary overview point points
         note word words sentence content body box click clicking clicked works_with
-        local locally global inline manually automatically e.g i.e kind_of""",
+        local locally global inline manually automatically e.g i.e kind_of record""",
     "filler": """to of in on at for from with without by as or so into onto over
         under about up down out off than be been being am had having doing me us u
         ur mine just really very much lot lots quite pretty kind sort_of like well
@@ -218,14 +238,15 @@ ENGLISH = {
         way else other another such own via per vs etc after before while because
         since between through around inside within during against see seems seem
         looks think know guess want wanted got gets getting going goes went take
-        takes makes made using used uses says said tried trying able sorry anyway
-        anyways for_now right_now currently finally quick quickly basically probably
-        totally completely entirely properly task effort idea many most few several
-        back away can_be whatever needed s t d m re ll ve hope youd theyll enough
+        takes makes made using used uses says said trying able sorry anyway anyways
+        for_now right_now currently finally quick quickly basically probably totally
+        completely entirely properly task effort idea many most few several back
+        away can_be whatever needed s t d m re ll ve hope youd theyll enough
         anywhere everywhere somewhere someone anyone everyone people folks team
-        question questions ready there_is bunch couple comes come coming happen
-        happens happening mean means supposed seem_to fine_by feel feels sure_thing
-        tonight yesterday weekend each_time every_time honestly somehow apparently
-        simply possible possibly likely mostly almost nearly around_here done_with
-        given let ago far yet_again whenever""",
+        question questions ready there_is couple comes come coming happen happens
+        happening mean means supposed seem_to fine_by feel feels sure_thing tonight
+        yesterday weekend each_time every_time honestly somehow apparently simply
+        possible possibly likely mostly almost nearly around_here done_with given
+        let ago far yet_again whenever ton tons bunch million heaps you_know_what
+        very_much so_much for_the_help for_your_help for_helping for_everything""",
 }

@@ -87,7 +87,11 @@ def _without_request(intent: Intent, prompt: Prompt, session: Session) -> Kind |
     ):
         insists = intent.verb == "undo" or "halt" in intent.roles
         declines = session.ending == "offer" and not insists
-        if "works" not in intent.verdicts or "self" in intent.roles or intent.complains:
+        # "Never mind, it works now" confirms.
+        confirms = any(
+            c.verdict == "works" and "topic" not in c.roles for c in intent.clauses
+        )
+        if not confirms or "self" in intent.roles or intent.complains:
             return ("closing" if declines else "cancel") if is_open else "small_talk"
     if intent.wants_something or intent.pasted or intent.corrects:
         return None

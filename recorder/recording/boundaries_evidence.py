@@ -22,6 +22,7 @@ SMALL_WORDS = frozenset({"article", "ask", "wish", "subject", "question"})
 FILE_WEIGHTS = {
     "edits_again": -2.2,
     "reads_again": -1.0,
+    "reads_other": 0.4,
     "edits_related": -1.2,
     "edits_other": 1.3,
     "edits_first": 0.9,
@@ -59,11 +60,11 @@ def file_evidence(path: str, edits: bool, subject: Subject) -> float:
     name = path[-100:].lower()
     if name in subject.edited:
         return FILE_WEIGHTS["edits_again" if edits else "reads_again"]
-    if not edits:
-        return 0
     stem = name.rpartition("/")[2].partition(".")[0]
     if stem and overlap(words(stem), subject).share >= 0.5:
-        return FILE_WEIGHTS["edits_related"]
+        return FILE_WEIGHTS["edits_related"] if edits else 0
+    if not edits:
+        return FILE_WEIGHTS["reads_other"]
     return FILE_WEIGHTS["edits_other" if subject.edited else "edits_first"]
 
 
@@ -119,7 +120,9 @@ def _cues(intent: Intent) -> dict[str, float]:
     lead_in = {role for clause in intent.preamble for role in clause.roles}
     cues = lead_in | set(opening)
     took_leave = intent.parting_verdict == "works" or intent.cancels
-    took_leave = took_leave or bool(lead_in & {"thanks", "farewell", "greeting"})
+    took_leave = took_leave or bool(
+        lead_in & {"thanks", "farewell", "greeting", "self"}
+    )
     reacts = any(
         clause.roles & {"refusal", "proceed", "pointer"} or clause.verdict
         for clause in intent.preamble
@@ -133,11 +136,14 @@ def _cues(intent: Intent) -> dict[str, float]:
         "revision": "revision" in cues and not intent.cancels,
         "opinion": "opinion" in cues,
         "but": "but" in opening[:1],
-        "reaction": reacts and not took_leave and "switch" not in cues,
+        "reaction": (reacts or "dismay" in cues)
+        and not took_leave
+        and "switch" not in cues,
         "correction": intent.corrects,
         "relapse": any(clause.verdict == "relapse" for clause in intent.body),
         "error_output": intent.has_error_output,
-        "took_leave": took_leave and not intent.complains,
+        "took_leave": took_leave and not any(clause.verdict for clause in intent.body),
+        "whole_project": "project" in cues,
     }
 
 

@@ -22,7 +22,19 @@ FIELD_LIMIT = 200
 WITHHELD = "[identity]"
 # Their values are our own words, which a sender who is called "ok" must not change.
 OWN_KEYS = frozenset(
-    ["from", "to", "tool", "kind", "result", "intent", "verdict", "cause", "call_id", "event_id", "prompt_id"]
+    [
+        "from",
+        "to",
+        "tool",
+        "kind",
+        "result",
+        "intent",
+        "verdict",
+        "cause",
+        "call_id",
+        "event_id",
+        "prompt_id",
+    ]
 )
 
 

@@ -86,7 +86,8 @@ class Undecided:
     def take(self, evidence: float, is_final: bool) -> None:
         """An edit outweighs the reads before it, and reads do not add up."""
         revised = self.prior + evidence
-        self.score = revised if is_final else min(self.score, revised)
+        is_first = self.score == self.prior
+        self.score = revised if is_final or is_first else min(self.score, revised)
 
 
 class Session:
