@@ -9,6 +9,7 @@ import random
 import re
 import sysconfig
 import uuid
+from collections import deque
 from collections.abc import Callable
 from functools import cache
 from itertools import accumulate
@@ -256,6 +257,18 @@ def write_big(folder: Path, seed: int = 7, scale: float = 1) -> Path:
         session.ask(f"Which module reads the {LAST_WORD} flag? 登录之后页面是空的")
         session.say("None of them does.")
     return Path(file.name)
+
+
+def add_turn(path: Path) -> None:
+    """Go on with a session from its last record."""
+    with path.open("rb") as existing:
+        [line] = deque(existing, maxlen=1)
+    last = json.loads(line)
+    with path.open("a", encoding="utf-8") as file:
+        words = Words(path.stat().st_size)
+        session = Session(words, file, last["cwd"], clock.seconds(last["timestamp"]))
+        session.leaf = last["uuid"]
+        session.turn()
 
 
 def write_corpus(folder: Path, seed: int = 7, scale: float = 1) -> list[Path]:

@@ -144,8 +144,8 @@ def list_command(
 @filter_options
 @click.option(
     "--role",
-    type=click.Choice(["user", "assistant", "tool"], case_sensitive=False),
-    help="Only prompts, answers, or commands with their output.",
+    type=click.Choice(["user", "assistant", "tool", "summary"], case_sensitive=False),
+    help="Only prompts, answers, commands with their output, or summaries.",
 )
 @click.option(
     "--status",

@@ -51,11 +51,13 @@ def keep(files: SessionFiles, on_record: OnRecord | None) -> bool:
             content = partial(on_record.lines, path)
         exact &= _keep_file(folder, path, content)
     _keep_tool_results(folder, files, on_record)
-    about = {"parent_id": files.parent_id, "title": "" if on_record else files.title}
+    about = {"parent_id": files.parent_id, "title": files.title}
+    if on_record:
+        about |= {"title": "", "filtered": "paused work"}
     if any(about.values()):
         write_private(folder / ABOUT, json.dumps(about))
-    stored = versions(files.id)
-    return exact and len(stored) == 1 and len(stored[0].paths) == len(files.paths)
+    kept = set(os.listdir(folder)) - {ABOUT, TOOL_RESULTS}
+    return exact and kept == set(map(_copy_name, files.paths))
 
 
 def _keep_file(folder: Path, path: Path, content: archive_copies.Content) -> bool:
@@ -84,7 +86,9 @@ def _keep_tool_results(
 ) -> None:
     """Long outputs, which Claude Code keeps beside the transcript."""
     source = files.paths[0].with_name(files.id) / TOOL_RESULTS
-    found = [path for path in source.rglob("*") if path.is_file()]
+    found = [
+        path for path in source.rglob("*") if path.is_file() and not path.is_symlink()
+    ]
     if on_record:
         found = [path for path in found if on_record.keeps_result(path)]
     for path in found:
@@ -104,8 +108,6 @@ def _filter_again(folder: Path, on_record: OnRecord) -> None:
     for copy in list((folder / TOOL_RESULTS).rglob("*.zst")):
         if not on_record.keeps_result(copy.with_suffix("")):
             copy.unlink()
-    if (folder / ABOUT).exists() and not _about(folder).get("parent_id"):
-        (folder / ABOUT).unlink()
 
 
 def versions(session_id: str) -> list[SessionFiles]:
@@ -128,6 +130,10 @@ def versions(session_id: str) -> list[SessionFiles]:
             files.title = about.get("title", "")
             found.append(files)
     return found
+
+
+def is_filtered(session_id: str) -> bool:
+    return "filtered" in _about(folder_of(session_id))
 
 
 def _about(folder: Path) -> dict[str, str]:

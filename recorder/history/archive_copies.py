@@ -15,6 +15,8 @@ from recorder.store.files import replacing
 
 CHUNK_BYTES = 1 << 20
 LEVEL = 3
+# An empty skippable frame. Reading a copy that was cut off raises nothing, so this tells.
+END_MARK = b"\x50\x2a\x4d\x18\0\0\0\0"
 
 # Gives a file's content anew each time.
 Content = Callable[[], Iterable[bytes]]
@@ -45,6 +47,10 @@ def update(copy: Path, content: Content) -> Relation:
         return "grown"
     rest = iter(content())
     with open(copy, "rb") as file:
+        file.seek(max(copy.stat().st_size - len(END_MARK), 0))
+        if file.read() != END_MARK:
+            return "rewritten"
+        file.seek(0)
         kept = io.BufferedReader(_unpacking(file))  # type: ignore[type-var]
         try:
             for chunk in rest:
@@ -76,4 +82,4 @@ def _add_frame(file: BinaryIO, content: Iterable[bytes]) -> None:
     frame = zstandard.ZstdCompressor(level=LEVEL, write_checksum=True).compressobj()
     for chunk in content:
         file.write(frame.compress(chunk))
-    file.write(frame.flush())
+    file.write(frame.flush() + END_MARK)

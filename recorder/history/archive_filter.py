@@ -13,7 +13,7 @@ from typing import Any
 
 from recorder.core.events import Json
 from recorder.sources import records
-from recorder.sources.discovery import SessionFiles
+from recorder.sources.discovery import SessionFiles, rollout_id
 from recorder.store.off_record import OffRecord
 
 CLAUDE_CONVERSATION = {"user", "assistant"}
@@ -21,6 +21,11 @@ CODEX_KEPT = {"event_msg", "response_item", "turn_context", "token_usage_record"
 # What holds a transcript's tree together, and has no text.
 CLAUDE_STRUCTURE = ("uuid", "parentUuid", "isSidechain", "sessionId", "agentId", "cwd")
 DAMAGED = b"(damaged)\n"
+
+
+def marked_turns(off_record: OffRecord) -> set[str]:
+    """Of all sessions: a fork or a subagent carries the prompt ids of another."""
+    return {turn for turns in off_record.turns.values() for turn in turns if turn}
 
 
 class Turns:
@@ -32,8 +37,7 @@ class Turns:
     def __init__(self, session_id: str, off_record: OffRecord) -> None:
         self._session_id = session_id
         self._off_record = off_record
-        # A fork or a subagent carries the prompt ids of another session.
-        self._marked = set().union(*off_record.turns.values()) - {""}
+        self._marked = marked_turns(off_record)
         self._turn = ""
         self._hidden = False
 
@@ -73,9 +77,12 @@ def _part(record: Json, key: str) -> Json:
 
 
 class OnRecord:
-    """The filter for one session."""
+    """The filter for one session, which may begin `after_pause` in another."""
 
-    def __init__(self, files: SessionFiles, off_record: OffRecord) -> None:
+    def __init__(
+        self, files: SessionFiles, off_record: OffRecord, *, after_pause: bool = False
+    ) -> None:
+        self._after_pause = after_pause
         self._files = files
         self._off_record = off_record
         self._transcripts = [path for path in files.paths if ".jsonl" in path.name]
@@ -96,7 +103,7 @@ class OnRecord:
     def lines(self, path: Path) -> Iterator[bytes]:
         is_codex = self._files.agent == "codex"
         # A later rollout may summarise the paused work of an earlier one.
-        after_pause = is_codex and "_" in path.name
+        after_pause = self._after_pause or (is_codex and bool(rollout_id(path.name)))
         for record, hidden in self._judged(path):
             after_pause |= hidden
             if record is None:

@@ -15,6 +15,7 @@ from recorder.sources.transcript import Transcript, Usage
 
 Item = TypeVar("Item")
 OPENING_BYTES = 1 << 16
+LONGEST_OUTPUT = 10_000_000
 
 
 def locate(session_id: str) -> SessionFiles | None:
@@ -31,7 +32,34 @@ def read(session_id: str, *, images: bool = False) -> Transcript:
     transcript = reading.read(versions[0], images=images, locate=locate)
     for files in versions[1:]:
         _restore(transcript, reading.read(files, images=images, locate=locate))
+    add_long_outputs(transcript)
     return transcript
+
+
+def add_long_outputs(transcript: Transcript) -> None:
+    """Claude Code puts only the beginning of a long output in the transcript."""
+    owner = archive.folder_of(transcript.parent_id or transcript.id)
+    if not (owner / archive.TOOL_RESULTS).is_dir():
+        return
+    for call in transcript.events:
+        if (
+            isinstance(call, ToolCall)
+            and call.result == "ok"
+            and (name := _output_file(call))
+        ):
+            copy = owner / archive.TOOL_RESULTS / f"{name}.zst"
+            if copy.is_file():
+                whole = next(archive_copies.chunks(copy, LONGEST_OUTPUT + 1), b"")
+                if 0 < len(whole) <= LONGEST_OUTPUT:
+                    call.output = whole.decode(errors="replace")
+
+
+def _output_file(call: ToolCall) -> str:
+    pointer = str(call.response.get("persistedOutputPath", ""))
+    if call.output.startswith("<persisted-output>"):
+        pointer = call.output[:1_000]
+    found = re.search(r"/tool-results/([\w-]{1,100}\.txt)", pointer)
+    return found[1] if found else ""
 
 
 def opened_at(files: SessionFiles) -> str:
@@ -59,7 +87,7 @@ def _event_identity(event: Event) -> Hashable:
 
 
 def _usage_identity(usage: Usage) -> Hashable:
-    return usage.input_tokens, usage.cache_read_tokens, usage.cache_write_tokens
+    return usage.ts, usage.input_tokens, usage.cache_read_tokens
 
 
 def _union(

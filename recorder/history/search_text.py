@@ -17,9 +17,16 @@ ROLES = {
     "ApiError": "assistant",
     "ToolCall": "tool",
     "LocalCommand": "tool",
+    "Compaction": "summary",
 }
-TABLES = {"user": "conversation", "assistant": "conversation", "tool": "tool_text"}
-FIELDS = ("text", "command", "input", "output")
+# A summary repeats the conversation, and so ranks with tools, after it.
+TABLES = {
+    "user": "conversation",
+    "assistant": "conversation",
+    "tool": "tool_text",
+    "summary": "tool_text",
+}
+FIELDS = ("text", "command", "input", "output", "summary")
 # Each of these characters is a word, so that a query of any length is a phrase.
 UNSPACED = {
     "Thai and Lao": "\u0e00-\u0eff",

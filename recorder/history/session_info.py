@@ -51,7 +51,7 @@ class Filters(NamedTuple):
     # Text within the project's folder, in any letter case.
     project: str | None = None
     source: str | None = None
-    # Timestamps, or dates in UTC. `until` is the first moment that is left out.
+    # Timestamps, as the clock writes them. `until` is the first moment that is left out.
     since: str | None = None
     until: str | None = None
     # These two concern messages, and so only a search.
@@ -92,5 +92,6 @@ WITH_SUBAGENTS = """
     WITH RECURSIVE below (id) AS (
         SELECT :session_id
         UNION SELECT child.id FROM sessions child JOIN below ON child.parent_id = below.id
+        WHERE below.id != ''
     ) SELECT id FROM below
 """

@@ -71,7 +71,10 @@ class History:
         offset: int = 0,
         subagents: bool = False,
     ) -> builtins.list[SessionInfo]:
-        """The sessions that were active in the filters' period, the latest first."""
+        """The sessions that were active in the filters' period, the latest first.
+
+        With `subagents`, all that we keep: also sessions without a message.
+        """
         filters = filters._replace(
             project=project or filters.project, source=source or filters.source
         )
@@ -81,9 +84,9 @@ class History:
         if filters.until:
             conditions += " AND started_at < :until"
         if not subagents:
-            conditions += f" AND {TOP_LEVEL}"
+            conditions += f" AND events AND {TOP_LEVEL}"
         return self._select(
-            f"WHERE events AND {conditions} {NEWEST_FIRST} LIMIT :limit OFFSET :offset",
+            f"WHERE {conditions} {NEWEST_FIRST} LIMIT :limit OFFSET :offset",
             **values,
             since=filters.since,
             until=filters.until,

@@ -1,0 +1,74 @@
+"""Looking into the history that a test has built."""
+
+import io
+
+import zstandard
+
+from recorder.core import places
+from recorder.flows.indexing import catch_up
+from recorder.history.sessions import Filters, open_history
+
+
+def save(*sessions):
+    """Write sessions into their client's folder; returns the first one's path."""
+    paths = [
+        session.save(
+            places.codex_dir() if hasattr(session, "rollout") else places.claude_dir()
+        )
+        for session in sessions
+    ]
+    return paths[0]
+
+
+def index(**options):
+    outcome = catch_up(**options)
+    assert outcome.failures == []
+    return outcome
+
+
+def ask(method, *arguments, **options):
+    """Catch up, then call one method of History."""
+    index()
+    with open_history() as history:
+        return getattr(history, method)(*arguments, **options)
+
+
+def search(query, **filters):
+    return ask("search", query, Filters(**filters))
+
+
+def snippets(query, **filters):
+    return [hit.snippet for hit in search(query, **filters)]
+
+
+def texts(session_id):
+    events = ask("load", session_id).events
+    return [event.text for event in events if hasattr(event, "text")]
+
+
+def unpacked(data):
+    reader = zstandard.ZstdDecompressor().stream_reader(
+        io.BytesIO(data), read_across_frames=True
+    )
+    return reader.read()
+
+
+def traces(text):
+    """The files of the store that hold `text`, as it is or compressed."""
+    found = []
+    for path in filter(lambda path: path.is_file(), places.store().rglob("*")):
+        data = path.read_bytes()
+        pieces = [data, *_frames(data)]
+        if any(text.lower().encode() in piece.lower() for piece in pieces):
+            found.append(path.name)
+    return found
+
+
+def _frames(data):
+    start = data.find(zstandard.FRAME_HEADER)
+    while start >= 0:
+        try:
+            yield zstandard.ZstdDecompressor().decompressobj().decompress(data[start:])
+        except zstandard.ZstdError:
+            yield b""
+        start = data.find(zstandard.FRAME_HEADER, start + 1)
