@@ -55,7 +55,10 @@ REFERENCE = (
 
 
 def named_value(data: bytes, name: str, head: int, start: int) -> tuple[int, int]:
-    """The span of the secret at `start`, whose name begins at `head`; else empty."""
+    """The span of the secret at `start`, whose name begins at `head`.
+
+    Without one, an empty span at the place from which to look on.
+    """
     level = secrecy(name[-NAME_LIMIT:])
     nothing = start, start
     if not level:
@@ -69,7 +72,14 @@ def named_value(data: bytes, name: str, head: int, start: int) -> tuple[int, int
         # In input("Password: "), the quote closes a string.
         if re.match(rb"[,;)\]}]*(?:\s|\Z)|[,)]+[\\\w.(]*\Z|\.\w+\(|\+\w+\+", value):
             return nothing
-        found = is_secret(level, value)
+        # Without a sign between them, a quotation may just follow a word.
+        is_signed = (
+            bool(data[head + len(name) : opening.start()].strip())
+            or data[head - 1 : head] == b"-"
+        )
+        found = is_secret(level, value) and (
+            is_signed or name.isupper() or is_password(value)
+        )
     else:
         pattern = _bare_pattern(level, data, head, start)
         value = _extent(pattern, data, start)
@@ -78,7 +88,9 @@ def named_value(data: bytes, name: str, head: int, start: int) -> tuple[int, int
         place = Place(name, data, head, start, start + len(value))
         found = _is_bare_secret(level, value, place)
     if not found:
-        return nothing
+        # In an unbroken run of names, judging each would cost a window apiece.
+        resume = start + (WINDOW // 2 if len(value) == WINDOW and not opening else 0)
+        return resume, resume
     end = start + len(value)
     while len(value) > WINDOW - 4:
         value = _extent(pattern, data, end)
@@ -143,7 +155,7 @@ def _is_bare_secret(level: int, value: bytes, place: Place) -> bool:
         rb"[=!]=|\|\||\?\?", place.separator
     ):
         return False
-    if place.separator == b":":
+    if place.separator in (b":", b" :"):
         # Minified code and log channels also write name:value.
         return is_password(value) and not re.search(rb"[,;:(){}=]", value.rstrip(b"="))
     if re.match(EXPRESSION, value):
@@ -155,15 +167,33 @@ def _is_bare_secret(level: int, value: bytes, place: Place) -> bool:
             and is_password(value.translate(None, b"([{"))
         ):
             return False
-    if not place.separator.strip():
+    if not place.separator.strip(b" \t-") or place.separator.strip() in (
+        b"->",
+        "→".encode(),
+    ):
+        if re.search(rb"[,\[\]]", value):
+            return False
         is_word = (
             place.is_flag and len(value) > 5 and value.isalpha() and value.islower()
         )
         return (
             is_password(value)
             or (is_word and is_last_word(value))
-            or (name.isupper() and place.ends_line and is_last_word(value))
+            or (
+                name.isupper()
+                and place.ends_line
+                and value.isalpha()
+                and is_last_word(value)
+            )
         )
+    last_part = value.rpartition(b".")[2].decode("latin-1")
+    if (
+        b"." in value
+        and last_part.isalpha()
+        and secrecy(last_part)
+        and not place.is_data
+    ):
+        return False
     if place.is_data or is_mixed(value) or (len(value) >= 20 and is_key(value)):
         return True
     if re.fullmatch(REFERENCE, value):

@@ -30,7 +30,7 @@ def secrecy(name: str) -> int:
     if level:
         return level
     # API_KEY_STAGING, password_for_admin
-    earlier = (_secrecy_of_ending(words[:end]) for end in range(1, len(words)))
+    earlier = (_secrecy_of_ending(words[:end]) for end in range(1, len(words))[-2:])
     level = max(earlier, default=PLAIN)
     if level >= LIKELY:
         return LIKELY if shouted or "for" in words else POSSIBLE

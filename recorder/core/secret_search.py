@@ -134,8 +134,8 @@ def _named(rule: Rule, data: bytes) -> Iterator[Span]:
             continue
         name = match[1].decode("latin-1")
         start, end = named_value(data, name, match.start(1), match.end())
+        covered = end
         if end > start:
-            covered = end
             yield start, end, rule.kind
 
 

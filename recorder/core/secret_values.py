@@ -32,13 +32,20 @@ def is_stand_in(value: bytes) -> bool:
     return (
         not value.strip()
         or value.startswith(MARKER[:-1])
-        or value.lower().decode("latin-1") in vocabulary.STAND_INS
+        or value.lower().rstrip(b": ").decode("latin-1") in vocabulary.STAND_INS
         or bool(re.fullmatch(vocabulary.STAND_IN_PATTERN, value[:WINDOW]))
     )
 
 
 def is_path(value: bytes) -> bool:
     return bool(re.fullmatch(PATH, value[:WINDOW])) and not is_mixed(value)
+
+
+def is_address(value: bytes) -> bool:
+    """A port, a mapping of ports or a folder, which `-p` and `-w` also stand for."""
+    return bool(
+        re.fullmatch(rb"[\d.:,-]+(?:/\w+)?|.*\$.*:.*|[\w-]*/[\w/.-]*", value[:WINDOW])
+    )
 
 
 def is_random(value: bytes) -> bool:
@@ -56,7 +63,7 @@ def is_mixed(value: bytes) -> bool:
     """Random, and in both cases: so no hash, UUID or number."""
     value = value[:WINDOW]
     capitals = len(re.findall(rb"[A-Z]", value))
-    return 0.2 < capitals / len(value) < 0.75 and (
+    return 0.14 < capitals / len(value) < 0.75 and (
         value != value.upper() and is_random(value)
     )
 
@@ -86,8 +93,8 @@ def is_token(value: bytes) -> bool:
     value = value[:WINDOW]
     if len(value) < 8 or b" " in value or is_stand_in(value) or is_path(value):
         return False
-    if re.search(rb"\[.*-.*\]|\\[wdsx]", value):
-        # A regular expression.
+    if re.search(rb"\[.*-.*\]|\\[wdsx]|^[A-Z]+\d?(?:_[A-Z]+\d*){2}", value):
+        # A regular expression, or a constant's name.
         return False
     has_digit = re.search(rb"\d", value) and re.search(rb"[A-Za-z]|\d{12}", value)
     return bool(has_digit or is_random(value) or re.search(rb"[A-Za-z]{24}", value))

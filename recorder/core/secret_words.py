@@ -9,51 +9,18 @@ def _words(text: str) -> frozenset[str]:
 NAME_HINT = (
     "(?:pass(?:w(?:or)?[dt]|phrase|code)?|pwd?|secret|token|key|auth(?:orization)?"
     "|cred(?:ential)?|salt|pepper|sig(?:nature)?|sess(?:ion(?:id)?|id)|\\.sid|cookie"
-    "|bearer|jwt|mnemonic|seed(?:phrase)?|psk|webhook|_pat|pin|otp|cvv|contrasena)s?"
+    "|bearer|jwt|mnemonic|seed(?:phrase)?|psk|webhook|_pat|pin|otp|cvv|contrasena|r\\.login)s?"
 )
 
 # A name that ends so holds a secret, whatever the value looks like.
 SURE_ENDINGS = tuple(
-    [
-        "password",
-        "passwd",
-        "passwort",
-        "passphrase",
-        "passcode",
-        "pwd",
-        "secret",
-        "apikey",
-        "apitoken",
-        "authtoken",
-        "accesstoken",
-        "refreshtoken",
-        "bottoken",
-        "accesskey",
-        "secretkey",
-        "privatekey",
-        "privkey",
-        "masterkey",
-        "encryptionkey",
-        "signingkey",
-        "accountkey",
-        "authkey",
-        "appkey",
-        "licensekey",
-        "sharedkey",
-        "secretkeybase",
-        "clientkeydata",
-        "mnemonic",
-        "seedphrase",
-        "requirepass",
-        "masterauth",
-        "storepass",
-        "keypass",
-        "sshpass",
-        "dbpass",
-        "rootpw",
-        "bindpw",
-        "contrasena",
-    ]
+    _words(
+        """password passwd passwort passphrase passcode pwd secret apikey apitoken
+        authtoken accesstoken refreshtoken bottoken accesskey secretkey privatekey
+        privkey masterkey encryptionkey signingkey accountkey authkey appkey licensekey
+        sharedkey secretkeybase clientkeydata mnemonic seedphrase requirepass masterauth
+        storepass keypass sshpass dbpass rootpw bindpw contrasena"""
+    )
 )
 SURE_WORDS = _words("pass pw psk")
 PHRASE_ENDINGS = ("phrase", "mnemonic")
@@ -61,7 +28,14 @@ PHRASE_ENDINGS = ("phrase", "mnemonic")
 LIKELY_WORDS = _words(
     "token credential credentials creds auth authorization bearer jwt pepper"
 )
-LIKELY_ENDINGS = ("token", "phpsessid", "jsessionid", "connectsid", "subscriptionkey")
+LIKELY_ENDINGS = (
+    "token",
+    "phpsessid",
+    "jsessionid",
+    "connectsid",
+    "subscriptionkey",
+    "sonarlogin",
+)
 NUMBER_WORDS = _words("pin otp totp cvv")
 # With these the value must look random.
 POSSIBLE_WORDS = _words(
@@ -84,7 +58,7 @@ ABOUT_WORDS = _words(
 # Words before "key" or "token" that make it no secret.
 HARMLESS_QUALIFIERS = _words(
     """public pub publishable primary foreign sort partition cache idempotency row
-    object s index lookup group routing map dict hot short unique dedup translation
+    object s index lookup group map dict hot short unique dedup translation
     page next continuation cursor pagination cancellation max min num eos bos pad unk
     sep cls mask start end stop design host gpg issue project site has is use no show
     first second last ask""",
@@ -98,8 +72,8 @@ STAND_INS = _words(
     pwd secret token key apikey api_key api-key value bearer basic example fail""",
 )
 STAND_IN_PATTERN = rb"""(?ix)
-    \$\{.* | \$\(.* | \$[a-z_]+(?-i:[A-Z_0-9]*) | \$\d | \$[a-z_]+(?:::|->).* | \d{1,2}(?:\.\d+)+ | \$env:\w+ | \{\{.* | \#\{.*
-  | \{[a-z_][\w.\[\]'"()]*\}? | \{\d*\} | <[\w -]*>? | <%.* | \[[a-z_ -]*\]
+    \$\{.* | \$\(.* | \$[a-z_]+(?-i:[A-Z_0-9]*) | \$\d | \$[a-z_]+(?:::|->).* | \d{1,2}(?:\.\d+)+ | 0x[\da-f]{1,8} | \$env:\w+ | \{\{.* | \#\{.*
+  | \{[a-z_][\w.\[\]'"()]*\}? | \{\d*\} | <[\w -]*(?:>\]?(?:@.*)?)? | <%.* | \[[a-z_ -]*\]
   | (?:%(?:\(\w+\))?[sdrvq]:?)+ | %\w+% | @?[*x.:\#_?-]+ | (?:\xe2\x80[\xa2\xa6])+
   | [\w-]{0,16}(?:\.\.\.|\xe2\x80\xa6|\*{3,})\w{0,4}
   | (?:[a-z]+[_-]){0,2}(?:your|insert|replace|enter)[a-z]*(?:[ _-][a-z]+)+

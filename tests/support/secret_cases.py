@@ -148,6 +148,35 @@ before <private>{secret_word}⏎{secret_word}</private> after
 before <PRIVATE>{secret_word}
 try acme_live_{a32} instead
 line\nghp_{a36}
+NEO4J_AUTH=neo4j/{secret}
+RUN echo "root:{secret}" | chpasswd
+  routing_key: {h32}
+ldap_bind_pw {secret}
+password <- "{secret}"
+creds = ("ann", "{secret}")
+Authorization: AWS4-HMAC-SHA256 Credential=x, SignedHeaders=host, Signature={h64}
+podman login -p {secret} -u ann registry.example.com
+xfreerdp /u:ann /p:{secret} /v:desk
+token是{h32}
+sl.{w130}
+csk-{l20}{d8}{l20}
+ssh_key: "-----BEGIN OPENSSH PRIVATE KEY-----\\n{b70}\\n{b70}"
+keys/a.pem-1------BEGIN RSA PRIVATE KEY-----⏎keys/a.pem-2-{b64}⏎keys/a.pem-3-{b64}
+[Interface]⏎PrivateKey = {b43}=
+storePassword '{secret}'
+sonar.login={h40}
+<meta-data android:name="com.example.API_KEY" android:value="{a32}"/>
+let api_secret = String::from("{a32}");
+await page.fill("#password", "{secret}")
+twine upload -u ann -p {secret} dist/*
+cqlsh db -u cassandra -p {secret}
+net user ann {secret} /add
+ssh in as deploy, pw {secret}
+user: ann pass: {secret}
+the client secret for the test app is {a32}
+账号 admin，密码 {secret}
+re_{a8}_{a24}
+secret_{a43}
 """
 
 ORDINARY = r"""
@@ -246,6 +275,92 @@ password:⏎  type: string
 token: Token = lexer.next()
 password = models.CharField(max_length=128)
 Set-Cookie: session=${id}; Path=/
+const { password, ...rest } = user;
+password_hash = bcrypt.hashpw(password.encode(), bcrypt.gensalt())
+if (!token || token.length === 0) return null;
+secret = secrets.token_urlsafe(32)
+pub password: String,
+Password string `json:"password"`
+private String apiKey;
+this.token = token;
+const apiKey = req.headers['x-api-key'];
+token: localStorage.getItem("token"),
+password = input.password
+api_key: str | None = None,
+"password": {"type": "string", "minLength": 8}
+password VARCHAR(255) NOT NULL,
+SELECT id FROM users WHERE password = ? AND token = $1
+password: "{{ vault_db_password }}"
+export GITHUB_TOKEN="$(gh auth token)"
+OPENAI_API_KEY=sk-...
+TOKEN_EXPIRY=3600
+"token_type": "Bearer"
+tokenizer = AutoTokenizer.from_pretrained("bert-base-uncased")
+SyntaxError: Unexpected token '<' at position 0
+KeyError: 'access_token'
+duplicate key value violates unique constraint "users_email_key"
+Add a forgot-password link below the password field.
+The API key is read from the environment.
+My password was rejected twice.
+feat(auth): rotate refresh tokens on login
+Merge: {h7} {h7}
+traceparent: 00-{h32}-{h16}-01
+"etag": "{h32}"
+Idempotency-Key: {h8}-{h4}-{h4}-{h4}-{h12}
+github.com/pkg/errors v0.9.1 h1:{b43}=
+SHA256:{b43} ann@laptop (ED25519)
+dist/assets/index-{w8}.js 143.36 kB
+psql -h db -p 5432 -U app
+ssh://git@example.com:2222/ann/shop.git
+curl -u "$USER:$PASS" https://example.com
+primary_key=True, foreign_key="users.id"
+auth: { required: true }
+docker run -u node -p 127.0.0.1:3000:3000 -w /app shop
+mysql -u root -P 3306 shop
+#define ERR_MISSING_SECRET 178
+const hashed = await hashPassword(password);
+if password != confirm_password:
+password: Yup.string().required(),
+token = jwt.encode(claims, settings.SECRET_KEY, algorithm="HS256")
+secret: Secret<String>,
+func New(apiKey string, token string) *Client {
+password = None
+"password": null,
+api_key=os.environ["API_KEY"],
+accessToken: session?.accessToken,
+PASSWORD_RESET_TIMEOUT = 259200
+SECRET_KEY = env("SECRET_KEY")
+token: ${{ github.token }}
+password: !Ref DatabasePassword
+ACCESS_TOKEN=%ACCESS_TOKEN%
+Authorization: Bearer YOUR_API_KEY
+"max_output_tokens": 128000
+tokens: 15234 in, 812 out
+next_page_token = page.next
+Permission denied (publickey,password).
+[sudo] password for ann:
+remote: Invalid username or password.
+401 Unauthorized: token expired at 2026-03-01T10:00:00Z
+Make the password at least 12 characters long.
+The key is idempotency: retries must be safe.
+Store secrets in the vault, never in git.
+✓ rejects a wrong password (12 ms)
+HEAD is now at {h7} Fix token refresh
+"uuid": "{h8}-{h4}-{h4}-{h4}-{h12}"
+"requestId": "req_{a24}"
+checksum = "{h64}"
+pod/auth-service-{h10}-{l5} Running
+arn:aws:secretsmanager:eu-west-1:{d12}:secret:shop/db
+scp -P 2222 ann@db:/srv/a.txt .
+tar -cpzf a.tgz src && cp -p a b
+http://[::1]:8080/health
+npm install @scope/package@1.2.3
+"key": "settings.account.title"
+autocomplete="current-password"
+label: "Confirm password"
+dotnet build /p:Configuration=Release2
+the reset_password `view` returns 404
+api_key - the key of the account
 """
 
 

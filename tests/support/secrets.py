@@ -51,3 +51,13 @@ def _made_up(field, chance):
 
 def github_token(seed=0):
     return fill("ghp_{a36}", seed)[0]
+
+
+def survives(parts, text):
+    """Whether any eight characters in a row of a made-up secret are left."""
+    return any(
+        part[start : start + 8] in text
+        for part in parts
+        if len(part) > 4
+        for start in range(max(len(part) - 7, 1))
+    )
