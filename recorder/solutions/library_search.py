@@ -6,11 +6,11 @@ from recorder.solutions import library_postings, ranker
 from recorder.solutions.engines import Connection
 from recorder.solutions.ranker_copies import are_copies
 from recorder.solutions.ranker_documents import Document
-from recorder.solutions.ranker_features import Query
+from recorder.solutions.ranker_features import NEIGHBOURS, Neighbours, Query
 
 # These bound a search, whatever the size of the library.
 POSTINGS_READ = 10_000
-SHORT_LIST = 30
+SCORED = 12
 COPIES_READ = 4
 RESULT_LIMIT = 500
 
@@ -24,6 +24,7 @@ class Candidate:
         self.failed = standing < 0
         self.standing = -1 / standing if self.failed else standing
         self.document = Document.decode(text)
+        self.cosine = 0.0
         self.similarity = 0.0
 
     def merit(self) -> tuple[float, float, int]:
@@ -42,16 +43,16 @@ def search(
     query = weigh(connection, text)
     if limit < 1 or not query.frequencies:
         return {}
-    length = max(SHORT_LIST, 2 * limit) + len(excluded)
-    candidates = short_list(connection, query, length)
-    scorer = ranker.Scorer(query, _one_of_each(candidates))
+    wanted = max(SCORED, 2 * limit) + len(excluded)
+    candidates = short_list(connection, query, wanted + NEIGHBOURS)
+    near = neighbours(candidates)
     groups: dict[int, list[Candidate]] = {}
-    for candidate in candidates:
-        candidate.similarity = scorer.similarity(candidate.document)
+    for candidate in candidates[:wanted]:
+        candidate.similarity = ranker.similarity(query, candidate.document, near)
         if candidate.similarity >= min_similarity:
             groups.setdefault(candidate.leader, []).append(candidate)
     for copy in _other_copies(connection, groups):
-        copy.similarity = scorer.similarity(copy.document)
+        copy.similarity = ranker.similarity(query, copy.document, near)
         groups[copy.leader].append(copy)
     chosen = [
         _spokesman(allowed)
@@ -59,7 +60,7 @@ def search(
         if (allowed := [member for member in group if member.number not in excluded])
     ]
     offered = [member for member in chosen if member.similarity >= min_similarity]
-    return {member.number: member.similarity for member in _best(offered, limit)}
+    return {best.number: round(best.similarity, 4) for best in _best(offered, limit)}
 
 
 def weigh(connection: Connection, text: str) -> Query:
@@ -71,10 +72,23 @@ def weigh(connection: Connection, text: str) -> Query:
 
 
 def short_list(connection: Connection, query: Query, length: int) -> list[Candidate]:
+    """The documents nearest to the query, nearest first."""
     sums = library_postings.accumulate(connection, query.factors, _shares(query))
-    numbers = [number for _, number in nlargest(length, zip(sums.values(), sums))]  # noqa: B905
+    best = nlargest(length, zip(sums.values(), sums, strict=True))
     statement = f"SELECT {COLUMNS} FROM documents WHERE number IN [?]"
-    return [Candidate(*row) for row in sorted(connection.rows(statement, numbers))]
+    rows = connection.rows(statement, [number for _, number in best])
+    candidates = [Candidate(*row) for row in rows]
+    for candidate in candidates:
+        candidate.cosine = query.cosine(candidate.document)
+    return sorted(candidates, key=lambda found: (-found.cosine, -found.number))
+
+
+def neighbours(candidates: list[Candidate]) -> Neighbours:
+    """The nearest of each set of copies."""
+    nearest: dict[int, tuple[float, Document]] = {}
+    for candidate in candidates:
+        nearest.setdefault(candidate.leader, (candidate.cosine, candidate.document))
+    return list(nearest.values())
 
 
 def _shares(query: Query) -> dict[str, float]:
@@ -88,10 +102,6 @@ def _shares(query: Query) -> dict[str, float]:
         shares[term] = min(1.0, allowance / frequency)
         left -= min(allowance, frequency)
     return shares
-
-
-def _one_of_each(candidates: list[Candidate]) -> list[Document]:
-    return list({member.leader: member.document for member in candidates}.values())
 
 
 def _other_copies(

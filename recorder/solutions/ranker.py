@@ -1,12 +1,26 @@
-"""How similar a report is to a request, and how much it is trusted."""
+"""How similar a report is to a request, and how much it is trusted.
+
+Similarity is a logistic score of the features, in which 0.3 and 0.5 stand for set rates
+of false offers. What is enough depends on the situation: two shared rare words settle
+it for a short request and a small library, and are chance among thousands of reports.
+So each situation has its weights, and those between two are blended.
+"""
+
+from math import exp, log
 
 from recorder.solutions.ranker_documents import Document
-from recorder.solutions.ranker_features import Query
+from recorder.solutions.ranker_features import Neighbours, Query, features
+from recorder.solutions.ranker_quotations import quotation
+from recorder.solutions.ranker_weights import WEIGHTS
 
 OUTCOMES = {"verified": 1.0, "unverified": 0.95, "failed": 0.7, "abandoned": 0.65}
 VOTE_REACH = 0.3
 # Imagined votes, half up and half down, so that a few real ones move little.
 NEUTRAL_VOTES = 3
+SMALL_LIBRARY, LARGE_LIBRARY = 60, 3_000
+SHORT_REQUEST, LONG_REQUEST = 14, 28
+# A request must say about this much, in rare words, to be offered anything.
+SPECIFIC_ENOUGH = 0.9
 
 
 def standing(outcome: str, upvotes: int, downvotes: int) -> float:
@@ -15,9 +29,30 @@ def standing(outcome: str, upvotes: int, downvotes: int) -> float:
     return OUTCOMES[outcome] * (1 + VOTE_REACH * balance)
 
 
-class Scorer:
-    def __init__(self, query: Query, neighbours: list[Document]) -> None:
-        self._query = query
+def situations(query: Query) -> dict[str, float]:
+    """How far each situation applies; the shares add up to 1."""
+    large = _between(query.library_size, SMALL_LIBRARY, LARGE_LIBRARY)
+    long = _between(len(query.counts), SHORT_REQUEST, LONG_REQUEST)
+    return {
+        "short_request": (1 - large) * (1 - long),
+        "long_request": (1 - large) * long,
+        "large_library": large,
+    }
 
-    def similarity(self, document: Document) -> float:
-        return round(min(1.0, self._query.cosine(document)), 4)
+
+def similarity(query: Query, document: Document, neighbours: Neighbours) -> float:
+    measured = features(query, document, neighbours)
+    odds = sum(
+        share * weight * measured[name]
+        for situation, share in situations(query).items()
+        for name, weight in WEIGHTS[situation].items()
+    )
+    score = 1 / (1 + exp(-odds))
+    if query.whole_mass < SPECIFIC_ENOUGH:
+        score *= 0.29
+    # Among quotations of equal worth, the score still decides the order.
+    return max(score, quotation(query, document) * (0.98 + 0.02 * score))
+
+
+def _between(value: int, low: int, high: int) -> float:
+    return min(1.0, log(max(value, low) / low) / log(high / low))

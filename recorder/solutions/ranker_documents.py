@@ -4,13 +4,12 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
-from math import hypot, log
+from math import hypot, log, sqrt
 from typing import Any, Self
 
 from recorder.core.events import Json
 from recorder.solutions.terms import terms
-from recorder.solutions.terms_lexicon import SHARES, kind_of, lexicon
+from recorder.solutions.terms_lexicon import lexicon
 
 # Raise it when the same text would give other terms or weights: indexes are rebuilt.
 ANALYSIS_VERSION = 1
@@ -20,7 +19,10 @@ FIELD_LIMIT = 6_000
 TERM_LIMIT = 200
 ERROR_LINES = 12
 ERROR_LIMIT = 300
-TITLE_WEIGHT = 2.0
+TITLE_WEIGHT = 1.7
+REPEAT_WEIGHT = 0.5
+BODY_REACH = 2.5
+SHORT_TITLE = 5
 # The words that every compiled plan and error line has.
 LABELS = r"(?m)^\d+\. (?:\w+: )?|\b(?:skills|decisions|outcome|errors): "
 ERROR_LABEL = r"^\[Turn \d+\] \w+: "
@@ -71,17 +73,16 @@ def split_title(text: str) -> tuple[str, str]:
     return title[:cut], f"{title[cut:]}\n{rest}"
 
 
-@lru_cache(1 << 16)
-def prior(term: str) -> float:
-    """How much a term tells, before any library is known: 1 for a rare word."""
-    return log(SHARES[kind_of(term)]) / log(SHARES["rare"])
-
-
-def count_terms(title_terms: list[str], others: list[str]) -> dict[str, float]:
-    """Repeats count less and less."""
-    counts = Counter(others)
-    counts.update(title_terms * int(TITLE_WEIGHT))
-    return {term: 1 + log(count) for term, count in counts.items()}
+def weigh_terms(title_terms: list[str], others: list[str]) -> dict[str, float]:
+    """Repeats count less and less, and no length of text drowns the title."""
+    weights = {term: 1 + log(count) for term, count in Counter(others).items()}
+    title = dict.fromkeys(title_terms)
+    room = BODY_REACH * sqrt(max(len(title), SHORT_TITLE))
+    if (length := hypot(*weights.values())) > room:
+        weights = {term: weight * room / length for term, weight in weights.items()}
+    for term in title:
+        weights[term] = TITLE_WEIGHT + weights.get(term, 0) * REPEAT_WEIGHT
+    return weights
 
 
 def describe(report: Json) -> Document:
@@ -91,8 +92,7 @@ def describe(report: Json) -> Document:
     plan = re.sub(LABELS, " ", _text(report.get("execution_plan")))
     others = terms("\n".join([rest, plan, *_details(report)]))
     others += (term for error in errors for term in error)
-    counts = count_terms(title_terms, others)
-    weights = {term: count * prior(term) for term, count in counts.items()}
+    weights = weigh_terms(title_terms, others)
     if len(weights) > TERM_LIMIT:
         needed = set(title_terms).union(*errors)
         heaviest = sorted(weights, key=weights.__getitem__, reverse=True)[:TERM_LIMIT]

@@ -1,46 +1,157 @@
 """A query, and the measures of how well a document answers it."""
 
-from math import hypot, log
+from functools import cached_property
+from itertools import pairwise
+from math import hypot, log, log1p, sqrt
 
+from recorder.solutions.ranker_copies import title_overlap
 from recorder.solutions.ranker_documents import (
     FULL_WEIGHT,
+    TITLE_WEIGHT,
     Document,
-    count_terms,
     split_title,
+    weigh_terms,
 )
 from recorder.solutions.terms import terms
-from recorder.solutions.terms_lexicon import SHARES, kind_of
+from recorder.solutions.terms_lexicon import KINDS, kind_of
 
 # Of a long text we read the start and the end, where a traceback names its error.
 HEAD, TAIL = 3_000, 1_000
-TERM_LIMIT = 96
 # The lexicon's guess at how common a term is counts as much as this many reports.
 PRIOR_REPORTS = 100
+# A neighbour with such a title is the same task again, and so no rival.
+SAME_TASK = 0.6
+NEIGHBOURS = 20
+RIVAL_CAP = 0.5
 
 
 class Query:
     def __init__(self, text: str) -> None:
         if len(text) > HEAD + TAIL:
             text = f"{text[:HEAD]}\n{text[-TAIL:]}"
+        self.text = text
         self.title, rest = split_title(text)
-        title_terms = terms(self.title)
-        self.title_terms = list(dict.fromkeys(title_terms))
-        self.counts = count_terms(title_terms, terms(rest))
+        self.title_terms = terms(self.title)
+        self.counts = weigh_terms(self.title_terms, terms(rest))
         self.frequencies: dict[str, int] = {}
-        self.size = 0
+        self.library_size = 0
+        # About 1 for a word that few reports have, and near 0 for one that most have.
         self.rarity: dict[str, float] = {}
         self.factors: dict[str, float] = {}
 
-    def weigh(self, frequencies: dict[str, int], size: int) -> None:
-        self.frequencies, self.size = frequencies, size
+    def weigh(self, frequencies: dict[str, int], library_size: int) -> None:
+        self.frequencies, self.library_size = frequencies, library_size
+        reports = library_size + PRIOR_REPORTS
+        rarest = log(reports / (PRIOR_REPORTS * KINDS["rare"].share))
         for term in self.counts:
-            expected = PRIOR_REPORTS * SHARES[kind_of(term)]
-            seen = frequencies.get(term, 0)
-            self.rarity[term] = log((size + PRIOR_REPORTS) / (seen + expected))
-        weights = {t: count * self.rarity[t] for t, count in self.counts.items()}
+            expected = PRIOR_REPORTS * KINDS[kind_of(term)].share
+            holders = min(frequencies.get(term, 0), library_size) + expected
+            self.rarity[term] = log(reports / holders) / rarest
+        weights = {term: self.counts[term] * self.rarity[term] for term in self.counts}
         length = hypot(*weights.values()) * FULL_WEIGHT
         self.factors = {term: weight / length for term, weight in weights.items()}
 
     def cosine(self, document: Document) -> float:
         weights = document.weights
-        return sum(f * weights[t] for t, f in self.factors.items() if t in weights)
+        return sum(
+            factor * weights[term]
+            for term, factor in self.factors.items()
+            if term in weights
+        )
+
+    def mass(self, among: list[str]) -> float:
+        """How much the query says with these terms: about 1 for each rare word."""
+        return sum(self.rarity[term] ** 2 for term in among if term in self.rarity)
+
+    @cached_property
+    def whole_mass(self) -> float:
+        return sum(rarity**2 for rarity in self.rarity.values())
+
+    @cached_property
+    def pairs(self) -> list[tuple[str, str]]:
+        return sorted(_pairs(self.title_terms))
+
+    @cached_property
+    def grams(self) -> set[str]:
+        return _grams(self.title)
+
+
+Neighbours = list[tuple[float, Document]]
+
+
+def features(
+    query: Query, document: Document, neighbours: Neighbours
+) -> dict[str, float]:
+    """`neighbours` are the nearest documents with their cosines, nearest first."""
+    rivals = [
+        min(cosine, RIVAL_CAP)
+        for cosine, other in neighbours[:NEIGHBOURS]
+        if other is not document and title_overlap(document, other) < SAME_TASK
+    ]
+    asked = list(dict.fromkeys(query.title_terms))
+    answered = [term for term in asked if term in document.weights]
+    grams = _grams(document.title)
+    return {
+        "constant": 1.0,
+        "cosine": sqrt(query.cosine(document)),
+        "evidence": log1p(_evidence(query, document)),
+        "specificity": min(query.whole_mass, 2.5),
+        "request_covered": query.mass(answered) / (query.mass(asked) or 1),
+        "title_covered": _title_covered(query, document),
+        "topics_lacking": log1p(_topics_lacking(query, document)),
+        "shared_names": log1p(_shared_names(query, document)),
+        "spelling": 2 * len(grams & query.grams) / (len(grams) + len(query.grams) or 1),
+        "rival": sum(rivals[:1]),
+        "crowd": sum(rivals[1:]) / (NEIGHBOURS - 1),
+    }
+
+
+def _evidence(query: Query, document: Document) -> float:
+    """The rare words that are shared, each as far as it matters on both sides."""
+    prominent = 0.75 * max(document.weights.values(), default=0)
+    return sum(
+        query.rarity[term] ** 2
+        * (count / TITLE_WEIGHT)
+        * min(1, document.weights[term] / prominent)
+        for term, count in query.counts.items()
+        if term in document.weights
+    )
+
+
+def _title_covered(query: Query, document: Document) -> float:
+    whole = covered = 0.0
+    for term in document.title_terms:
+        meaning = KINDS[kind_of(term)].meaning
+        whole += meaning
+        covered += meaning * (term in query.counts)
+    return covered / (whole + 0.3)
+
+
+def _topics_lacking(query: Query, document: Document) -> int:
+    return sum(
+        kind_of(term) == "topic" and term not in query.counts
+        for term in document.title_terms
+    )
+
+
+def _shared_names(query: Query, document: Document) -> float:
+    """Two words side by side, as in "activity feed", are one thing in common, not two.
+
+    Other work on the same thing shares just such a name.
+    """
+    pairs = _pairs(document.title_terms)
+    return sum(
+        min(query.rarity[first], query.rarity[second])
+        for first, second in query.pairs
+        if (first, second) in pairs
+    )
+
+
+def _pairs(sequence: list[str]) -> set[tuple[str, str]]:
+    return {(min(pair), max(pair)) for pair in pairwise(sequence)}
+
+
+def _grams(title: str) -> set[str]:
+    text = f" {' '.join(title.lower().split())} "
+    length = 3 if text.isascii() else 2
+    return {text[start : start + length] for start in range(len(text) - length + 1)}

@@ -4,14 +4,19 @@ import re
 from functools import cache, lru_cache
 from unicodedata import normalize
 
-from recorder.solutions.terms_lexicon import lexicon
+from recorder.solutions.terms_lexicon import kind_of, lexicon
 from recorder.solutions.terms_stems import stem
 
 WORD_LIMIT = 40
+KEYWORD_LIMIT = 4
 LONGEST_CHINESE_ENTRY = 6
 # Scripts written without spaces. Large ranges in a pattern are slow to compile.
 FIRST_UNSPACED = "\u2e80"
 CACHED_WORDS = 1 << 16
+
+Terms = tuple[str, ...]
+# Its terms, its stem, and whether a phrase may begin with it.
+Word = tuple[Terms, str, bool]
 
 
 @cache
@@ -28,15 +33,26 @@ def terms(text: str) -> list[str]:
     words = [_word(word) for word in _patterns()[0].findall(text)]
     found: list[str] = []
     resume = 0
-    for position, (own, _, opening) in enumerate(words):
+    for position, (own, _, opens_phrase) in enumerate(words):
         if position < resume:
             continue
-        if opening:
-            roots = [word[1] for word in words[position + 1 : position + 3]]
-            own, length = _phrase(opening, *roots) or (own, 1)
+        if opens_phrase and (phrase := _phrase(*words[position : position + 3])):
+            own, length = phrase
             resume = position + length
         found += own
     return found
+
+
+def is_keywords(text: str) -> bool:
+    """Whether the text is a few words that each name something, with no sentence around."""
+    words = text.split()
+    return len(words) <= KEYWORD_LIMIT and all(map(_is_keyword, words))
+
+
+def _is_keyword(word: str) -> bool:
+    if not word.isascii() and word not in lexicon().meanings and len(word) > 2:
+        return False
+    return any(kind_of(term) != "generic" for term in terms(word))
 
 
 def _plain(text: str) -> str:
@@ -46,32 +62,37 @@ def _plain(text: str) -> str:
 
 
 @lru_cache(CACHED_WORDS)
-def _phrase(*roots: str) -> tuple[tuple[str, ...], int] | None:
-    for length in range(len(roots), 1, -1):
-        meaning = lexicon().by_stem("_".join(roots[:length]))
-        if meaning is not None:
-            return meaning, length
+def _phrase(*words: Word) -> tuple[Terms, int] | None:
+    """The terms of the phrase that the words begin with, and its number of words."""
+    for length in range(len(words), 1, -1):
+        parts = words[:length]
+        meaning = lexicon().by_stem("_".join(root for _, root, _ in parts))
+        if meaning is None:
+            continue
+        # "API key" is still about an API, but "log in" is not about a log.
+        if meaning and all(own for own, _, _ in parts):
+            meaning += tuple(term for own, _, _ in parts for term in own)
+        return tuple(dict.fromkeys(meaning)), length
     return None
 
 
 @lru_cache(CACHED_WORDS)
-def _word(word: str) -> tuple[tuple[str, ...], str, str]:
-    """Its terms, its stem, and its stem again if a phrase may begin with it."""
+def _word(word: str) -> Word:
     if not word.isascii():
         if max(word) >= FIRST_UNSPACED:
-            return _unspaced(word), word, ""
-        return (word.casefold()[:WORD_LIMIT],), word, ""
+            return _unspaced(word), word, False
+        return (word.casefold()[:WORD_LIMIT],), word, False
     if len(word) > WORD_LIMIT:
-        return (), "", ""
+        return (), "", False
     lower = word.lower()
     if "'" in lower:
         lower = "not" if lower.endswith("n't") else lower.partition("'")[0]
     root = stem(lower)
     starts = any(map(lexicon().starts_phrase, {lower, root, root + "e"}))
-    return _english(word, lower, root), root, root if starts else ""
+    return _english(word, lower, root), root, starts
 
 
-def _english(word: str, lower: str, root: str) -> tuple[str, ...]:
+def _english(word: str, lower: str, root: str) -> Terms:
     known = lexicon().meanings.get(lower)
     if known is None:
         known = lexicon().by_stem(root)
@@ -86,7 +107,7 @@ def _english(word: str, lower: str, root: str) -> tuple[str, ...]:
     return (root, *terms(" ".join(part for part in parts if len(part) > 1)))
 
 
-def _unspaced(run: str) -> tuple[str, ...]:
+def _unspaced(run: str) -> Terms:
     """The longest known words, and for the rest each character and each pair."""
     meanings = lexicon().meanings
     found: list[str] = []

@@ -8,22 +8,32 @@ below it; under a kind that ends in `words`, each word is a meaning of its own.
 
 import os
 from bisect import bisect_left
-from functools import cache
+from functools import cache, lru_cache
 from zlib import crc32
 
 from recorder.solutions.terms_stems import stem
 
 FOLDER = os.path.join(os.path.dirname(__file__), "lexicon")
-# The share of all reports that is expected to have a term of each kind.
-SHARES = {
-    "generic": 0.30,
-    "common": 0.06,
-    "technology": 0.04,
-    "topic": 0.012,
-    "number": 0.08,
-    "character": 0.15,
-    "pair": 0.03,
-    "rare": 0.012,
+
+
+class Kind:
+    def __init__(self, share: float, meaning: float) -> None:
+        # The share of all reports that is expected to have such a term.
+        self.share = share
+        # How much such a term says about what a task is.
+        self.meaning = meaning
+
+
+KINDS = {
+    "generic": Kind(0.30, 0.05),
+    "common": Kind(0.06, 0.35),
+    "technology": Kind(0.04, 0.5),
+    "topic": Kind(0.012, 1.0),
+    # The kinds of what the lexicon lacks.
+    "number": Kind(0.08, 0.2),
+    "character": Kind(0.15, 0.1),
+    "pair": Kind(0.03, 0.5),
+    "rare": Kind(0.012, 1.0),
 }
 
 
@@ -80,6 +90,7 @@ def lexicon() -> Lexicon:
     return Lexicon("\n" + "\n".join(texts))
 
 
+@lru_cache(1 << 16)
 def kind_of(term: str) -> str:
     if kind := lexicon().kinds.get(term):
         return kind
