@@ -26,7 +26,9 @@ NAMES = [
 def describe(figure: Figure) -> str:
     line = f"{figure.name:<66} {figure.value:>9.4g} {figure.unit:<6}"
     if figure.baseline:
-        line += f" {figure.baseline_name} {figure.baseline:.4g}, ratio {figure.judged:.2f}"
+        line += (
+            f" {figure.baseline_name} {figure.baseline:.4g}, ratio {figure.judged:.2f}"
+        )
     if figure.at_most is not None:
         line += f" (at most {figure.at_most:g})"
     if figure.at_least is not None:

@@ -70,6 +70,7 @@ def run_process(
     *,
     stdin: bytes = b"",
     cwd: Path | None = None,
+    pass_fds: Sequence[int] = (),
 ) -> Run:
     """Time one whole process, which must succeed."""
     with tempfile.NamedTemporaryFile("r") as report:
@@ -80,6 +81,7 @@ def run_process(
             input=stdin,
             cwd=cwd or env["HOME"],
             capture_output=True,
+            pass_fds=pass_fds,
         )
         if result.returncode:
             raise RuntimeError(f"{command} failed: {result.stderr.decode()[-2000:]}")

@@ -1,6 +1,5 @@
-# shellcheck shell=sh disable=SC2034
-# Sets $root (the plugin), $store and $python (empty until we are set up), with no fork.
-root=${root:-${0%/*}/..}
+# shellcheck shell=sh disable=SC2034,SC2154
+# From $root (the plugin), sets $store and $python (empty until we are set up), with no fork.
 store=${SESSION_RECORDER_HOME:-${XDG_DATA_HOME:-$HOME/.local/share}/session-recorder}
 case $store in \~/*) store=$HOME/${store#??} ;; esac
 python=

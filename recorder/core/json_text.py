@@ -1,7 +1,11 @@
 """JSON as clients write it."""
 
 import json
+from contextlib import suppress
 from typing import Any
+
+# json would hold a second copy of such a text, at up to four bytes a character.
+LARGE = 2_000_000
 
 
 def loads(raw: bytes) -> Any:
@@ -9,6 +13,12 @@ def loads(raw: bytes) -> Any:
 
     Raises ValueError, also for nesting past the interpreter's limit.
     """
+    if len(raw) > LARGE:
+        from msgspec import DecodeError
+        from msgspec.json import decode
+
+        with suppress(DecodeError, ValueError, RecursionError):
+            return decode(raw)
     try:
         value = json.loads(raw.decode("utf-8-sig", "replace"))
         return _whole(value) if b"\\ud" in raw or b"\\uD" in raw else value

@@ -5,7 +5,7 @@ the commit, so a kill at any point leaves the batch either undone or recognisabl
 """
 
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 from recorder.core import events
@@ -87,20 +87,24 @@ class Batch:
         self.recorded = False
 
     def run(self, deliveries: list[inbox.Delivery]) -> None:
-        opened = False
-        for delivery, payload in _whole(deliveries):
-            if not opened:
-                self._open(delivery, payload)
-                opened = True
-            self.taken.append(delivery)
-            if delivery.mark not in self.session.applied:
-                self._apply_or_set_aside(delivery, payload)
+        for delivery in deliveries:
+            self._take(delivery)
         if self.recorded:
             self._commit()
         for delivery in self.taken:
             delivery.path.unlink(missing_ok=True)
         if self.recorded:
             write_log(self.journal, self.session)
+
+    def _take(self, delivery: inbox.Delivery) -> None:
+        """One payload is in memory at a time."""
+        if not (payload := delivery.payload()):
+            return
+        if not self.taken:
+            self._open(delivery, payload)
+        self.taken.append(delivery)
+        if delivery.mark not in self.session.applied:
+            self._apply_or_set_aside(delivery, payload)
 
     def _open(self, delivery: inbox.Delivery, payload: Json) -> None:
         session = self.journal.session(self.session_id)
@@ -231,9 +235,3 @@ class Batch:
                 offering.adopt(journal, session.id, name, task)
             for kind, task in self.jobs:
                 journal.owe(session.id, kind, task)
-
-
-def _whole(deliveries: list[inbox.Delivery]) -> Iterator[tuple[inbox.Delivery, Json]]:
-    for delivery in deliveries:
-        if payload := delivery.payload():
-            yield delivery, payload

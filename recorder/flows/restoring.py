@@ -1,10 +1,14 @@
-"""After library.db was set aside as damaged, the journal's reports go back into it."""
+"""Mending the library, which a hook has no time for."""
 
 from recorder.core import places
+from recorder.solutions.library import open_library
 from recorder.store.files import write_private
 
 
 def restore_library() -> None:
+    """Opening it rebuilds an index that an upgrade has outdated. After it was set aside
+    as damaged, the journal's reports go back in."""
+    open_library().close()
     damaged = max(
         (path.name for path in places.store().glob("library.db.damaged-*")), default=""
     )
@@ -13,7 +17,6 @@ def restore_library() -> None:
         return
     from recorder.flows.finishing import solution_of
     from recorder.recording.journal import open_journal
-    from recorder.solutions.library import open_library
 
     with open_journal() as journal, open_library() as library:
         library.put_many(map(solution_of, journal.reports()))

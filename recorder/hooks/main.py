@@ -1,4 +1,4 @@
-"""Where hooks/record enters Python. Nothing here may disturb the user's session."""
+"""Where hooks/record.sh enters Python. Nothing here may disturb the user's session."""
 
 import json
 import os
@@ -19,7 +19,7 @@ HANDLERS = {
 }
 # Under the client's own timeout, which it would show as an error.
 PATIENCE_SECONDS = 5
-# Any status but 0 has hooks/record start the worker, so a crash or a kill does too.
+# Any status but 0 has hooks/record.sh start the worker, so a crash or a kill does too.
 START_WORKER = 3
 
 

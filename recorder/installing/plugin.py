@@ -17,7 +17,6 @@ from recorder.store.files import replacing
 MARKETPLACE = "session-recorder"
 PLUGIN = f"session-recorder@{MARKETPLACE}"
 PARTS = (".claude-plugin", "hooks", "references", "skills")
-PROGRAMS = ("record", "command")
 TIMEOUT_SECONDS = 120
 
 
@@ -37,7 +36,7 @@ def copy(target: Path) -> None:
             wanted.add(copied)
             with replacing(copied) as file:
                 file.write(path.read_bytes())
-                os.fchmod(file.fileno(), 0o700 if path.name in PROGRAMS else 0o600)
+                os.fchmod(file.fileno(), 0o700 if path.name == "command" else 0o600)
     point_at_this_python(pointer)
     for path in list(target.rglob("*")):
         if path.is_file() and path not in wanted:

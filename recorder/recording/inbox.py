@@ -1,7 +1,7 @@
 """The inbox: one private file for each hook payload, until a drain has applied it.
 
 A file is a header of NUL-ended fields, then the payload. `.order` lists the names as
-they arrived, since file times are coarse and clocks jump. hooks/record writes both.
+they arrived, since file times are coarse and clocks jump. hooks/record.sh writes both.
 """
 
 import os

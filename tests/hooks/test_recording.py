@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import stat
-import subprocess
 
 import pytest
 import yaml
@@ -19,7 +18,7 @@ from tests.support.hooks import (
     log_of,
     reports_of,
 )
-from tests.support.programs import REPOSITORY
+from tests.support.inbox import run_hook
 
 REQUEST = "Fix the rounding error in the cart total"
 
@@ -213,22 +212,13 @@ def test_the_hooks_own_secrets_are_removed(project, cli):
     assert value.encode() not in bytes_under(project)
 
 
-def run_hook(mode, payload, **variables):
-    return subprocess.run(
-        [REPOSITORY / "hooks/record", mode],
-        input=payload,
-        env=os.environ | variables,
-        capture_output=True,
-    )
-
-
-@pytest.mark.parametrize("mode", ["save", "work", "answer"])
+@pytest.mark.parametrize("event", ["PostToolUse", "Stop", "SessionStart"])
 @pytest.mark.parametrize(
     "payload", [b"", b"[1", b"null", b'{"session_id": 3}', b"[" * 99_999]
 )
-def test_rubbish_disturbs_nobody(project, cli, mode, payload):
+def test_rubbish_disturbs_nobody(project, cli, event, payload):
     session = HookedSession(project)
-    result = run_hook(mode, payload)
+    result = run_hook(event, payload)
     assert (result.returncode, result.stdout, result.stderr) == (0, b"", b"")
     session.prompt(REQUEST)
     cli("sync")
@@ -239,7 +229,9 @@ def test_rubbish_disturbs_nobody(project, cli, mode, payload):
 def test_a_hook_exits_0_when_the_store_cannot_be_made(home):
     (home / "file").touch()
     result = run_hook(
-        "answer", b"{}" + b" " * 200_000, SESSION_RECORDER_HOME=f"{home}/file/x"
+        "UserPromptSubmit",
+        b"{}" + b" " * 200_000,
+        SESSION_RECORDER_HOME=f"{home}/file/x",
     )
     assert (result.returncode, result.stdout, result.stderr) == (0, b"", b"")
 
@@ -255,7 +247,7 @@ def test_without_python_events_wait_for_it(project, home, cli):
         "prompt": REQUEST,
     }
     result = run_hook(
-        "answer",
+        "UserPromptSubmit",
         json.dumps(payload).encode(),
         PATH=str(programs),
         CLAUDE_PROJECT_DIR=str(project),
@@ -271,3 +263,10 @@ def test_a_projects_own_recorder_folder_is_not_imported(project, monkeypatch):
     monkeypatch.chdir(project)
     HookedSession(project, env={"PYTHONPATH": str(project)}).solve()
     assert reports_of(project)
+
+
+def test_a_hook_exits_0_after_an_uninstall(home):
+    assert (
+        run_hook("UserPromptSubmit", b"{}", CLAUDE_PLUGIN_ROOT=str(home)).returncode
+        == 0
+    )

@@ -59,7 +59,7 @@ def test_from_install_to_offer_to_uninstall(tmp_path):
     assert offer.name in sent(claude)
     assert user.json("status")["errors"] == []
 
-    (user.store / "runtime/plugin/hooks/record").write_text("#!/bin/sh\nexit 0\n")
+    (user.store / "runtime/plugin/hooks/record.sh").write_text("#!/bin/sh\nexit 0\n")
     assert (
         user.run("bash", REPOSITORY / "install.sh", "--check", check=False).returncode
         == 1

@@ -6,13 +6,21 @@ import subprocess
 
 from tests.support.programs import REPOSITORY
 
+HOOKS = json.loads((REPOSITORY / "hooks/hooks.json").read_bytes())["hooks"]
+
+
+def run_hook(event, payload, **variables):
+    return subprocess.run(
+        ["/bin/sh", "-c", HOOKS[event][0]["hooks"][0]["command"]],
+        input=payload,
+        env=os.environ | {"CLAUDE_PLUGIN_ROOT": str(REPOSITORY)} | variables,
+        capture_output=True,
+    )
+
 
 def deliver(payload, project):
-    subprocess.run(
-        [REPOSITORY / "hooks/record", "save"],
-        input=json.dumps(payload).encode(),
-        env=os.environ | {"CLAUDE_PROJECT_DIR": str(project)},
-        check=True,
+    run_hook(
+        "PostToolUse", json.dumps(payload).encode(), CLAUDE_PROJECT_DIR=str(project)
     )
 
 

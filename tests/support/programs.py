@@ -19,6 +19,7 @@ needs_samples = pytest.mark.skipif(
 # Taken before any test cleans the environment.
 OUTER_PATH = os.environ.get("PATH", os.defpath)
 IN_CI = bool(os.environ.get("CI"))
+KILLS_WANTED = int(os.environ.get("SESSION_RECORDER_KILLS", 0))
 DOWNLOAD_ENVIRONMENT = {
     name: value
     for name, value in os.environ.items()

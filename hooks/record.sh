@@ -1,15 +1,15 @@
-#!/bin/sh
-# Saves one hook payload in the inbox (see recorder/recording/inbox.py). Then:
+# shellcheck shell=sh
+# Saves one hook payload in the inbox (see recorder/recording/inbox.py). Then, by $mode:
 #   save    nothing more
 #   work    starts the worker, and does not wait
 #   answer  runs the handler, and then the worker if the handler asks for it
-# Users wait on every tool call, so `cat` is the only program that `save` starts.
-trap 'exit 0' EXIT
+# Users wait on every tool call, so the client's own shell reads this file, and `cat` is
+# the only program that `save` starts. hooks.json makes that shell exit 0, come what may.
 exec 2>/dev/null
 umask 077
-mode=$1
+root=$CLAUDE_PLUGIN_ROOT
 # shellcheck source=hooks/locate.sh
-. "${0%/*}/locate.sh"
+. "$root/hooks/locate.sh"
 
 work() {
   trap '' HUP
@@ -30,9 +30,9 @@ echo "$name" >>"$store/inbox/.order"
   printf '%s\0' 1 "$PPID" "$CLAUDE_PROJECT_DIR" "$CLAUDE_CONFIG_DIR" \
     "$TRANSCRIPT_TEMPLATE" "$TRANSCRIPT_OUTPUT_DIR" "$TRANSCRIPT_TOOLS_DIR" >&3
   cat >&3
-  [ "$mode" = save ] && exit
+  [ "${mode-}" = save ] && exit
   [ "$mode" = answer ] && [ -x "$python" ] &&
-    "$python" -I -c 'from recorder.hooks.main import answer; answer()' <&4 && exit
+    "$python" -I -c 'import gc; gc.disable(); from recorder.hooks.main import answer; answer()' <&4 && exit
   work </dev/null >/dev/null 3>&- 4<&-
   exit
 } 3>"$store/inbox/$name" 4<"$store/inbox/$name"
