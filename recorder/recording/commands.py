@@ -44,7 +44,8 @@ FILE_NAME = r"[\w./~@-]+\.[A-Za-z]\w{0,7}"
 SHOWN_LIMIT = 160
 # How the output was trimmed for the model is no part of the work.
 TRIMMING = (
-    r" 2>&1| 2>/dev/null|\s*\|\s*(?:head|tail)(?: -n)?(?: [-+]?\d+)?(?=\s*(?:$|[;&)]))"
+    r""" 2>&1| 2>/dev/null|(?: &&|;) echo ['"]---[^'"\n]{0,40}['"]"""
+    r"|\s*\|\s*(?:head|tail)(?: -n)?(?: [-+]?\d+)?(?=\s*(?:$|[;&)]))"
 )
 
 

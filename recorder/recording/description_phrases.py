@@ -33,11 +33,10 @@ VERBS = frozenset(
 ASKS = (
     r"(?i)\b(?:can|could|would) (?:you|we)\b|\bplease\b|\b(?:i|we)(?:'d| would)? (?:want|need|like)\b"
     r"|\b(?:we|it|you) (?:should|must)\b|\blet'?s\b|\byour (?:task|job|goal)\b|^(?:task|goal):"
-    r"|请(?!求)|帮我|帮忙|麻烦|需要|希望|能不能|^(?:把|给|将|为)"
+    r"|请[^求]|帮我|帮忙|麻烦|需要|希望|能不能|^(?:把|给|将|为)"
     r"|修复|实现|添加|增加|新增|重构|优化|删除|升级|迁移|写一?个|改成|排查"
 )
 QUESTION_WORD = r"(?i)(?:why|how|what|where|when|which|who|is|are|does|should|wouldn't)\b|.*(?:为什么|怎么|如何)"
-QUESTION = rf"{QUESTION_WORD}.*[^.]$|[?？]$"
 # A heading or a finding, which only looks like an order: "Clean decomposition: ...".
 LABEL = r"[A-Z]\w+ [a-z]\w+: [A-Z]|(?:[A-Z]\w+ ?){2,4}$"
 PROBLEM = (

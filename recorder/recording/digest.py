@@ -12,7 +12,7 @@ from recorder.recording.plan_phases import is_looking
 from recorder.recording.prose import clip, unique
 from recorder.recording.task_story import Story
 
-MOST_ERRORS = 200
+MOST_ERRORS = 100
 ERROR_LIMIT = 500
 CLOSING_LIMIT = 600
 

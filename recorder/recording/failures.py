@@ -46,7 +46,7 @@ def read_failure(output: str) -> Failure:
     ][-ENDING_LINES:]
     cause = _cause(patterns.CAUSES, text) or _cause(patterns.HINTS, "\n".join(lines))
     if tests := _failing_tests(text):
-        named = f"{clip(listing(tests, 2), 200)} failed"
+        named = f"{clip(listing(tests, 3), 240)} failed"
         if not cause or tests[0] in cause:
             return Failure(named, "")
         return Failure(f"{named}: {cause}", cause)
@@ -104,6 +104,8 @@ def _cause(rules: Iterable[patterns.Cause], text: str) -> str:
                 found = line
                 if not rule.last:
                     break
+        if found.endswith(":"):
+            found += " " + text.partition(found)[2].strip().partition("\n")[0]
         if found:
             return clip(found, CAUSE_LIMIT)
     return ""

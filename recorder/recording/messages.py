@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from recorder.core.patterns import pattern
 from recorder.recording import description_phrases as phrases
 from recorder.recording import prose
 from recorder.recording.failures import plain, stated_cause
@@ -16,9 +17,9 @@ def goal_of(request: str) -> str:
     """The sentence that asks, with those around it that it needs and has room for."""
     said = _typed_sentences(re.sub(phrases.SKILL_CALL, "", request, count=1))
     cores = [bare(sentence) for sentence in said]
+    if len(said) < 2:
+        return _joined([(said[0], cores[0])]) if said else ""
     scores = [_score(*pair) for pair in zip(said, cores, strict=True)]
-    if not said:
-        return ""
     # People ask at the start or at the end; the middle of a long text was pasted.
     middle = range(4, len(said) - 2) if len(said) > 12 else ()
     best = max(
@@ -99,7 +100,7 @@ def bare(sentence: str) -> str:
     """Without politeness and closing marks."""
     if preamble := re.match(phrases.PREAMBLE, sentence):
         sentence = sentence[preamble.end() :]
-        if re.search(phrases.ASKS, preamble[0]) and re.match(r"[a-z]+ ", sentence):
+        if pattern(phrases.ASKS).search(preamble[0]) and re.match(r"[a-z]+ ", sentence):
             sentence = sentence[0].upper() + sentence[1:]
     ending = re.sub(phrases.POSTSCRIPT, "", sentence[-30:])
     return (sentence[:-30] + ending).rstrip(prose.CLOSING_MARKS + "\\")
@@ -146,14 +147,13 @@ def _score(sentence: str, core: str) -> float:
     if not core or re.match(phrases.ASIDE, core):
         return -1
     is_order = core.partition(" ")[0].lower() in phrases.VERBS
-    if (is_order and not re.match(phrases.LABEL, core)) or re.search(
-        phrases.ASKS, sentence
-    ):
+    is_order = is_order and not re.match(phrases.LABEL, core)
+    if is_order or pattern(phrases.ASKS).search(sentence):
         score = 4.0
-    elif re.search(phrases.QUESTION, sentence):
+    elif sentence.endswith(("?", "？")) or re.match(phrases.QUESTION_WORD, core):
         score = 3
     else:
-        score = 1.5 if re.search(phrases.PROBLEM, sentence) else 0
+        score = 1.5 if pattern(phrases.PROBLEM).search(sentence) else 0
     return min(score, 3) if is_empty(core) else score
 
 

@@ -107,7 +107,7 @@ class _Planner:
         elif is_looking(call):
             if call.fields["ok"] and not detail.get("subagent"):
                 self._look(call)
-        elif call.fields["ok"] or detail["kind"] == "command":
+        elif call.fields["ok"] or detail.get("command"):
             self._act(call)
 
     def on_skill_invoked(self, entry: Entry) -> None:

@@ -10,7 +10,7 @@ from recorder.recording.repairs import told_edit
 from recorder.recording.tool_summaries import CHANGING_TOOL
 
 DETAIL_LIMIT = 1_200
-PART_LIMIT = 700
+PART_LIMIT = 600
 MOST_ACTIONS = 14
 WORTH = ("words", "edit", "act", "read", "look")
 # How the targets of each reading tool are told.

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from recorder.core.entries import Entry
 from recorder.recording import shell
-from recorder.recording.checks import command_key
+from recorder.recording.checks import classify, command_key
 from recorder.recording.commands import read_command, shown
 from recorder.recording.prose import clip, unique
 
@@ -87,7 +87,7 @@ class Repairs:
         for failed, chain in list(self.open.items()):
             before = chain[-1].failure.detail["command"]
             has_options = _has_more_options(command, before)
-            if not (failed <= parts or has_options):
+            if not (failed <= parts or has_options or _tests_more(command, before)):
                 continue
             del self.open[failed]
             if set(re.findall(BYPASS, command)) - set(re.findall(BYPASS, before)):
@@ -111,6 +111,8 @@ def is_draft(path: str) -> bool:
 
 
 def told_edit(path: str, calls: Sequence[Entry], most_gists: int) -> str:
+    if calls[-1].detail.get("deleted"):
+        return f"delete {path}"
     verb = "create" if calls[0].detail.get("created") else "edit"
     gists = unique(call.detail.get("change", "") for call in calls)
     if not gists or not most_gists:
@@ -142,6 +144,14 @@ def _has_more_options(command: str, failed: str) -> bool:
     """`npm install --legacy-peer-deps`. A check with more options may only check less."""
     is_longer = command_key(command).startswith(f"{command_key(failed)} -")
     return is_longer and read_command(failed).role in ("work", "publish")
+
+
+def _tests_more(command: str, failed: str) -> bool:
+    """`pytest` runs all that `pytest tests/test_cart.py` ran."""
+    whole, part = classify(command), classify(failed)
+    start = whole.key.removesuffix(" ./...") + " "
+    is_narrower = part.key.startswith(start) and "=" not in part.key[len(start) :]
+    return whole.kind == part.kind == "test" and is_narrower
 
 
 def _is_extended(command: str, failed: str) -> bool:

@@ -178,6 +178,9 @@ class Facts:
 
     def change(self) -> str:
         call = self.call
+        if call.response.get("type") == "delete":
+            self.detail |= {"deleted": True, "document": ""}
+            return "deleted the file"
         gist = self.detail["change"] = edits.change(call, self.target, self.excerpts)
         self.detail.update(edits.document_detail(call, self.target, self.excerpts))
         parts = edits.replacements(call)

@@ -15,7 +15,7 @@ from recorder.reports.model import Artifact, ArtifactSource, ArtifactType
 MOST_ARTIFACTS = 30
 CONTENT_LIMIT = 20_000
 # For the content of all artifacts together: each has at least an equal share.
-BUDGET = 200_000
+BUDGET = 100_000
 DOCUMENT_LIMIT = 200_000
 # Less than this is a touch to a document, or an answer that the plan holds whole.
 SUBSTANTIAL_CHANGE = 200
@@ -74,6 +74,8 @@ def _documents(story: Story, excerpts: Excerpts) -> Iterator[Found]:
     partial = set()
     for call in story.calls:
         detail = call.detail
+        if not detail.get("paths"):
+            continue
         if "document" in detail:
             texts[detail["paths"][0]] = detail["document"]
             partial.discard(detail["paths"][0])

@@ -19,7 +19,7 @@ MOST_SKILLS = 20
 FILE_LIMIT = 200_000
 CONTENT_LIMIT = 20_000
 # For the content of all skills together.
-BUDGET = 100_000
+BUDGET = 50_000
 SAFE_NAME = r"\w[\w.-]{0,99}"
 FRONT_MATTER = r"(?s)---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)"
 # The client writes into a skill's text where it lies and what it was called with.
@@ -57,6 +57,8 @@ def _skill(name: str, loaded: Json, excerpts: Excerpts, limit: int) -> Skill:
     front_matter = re.match(FRONT_MATTER, text)
     body = text[front_matter.end() :] if front_matter else text
     content = re.sub(ADDITIONS, "", loaded.get("content", "")) or body
+    if _is_linked_outside(directory, excerpts.project):
+        content = ""
     description = _description(front_matter[1]) if front_matter else ""
     content = excerpts.start(content.strip(), limit)
     first_lines = (line for line in prose_lines(content[:2_000]) if line[0] != "#")
@@ -101,6 +103,15 @@ def _find(name: str, directory: str, project: str) -> tuple[Home | None, str]:
             if text := read_within(home.boundary, f"{home.folder}/{file}", FILE_LIMIT):
                 return home, text
     return None, ""
+
+
+def _is_linked_outside(directory: str, project: str) -> bool:
+    """The client follows a repository's link to any file. A report must not carry it off."""
+    file = f"{directory}/SKILL.md"
+    is_in_project = bool(project) and directory.startswith(f"{project}/.claude/")
+    if not is_in_project or directory.startswith(f"{places.claude_dir()}/"):
+        return False
+    return os.path.exists(file) and not read_within(project, file, 1)
 
 
 def _homes(project: str) -> Iterator[Home]:

@@ -157,6 +157,7 @@ def test_a_librarys_own_assertion_is_an_error_like_any_other():
         (GENERIC[9], "TestTotal failed: cart_test.go:9: got 3, want 4"),
         (GENERIC[8], "cart › adds failed: expect(received).toBe(expected) Expected: 4 Received: 3"),
         ("FAILED test_total - assert 3 == 4", "test_total failed: assert 3 == 4"),
+        ("The upload failed for these:\n  logo.png", "The upload failed for these: logo.png"),
         ("out\nerr", "Exit code 1: out / err"),
         ("", "Exit code 1"),
     ],

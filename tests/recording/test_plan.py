@@ -79,5 +79,5 @@ def test_two_thousand_calls_give_a_bounded_plan_in_the_line_format():
     assert all(re.fullmatch(LINE, line) for line in lines)
     assert "src/m0.py" in lines[2]
     assert "src/m499.py" in lines[-3]
-    assert len(report["error_message"].splitlines()) == 200
+    assert len(report["error_message"].splitlines()) == 100
     assert len(str(report)) < 150_000

@@ -69,6 +69,14 @@ def test_a_document_that_was_written_then_edited_shows_its_final_text():
     assert adr["source"] == {"origin": "file", "file_path": "docs/adr/0001-store.md"}
 
 
+def test_a_document_that_was_deleted_is_none():
+    work = Work().write("docs/spec.md", "# Carts")
+    work.call("Edit", response={"type": "delete"}, file_path="/srv/shop/docs/spec.md")
+    report = work.report()
+    assert report["artifacts"] == []
+    assert "delete docs/spec.md" in report["execution_plan"]
+
+
 def test_a_document_written_by_the_shell_counts():
     (spec,) = artifacts(Work().run("cat > docs/spec.md <<'EOF'\n# Carts\nText\nEOF"))
     assert (spec["type"], spec["content"]) == ("design_spec", "# Carts\nText")
@@ -91,7 +99,7 @@ def test_long_documents_are_cut_and_marked_and_the_report_stays_small(count):
     report = work.report()
     assert all(item["content_truncated"] for item in report["artifacts"])
     assert report["artifacts"][0]["content_summary"] == "Part 0"
-    assert len(str(report).encode()) < 700_000
+    assert len(str(report).encode()) < 400_000
     assert github_token() not in str(report)
 
 

@@ -66,7 +66,9 @@ def test_a_repositorys_link_to_outside_files_is_not_followed(home, project, link
     path.symlink_to(home / "private" / link)
     work = Work(project=project).call("Skill", skill="ship")
     work.happen(
-        SkillLoaded(name="ship", directory=str(project / ".claude/skills/ship"))
+        SkillLoaded(
+            name="ship", directory=str(project / ".claude/skills/ship"), content="Tag"
+        )
     )
     assert [(s["description"], s["content"]) for s in work.report()["skills"]] == [
         ("", "")

@@ -98,6 +98,11 @@ def test_the_work_may_be_in_the_command_that_passes(failed, passed):
     assert look_up().work == f"run it as `{passed}`"
 
 
+def test_the_whole_suite_passing_answers_one_files_failure():
+    learn(Work().fail("pytest tests/test_a.py -x", missing()).edit().run("pytest"))
+    assert look_up().work.startswith("edit cart.py")
+
+
 def test_skipping_a_hook_is_no_fix():
     learn(
         Work()
