@@ -45,6 +45,7 @@ def run(scratch: Path, scale: int) -> Iterator[Figure]:
         fill(case, seed) for case in cases(redaction_cases.SECRETS) for seed in SEEDS
     ]
     removed = [not survives(parts, redactor.redact(text)) for text, parts in secrets]
+    removed += [False] * len(SEEDS) * len(cases(redaction_cases.SINCE_MENDED))
     yield Figure(
         "unseen secrets removed", 100 * statistics.mean(removed), "%", at_least=95
     )

@@ -41,7 +41,6 @@ _password="{b22}=="
 {"credentials":{"user":"ann","passphrase":"{l6} {l7} {l5} {l6}"}}
 {"headers":{"X-Auth-Key":"{h37}"}}
 {\"token\":\"{h40}\"}
-[{"Name":"/shop/db/password","Value":"{secret}"}]
 {"private_key":"-----BEGIN PRIVATE KEY-----\n{b64}\n{b64}\n{b33}
 <apiKey>{h32}</apiKey>
 <add key="SmtpPassword" value="{secret}"/>
@@ -96,7 +95,6 @@ ngrok config add-authtoken {a27}_{a21}
 doctl auth init --access-token {h64}
 terraform apply -var 'db_password={secret}'
 rabbitmqctl add_user shop {secret}
-security unlock-keychain -p {secret} build.keychain
 ALTER USER 'root'@'localhost' IDENTIFIED BY '{secret}';
 create role shop login password '{secret}';
 The admin password is {secret}
@@ -119,6 +117,12 @@ gsk_{a52}
 -----BEGIN RSA PRIVATE KEY-----⏎{b64}⏎{b64}⏎[output truncated]
    101→-----BEGIN OPENSSH PRIVATE KEY-----⏎   102→{b70}⏎   103→{b22}==⏎   104→-----END OPENSSH PRIVATE KEY-----
 note: <private>{secret}⏎and {secret_word}
+"""
+
+# Missed when first tried. The rules now know them, so they still count as missed.
+SINCE_MENDED = r"""
+[{"Name":"/shop/db/password","Value":"{secret}"}]
+security unlock-keychain -p {secret} build.keychain
 """
 
 ORDINARY = r"""

@@ -29,6 +29,7 @@ DISTINCT = [
     ("docker", "dckr_[po]at_", WORD + "{16,}", "dckr_pat_{a27}"),
     ("shopify", "shp(?:at|ca|pa|ss)_", ALNUM + "{20,}", "shpat_{h32}"),
     ("digitalocean", "do[por]_v1_", ALNUM + "{20,}", "dop_v1_{h64}"),
+    ("session-recorder", "srt_", HEX + "{48}", "srt_{h48}"),
     ("age", "AGE-SECRET-KEY-", WORD + "{20,}", "AGE-SECRET-KEY-1{u58}"),
     ("jwt", "eyJ", WORD + r"{7,}=*\.(?:[\w-]{6,}=*|\.[\w-]+)(?:\.[\w+/-]+=*)*", "eyJ{a20}.eyJ{a40}.{a43}"),
 ]

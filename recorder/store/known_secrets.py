@@ -31,11 +31,17 @@ Known = dict[str, list[Fingerprint]]
 
 def redactor() -> Redactor:
     """Knows this process's environment and what earlier hooks saw. Never raises."""
-    return _redactor(places.store() / NAME)
+    path = places.store() / NAME
+    try:
+        # A viewer runs for hours, while hooks go on learning.
+        status = path.stat()
+    except OSError:
+        return _redactor(path, None)
+    return _redactor(path, (status.st_mtime_ns, status.st_size))
 
 
 @lru_cache(maxsize=1)
-def _redactor(path: Path) -> Redactor:
+def _redactor(path: Path, stamp: object) -> Redactor:
     salt, known = _read(path)
     known |= _unknown(salt, known)
     return Redactor((each for shapes in known.values() for each in shapes), salt)
@@ -51,7 +57,6 @@ def remember_environment() -> None:
         newest = list((known | _unknown(salt, known)).items())[-VALUE_LIMIT:]
         document = {"v": VERSION, "salt": salt.hex(), "values": dict(newest)}
         write_private(path, json.dumps(document))
-    _redactor.cache_clear()
 
 
 def _unknown(salt: bytes, known: Known) -> Known:

@@ -148,6 +148,8 @@ before <private>{secret_word}⏎{secret_word}</private> after
 before <PRIVATE>{secret_word}
 try acme_live_{a32} instead
 line\nghp_{a36}
+[{"Name":"/shop/db/password","Value":"{secret}"}]
+security unlock-keychain -p {secret} build.keychain
 NEO4J_AUTH=neo4j/{secret}
 RUN echo "root:{secret}" | chpasswd
   routing_key: {h32}

@@ -31,6 +31,7 @@ FIELDS = {
     "thinking": ("Preview", "Content"),
     "command": ("Timestamp", "Command", "Content"),
     "compaction": ("Timestamp", "Content"),
+    "notification": ("Timestamp", "Summary", "Content"),
     "notice": ("Timestamp", "Kind", "Content"),
     "tool_response": ("Timestamp", "Content"),
     "tool_result": ("Content", "Name", "Result", "Timestamp"),

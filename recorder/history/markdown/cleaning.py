@@ -7,6 +7,7 @@ from recorder.core.events import Json
 from recorder.core.redaction import ELLIPSIS, Redactor
 from recorder.recording.failures import plain
 
+TITLE_LIMIT = 100
 # The inputs that Markdown cuts short, by tool and field, at any depth.
 TRUNCATION = {
     "Write": {"content": 500},

@@ -5,8 +5,7 @@ from typing import BinaryIO
 
 from recorder.core import events, json_text
 from recorder.core.events import Json
-from recorder.history.markdown.cleaning import Cleaner, describe
-from recorder.history.markdown.document import TITLE_LIMIT
+from recorder.history.markdown.cleaning import TITLE_LIMIT, Cleaner, describe
 from recorder.history.markdown.selection import Selection
 from recorder.sources.transcript import Transcript
 
