@@ -26,7 +26,7 @@ ERROR_OUTPUT = (
     r"|command not found|No such file|ermission denied|[Ee]xit (?:code|status) [1-9]"
     r"|: \*\*\* |Exception in thread|undefined reference|Cannot find module|ECONN|Uncaught "
 )
-WORK = frozenset({"begin", "chore", "undo", "proceed"})
+WORK = frozenset({"begin", "chore", "undo", "proceed", "project"})
 NAMING = SUBJECT_MATTER | {"verb"}
 TRIAL_PROMPTS = (["test"], ["testing"], ["测试"], ["测试", "一下"])
 
@@ -125,6 +125,8 @@ class Intent:
         if [word.text for part in self.clauses for word in part.words] in TRIAL_PROMPTS:
             return True
         if self.roles & WORK:
+            return False
+        if self.verb and "pointer" in self.roles:
             return False
         named = [word for word in self.words if word.role in SUBJECT_MATTER]
         is_polite = bool(self.roles & COURTESIES) and not self.wants_something

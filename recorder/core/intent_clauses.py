@@ -13,12 +13,28 @@ LEAD_INS = COURTESIES | {
 }
 SUBJECT_MATTER = frozenset({"topic", "part", "common"})
 # After one of these, a word such as "build" or "test" was a noun.
-PREDICATES = frozenset({"works", "still", "auxiliary", "not", "relapse"})
+PREDICATES = frozenset({"works", "still", "auxiliary", "not", "relapse", "approval"})
+FAULT_VERBS = frozenset(
+    ["fails", "failed", "crashes", "crashed", "broke", "breaks", "hangs", "throws"]
+)
 INDIFFERENCE = frozenset(
     {"matter", "need", "care", "mind", "urgent", "important", "关系"}
 )
 MANNERS = frozenset(
-    ["fine", "ok", "okay", "well", "good", "great", "right", "correct", "perfectly", "nicely", "smoothly", "cleanly"]
+    [
+        "fine",
+        "ok",
+        "okay",
+        "well",
+        "good",
+        "great",
+        "right",
+        "correct",
+        "perfectly",
+        "nicely",
+        "smoothly",
+        "cleanly",
+    ]
 )
 PARTICLES = frozenset({"out", "up", "off", "down"})
 # A clause that names more is a description, whatever "works" in it.
@@ -84,9 +100,9 @@ class Clause:
             return ""
         following = rest[1] if len(rest) > 1 else ""
         if rest[0] in VERBS:
-            states = following in PREDICATES or (rest[0], following) == (
-                "chore",
-                "fault",
+            states = following in PREDICATES or rest[:2] == ["chore", "fault"]
+            states = states or (
+                following == "fault" and self.words[self.head + 1].text in FAULT_VERBS
             )
             return "" if states else rest[0]
         if self.words[self.head].text in ("dont", "do", "never"):
@@ -110,7 +126,8 @@ class Clause:
             return verbs[0] if verbs else "verb"
         # "改了还是报错" and "测试通过了" tell of what happened.
         tells = self.roles & {"works", "approval", "relapse", "still", "gone", "thanks"}
-        if "fault" in self.roles and self.order[self.head] not in ("begin", "verb"):
+        is_told = "fault" in self.roles and not self._supposes()
+        if is_told and self.order[self.head] not in ("begin", "verb"):
             return ""
         if tells or not verbs or "not" in self.order[: self.order.index(verbs[0])]:
             return ""
@@ -150,8 +167,8 @@ class Clause:
             return True
         texts = [word.text for word in self.words]
         if self.is_chinese:
-            is_timed = "时" in texts or "时候" in texts
-            is_rule = is_timed and (texts[-1][0] == "时" or "fault" not in self.roles)
+            when = [place for place, text in enumerate(texts) if text in ("时", "时候")]
+            is_rule = bool(when) and "fault" not in self.order[when[0] :]
             return is_rule or texts[0] in ("如果", "万一", "要是")
         is_condition = texts[self.head : self.head + 1] == ["when"]
         return is_condition and not self.roles & {"subject", "pointer"}

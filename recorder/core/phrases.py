@@ -5,13 +5,13 @@ are left out. The longest entry wins. A word in no list is a topic.
 """
 
 ENGLISH = {
-    "greeting": """hi hello hey heya hiya howdy yo sup morning good_morning
-        greetings good_afternoon good_evening afternoon evening how_are_you
-        how_are_you_doing hows_it_going how_is_it_going whats_up are_you_there
-        you_there anyone_there are_you_still_there you_still_there nice_to_meet_you
-        who_are_you what_can_you_do hope_youre_well are_you_ready im_back i_am_back
-        👋 hope_you_are_well good_day hello_world how_do_you_do long_time_no_see
-        hows_your_day gm ping""",
+    "greeting": """hi hello hey heya howdy yo sup morning good_morning greetings
+        good_afternoon good_evening afternoon evening how_are_you how_are_you_doing
+        hows_it_going how_is_it_going whats_up are_you_there you_there anyone_there
+        are_you_still_there you_still_there nice_to_meet_you who_are_you
+        what_can_you_do hope_youre_well are_you_ready im_back i_am_back 👋
+        hope_you_are_well good_day how_do_you_do long_time_no_see hows_your_day gm
+        ping hii hiii heyy helo hellooo hullo hiya""",
     "mode": """auto_mode automode auto-mode auto_execute auto-execute autopilot
         manual_mode interactive_mode automatic_mode full_auto just_do_it dont_ask_me
         stop_asking stop_asking_me ask_me_first no_need_to_ask without_asking
@@ -33,11 +33,10 @@ ENGLISH = {
         nothing_more no_more_questions close_this_out mark_it_done mark_this_done
         consider_it_done thats_a_wrap we_can_stop we_can_close that_concludes
         thats_enough_for_today done_with_this finished_here all_i_needed all_i_need
-        close_the_task""",
+        close_the_task done""",
     "praise": """great nice cool awesome excellent brilliant amazing wonderful sweet
         fantastic lovely beautiful neat superb good helpful love_it makes_sense
-        got_it understood i_see that_helps that_explains_it good_to_know done 👍 🎉
-        👌 ✅""",
+        got_it understood i_see that_helps that_explains_it good_to_know 👍 🎉 👌 ✅""",
     "approval": """perfect looks_good looks_great looks_right looks_perfect
         look_good looks_fine looks_correct looking_good lgtm exactly_what
         just_what_i spot_on nailed_it all_good much_better that_did_it did_the_trick
@@ -47,7 +46,8 @@ ENGLISH = {
         that_was_the_problem that_was_the_issue back_up_and_running up_and_running
         is_back_up looks_better looks_nice looks_amazing looks_awesome looks_ok
         all_working were_green all_clear as_it_should the_way_i_wanted what_i_wanted
-        what_i_needed what_i_was_looking_for success""",
+        what_i_needed what_i_was_looking_for success ran_fine ran_ok
+        ran_successfully""",
     "works": """works work working worked fixed solved resolved passes passing
         passed pass succeeds successfully all_green is_green are_green went_green
         went_through compiles loads renders is_fine are_fine runs_fine builds_fine
@@ -74,7 +74,7 @@ ENGLISH = {
         drop_the_idea not_bother lets_leave_it leave_it_be let_it_go wont_need
         not_do_this dont_do_this dont_do_it no_longer_relevant no_longer_necessary
         not_necessary_anymore abandoning dropping_this stop_this stop_that stop_it
-        cancel_the_task stop_working_on""",
+        cancel_the_task stop_working_on lets_not_do""",
     "halt": "stop cancel abort halt quit cancelled canceled",
     "undo": """revert undo roll_back rollback discard restore put_it_back
         roll_it_back put_everything_back throw_away""",
@@ -94,7 +94,8 @@ ENGLISH = {
         lags laggy sluggish busted borked glitches complaining choking chokes off_by
         nan undefined is_down is_empty are_empty takes_forever is_slow the_wrong
         mismatch mangled mangles wrecks wrecked messed_up screwed_up blew_up 500ing
-        404ing glitchy janky is_off are_off""",
+        404ing glitchy janky is_off are_off comes_out_empty came_out_empty
+        came_back_empty""",
     "relapse": """same_error same_problem same_issue same_thing same_result no_luck
         no_change no_difference no_dice no_effect didnt_help did_not_help its_back
         is_back came_back spoke_too_soon not_fixed nothing_changed you_broke
@@ -130,19 +131,20 @@ ENGLISH = {
         while_you_are same the_same likewise what_about how_about what_if again
         the_rest remaining make_sure ensure only just_the as_before accordingly
         anything_else one_last one_more_thing while_at_it before_that after_that
-        afterwards""",
+        afterwards dont_forget do_not_forget remember_to""",
     "back": """back_to back_on return_to returning_to revisit earlier from_before
         previous_task first_task""",
     "pointer": """it its this that thats them they these those theyre itll there_too
         here above the_new the_change the_changes the_fix the_result the_output
         the_diff the_plan the_first_one the_second the_other the_latter the_former
-        the_last_one that_one option both either your_change your_changes your_fix
-        your did_you you_just you_added you_wrote you_made you_changed you_used
+        the_last_one that_one both either your_change your_changes your_fix your
+        did_you you_just you_added you_wrote you_made you_changed you_used
         you_mentioned you_said you_did you_suggested you_found have_you
         what_happens_if what_happens_when edge_case edge_cases the_first_two the_top
         the_rest_of the_third the_ones the_other_one the_same_thing first_one
         second_one the_suggestion to_match the_old_ones ones an_example
-        another_example some_of_the""",
+        another_example some_of_the option_a option_b option_c option_1 option_2
+        option_3 first_option second_option""",
     "degree": """more less bigger smaller larger shorter longer faster slower
         simpler darker lighter wider narrower cleaner clearer better higher lower
         bit slightly little fewer tighter briefer""",
@@ -152,7 +154,7 @@ ENGLISH = {
     "wish": """should shouldnt must ought has_to have_to if unless until whether
         so_that in_case would could might maybe""",
     "self": """ill i_will we_will myself ourselves im_going_to i_can_take i_can_do
-        let_me tomorrow later""",
+        let_me tomorrow later havent_tested havent_tried not_tested not_tried""",
     # Talk about what the model just said.
     "opinion": """i_think i_guess i_feel i_believe i_suspect i_thought i_wonder
         im_not_sure not_sure i_dont_think i_dont_like i_like fair_enough to_be_fair
@@ -176,11 +178,11 @@ ENGLISH = {
     "article": "a an the my our some all every each",
     "subject": "i we im ive weve you youre he she there theres",
     # Verbs that begin a piece of work.
-    "begin": """create write build implement set_up setup design draft generate
-        scaffold migrate upgrade bump port integrate investigate debug diagnose
-        figure_out find_out look_into refactor rewrite convert translate optimize
-        optimise speed_up configure install audit analyze analyse research compare
-        profile introduce plan fix work_on make_a make_an make_me""",
+    "begin": """create build implement set_up setup design draft generate scaffold
+        migrate upgrade bump port integrate investigate debug diagnose figure_out
+        find_out look_into refactor rewrite convert translate optimize optimise
+        speed_up configure install audit analyze analyse research compare profile
+        introduce plan fix work_on make_a make_an make_me write""",
     "verb": """add update remove delete replace explain describe summarize summarise
         find search list look take_a_look read review tell give help get clean
         clean_up enable disable turn start restart deploy extract split merge
@@ -205,12 +207,13 @@ ENGLISH = {
         rerun re-run lint linter format formatter typecheck verify check
         double_check double-check docstring docstrings comment comments document
         changelog diff suite type_hints commit_message coverage assertion assertions
-        annotations type_annotations jsdoc error_handling""",
+        annotations type_annotations jsdoc error_handling write_tests write_a_test
+        write_some_tests write_unit_tests""",
     # Words of any task: they say little about which one.
     "common": """file files code functions method methods repository user users data
         value values name names type types line lines case cases message messages
-        new old default version field fields option options result results output
-        input text number time call calls called folder directory src lib main index
+        new old default version field fields options result results output input
+        text number time call calls called folder directory src lib main index
         branch example examples step steps item items size empty null first last
         third one two three five ten small big large simple current existing whole
         full long short top bottom left end part place logic request requests
@@ -229,7 +232,8 @@ ENGLISH = {
         yellow purple plain single multiple extra custom separate actual real
         original previous choice reason detail details summary overview point points
         note word words sentence content body box click clicking clicked works_with
-        local locally global inline manually automatically e.g i.e kind_of record""",
+        local locally global inline manually automatically e.g i.e kind_of record
+        option""",
     "filler": """to of in on at for from with without by as or so into onto over
         under about up down out off than be been being am had having doing me us u
         ur mine just really very much lot lots quite pretty kind sort_of like well

@@ -45,6 +45,8 @@ def judge(intent: Intent, prompt: Prompt, session: Session) -> Move:
         return Move("small_talk" if is_idle and not agrees else "request")
     if not intent.skill and (kind := _without_request(intent, prompt, session)):
         return Move(kind)
+    if session.state == "ACTIVE" and _calls_off(intent, session.subject):
+        return Move("cancel")
     if earlier := _earlier_task(intent, session):
         return Move("follow_up", earlier)
     score = weigh(evidence(intent, prompt, session))
@@ -54,7 +56,7 @@ def judge(intent: Intent, prompt: Prompt, session: Session) -> Move:
 
 
 def ending_of(reply: str) -> str:
-    """ "question" when the model waits for an answer, "offer" when it would do more."""
+    """A "question" when the model waits for an answer, an "offer" to do more, or ""."""
     last_words = reply[-300:].lower().rstrip()
     if any(phrase in last_words for phrase in REQUESTS_FOR_INPUT):
         return "question"
@@ -105,13 +107,26 @@ def _without_request(intent: Intent, prompt: Prompt, session: Session) -> Kind |
             return "follow_up" if is_open or not takes_leave else "small_talk"
         if session.ending == "question" and intent.body and "works" not in intent.roles:
             return None
-    if takes_leave or (intent.verdict == "works" and not intent.body):
+    if takes_leave or intent.verdict == "works":
         return "closing" if is_open and not prompt.queued else "small_talk"
     if intent.body:
         return None
     if "decline" in intent.roles and is_open and session.ending != "question":
         return "closing" if session.ending == "offer" else "cancel"
     return "follow_up" if session.state == "ACTIVE" else "small_talk"
+
+
+def _calls_off(intent: Intent, subject: Subject) -> bool:
+    """As in "cancel the migration", when that is the goal; but not "stop the server"."""
+    orders = [clause for clause in intent.body if clause.wants_something]
+    if len(orders) != 1 or intent.complains:
+        return False
+    verb = next((word.text for word in orders[0].words if word.role == "halt"), "")
+    if verb not in ("cancel", "abort", "取消") or verb in subject.goal.lower():
+        return False
+    terms = overlap(orders[0].words, Subject(goal=subject.goal))
+    is_named = terms.known > 0 or "works" in orders[0].roles
+    return orders[0].verb == "halt" and is_named and not terms.novel
 
 
 def _earlier_task(intent: Intent, session: Session) -> Subject | None:

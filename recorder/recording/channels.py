@@ -12,10 +12,12 @@ SENDING_TOOLS = (
     *("reply", "edit_message", "react", "send_message", "slack_send_message"),
     *("slack_post_message", "slack_reply_to_thread", "discord_send"),
 )
-CHAT_KEYS = ("chat_id", "channel_id", "channel", "channelId", "chatId", "to")
+CHAT_KEYS = ("chat_id", "channel_id", "channel", "channelId", "chatId", "room_id", "to")
 TEXT_KEYS = ("text", "message", "content", "body", "markdown_text", "emoji")
 OPENING_TAG = r'<channel((?:\s+[\w-]+="[^"]*")+)\s*>'
 CLOSING_TAG = "</channel>"
+QUOTED_IDENTITY = r' (?:chat_id|user|user_id)="([^"]*)"'
+QUOTED_LIMIT = 20
 SENT_IDS = r'\(ids?: ([^)]{1,200})\)|"(?:message_)?(?:ts|id)": ?"?([\w.]{1,40})'
 PARTLY_SENT = r"after [1-9]\d* of \d+"
 FIELD_LIMIT = 200
@@ -51,7 +53,11 @@ class Message(NamedTuple):
 
     @property
     def identities(self) -> list[str]:
-        return [self.chat_id, self.sender_id, self.sender_name]
+        """Its own, and those in the tags that it quotes."""
+        own = [self.chat_id, self.sender_id, self.sender_name]
+        if "<channel " not in self.content:
+            return own
+        return re.findall(QUOTED_IDENTITY, self.content)[:QUOTED_LIMIT] + own
 
     def fingerprint(self) -> str:
         """Equal for copies of a message; empty when a copy could be a repetition."""

@@ -47,7 +47,12 @@ def passed(detail: Json) -> bool | None:
     if command.kind == "look" or not command.status_hidden:
         return True
     signs = tables.CRASH_OUTPUT if command.kind == "run" else tables.FAILURE_OUTPUT
-    return not pattern(signs).search(detail.get("output", ""))
+    output = detail.get("output", "")
+    # A summary at the end outranks what the tests themselves printed.
+    last_line = output.rstrip().rpartition("\n")[2]
+    return not pattern(signs).search(
+        last_line if " passed in " in last_line else output
+    )
 
 
 @lru_cache(maxsize=1_024)
@@ -99,7 +104,8 @@ def _unwrapped(words: list[str]) -> list[str]:
             words = rest[rest.index("-m") + 1 :]
         elif program.startswith("docker") and {"exec", "run"} & set(rest[:4]):
             start = rest.index("exec" if "exec" in rest[:4] else "run")
-            inner = _operands(rest[start + 1 :])[1:]
+            options = [word for word in rest[start + 1 :] if ":/" not in word]
+            inner = _operands(options)[1:]
             if not inner:
                 return [program, *rest]
             words = inner
@@ -136,12 +142,17 @@ def _kind(words: list[str]) -> str:
     if operands[:1] and operands[0] in ("list", "show", "ps", "status", "logs", "get"):
         return "look"
     # A script that is named for its job: run_tests.sh, test_cart.py.
-    is_script = "." in program or "test" in program
-    return (is_script and " " not in program and _named_action(program)) or "run"
+    kind = _named_action(program) if " " not in program else ""
+    is_whole_name = _named_action(program.partition(".")[0].rpartition("_")[2]) == kind
+    return kind if kind == "test" or (kind and is_whole_name) else "run"
 
 
 def _runner_kind(program: str, arguments: list[str]) -> str:
     operands = _operands(arguments)
+    if (program, *operands[:1]) in (("npm", "t"), ("make", "check")):
+        return "test"
+    if program == "docker" and operands[:1] == ["compose"]:
+        operands = _operands(operands[1:])
     if program == "node":
         return "test" if "--test" in arguments else ""
     if program in ("mvn", "mvnw", "gradle", "gradlew", "make", "sbt", "xcodebuild"):

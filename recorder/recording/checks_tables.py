@@ -44,7 +44,7 @@ ACTIONS = {
 # Subcommands whose arguments are names, not actions: `npm install test`.
 NOT_ACTIONS = _names(
     """install i add remove rm uninstall update get init new generate g clean help list
-    info view show why logs ps images pull push search"""
+    info view show why up down restart logs ps images pull push search"""
 )
 # Checks that are told by their option.
 OPTIONS = {

@@ -157,7 +157,9 @@ class Session:
         return True
 
     def remember_identities(self, identities: list[str]) -> None:
-        fresh = [name for name in identities if 1 < len(name) <= IDENTITY_LIMIT]
+        # A group's id is quoted with or without its minus.
+        names = (name.lstrip("-") for name in identities)
+        fresh = [name for name in names if 1 < len(name) <= IDENTITY_LIMIT]
         older = [name for name in self.channel_identities if name not in fresh]
         self.channel_identities = [*older[-CHANNEL_MEMORY:], *fresh]
 
