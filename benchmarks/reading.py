@@ -3,20 +3,25 @@
 import base64
 import json
 import os
+import statistics
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.make_history import write_big
-from benchmarks.measuring import Figure, environment, json_pass_seconds, run_process
+from benchmarks.measuring import Figure, environment, run_process
 
+# Both are timed in one new process, so that a busy machine slows them alike.
 READ = """
-import sys, time
+import json, sys, time
 from pathlib import Path
 from recorder.sources import claude, codex, discovery, reading
-started = time.perf_counter()
+started = time.process_time()
+for line in open(sys.argv[1], "rb"):
+    json.loads(line)
+parsed = time.process_time()
 reading.read(discovery.session_files(Path(sys.argv[1])))
-print(time.perf_counter() - started)
+print(time.process_time() - parsed, parsed - started)
 """
 PICTURES = 10
 PICTURE_BYTES = 7_500_000
@@ -47,7 +52,9 @@ def run(scratch: Path, scale: int) -> Iterator[Figure]:
         runs = [
             run_process([sys.executable, "-I", "-c", READ, path], env) for _ in range(3)
         ]
-        seconds = min(float(run.output) for run in runs)
-        unit = min(json_pass_seconds([path]) for _ in range(3))
-        yield Figure(name, seconds, "s", unit, "json.loads pass")
+        timings = [tuple(map(float, run.output.split())) for run in runs]
+        seconds, unit = (
+            statistics.median(column) for column in zip(*timings, strict=True)
+        )
+        yield Figure(name, seconds, "s of CPU", unit, "json.loads pass")
         yield Figure(f"{name}: memory", max(run.megabytes for run in runs), "MB")
