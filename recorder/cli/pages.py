@@ -151,7 +151,8 @@ def share_command(
         sys.stdout.buffer.write(page)
         click.echo(shared.account(), err=True)
         return
-    path = (output or Path(f"session-{file_name(info.id)}.html")).absolute()
-    with replacing(path) as file:
+    path = output or Path(f"session-{file_name(info.id)}.html")
+    # A repository may hold a symlink with the default name.
+    with path.open("wb") if output else replacing(path) as file:
         file.write(page)
-    print_text(f"Wrote {path}\n{shared.account()}")
+    print_text(f"Wrote {path.absolute()}\n{shared.account()}")

@@ -4,7 +4,7 @@ Callers redact first: highlighting cuts a secret into pieces that no rule matche
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from html import escape
 from itertools import groupby
 from pathlib import PurePath
@@ -15,17 +15,18 @@ from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token as MarkdownToken
 from markupsafe import Markup
 from pygments.lexer import Lexer
-from pygments.lexers import find_lexer_class_for_filename, get_lexer_by_name
+from pygments.lexers import get_all_lexers, get_lexer_by_name
 from pygments.token import Comment, Generic, Keyword, Name, Number, String
-from pygments.util import ClassNotFound
 
 # Past these, text is shown plain: neither library takes linear time on all input.
 MARKDOWN_LIMIT = 100_000
 HIGHLIGHT_LIMIT = 30_000
 HIGHLIGHT_LINE_LIMIT = 500
+NESTING_LIMIT = 60
 
 RULES_NOT_FOR_TYPED_TEXT = ("code", "lheading", "newline", "escape", "entity")
 LINK_SCHEMES = ("http://", "https://", "mailto:")
+AMBIGUOUS_EXTENSIONS = {"h": "cpp", "m": "objective-c", "pl": "perl"}
 TOKEN_CLASSES = {
     Comment: "comment",
     Keyword: "keyword",
@@ -70,17 +71,21 @@ def highlight(code: str, language: str) -> Markup:
     return Markup("\n").join(highlighted_lines(code, language))
 
 
+def highlight_file(code: str, path: str) -> Markup:
+    return highlight(code, language_of(path))
+
+
 def highlighted_lines(code: str, language: str) -> list[Markup]:
     """One item for each line of `code`. `language` may also be a file's extension."""
     plain = code.split("\n")
-    lexer = _lexer(language.lower())
+    name_of_lexer = _lexer_names().get(language.lower())
     too_long = (
         len(code) > HIGHLIGHT_LIMIT or max(map(len, plain)) > HIGHLIGHT_LINE_LIMIT
     )
-    if lexer is None or too_long:
+    if name_of_lexer is None or too_long:
         return [Markup.escape(line) for line in plain]
     lines = [""]
-    for name, text in _classed_runs(code, lexer):
+    for name, text in _classed_runs(code, _lexer(name_of_lexer)):
         for number, piece in enumerate(escape(text).split("\n")):
             if number:
                 lines.append("")
@@ -107,15 +112,20 @@ def _class_of(kind: Any) -> str:
     return next((name for parent, name in TOKEN_CLASSES.items() if kind in parent), "")
 
 
-@lru_cache(maxsize=256)
-def _lexer(language: str) -> Lexer | None:
-    if not language:
-        return None
-    try:
-        return get_lexer_by_name(language)
-    except ClassNotFound:
-        found = find_lexer_class_for_filename(f"file.{language}")
-        return found() if found else None
+@cache
+def _lexer_names() -> dict[str, str]:
+    """By alias or extension. Pygments itself takes long over each name that it lacks."""
+    lexers = [lexer for lexer in get_all_lexers(plugins=False) if lexer[1]]
+    by_extension = {
+        pattern.removeprefix("*.").lower(): aliases[0]
+        for _, aliases, patterns, _ in lexers
+        for pattern in patterns
+    }
+    by_alias = {alias: alias for _, aliases, _, _ in lexers for alias in aliases}
+    return by_extension | by_alias | AMBIGUOUS_EXTENSIONS
+
+
+_lexer = cache(get_lexer_by_name)
 
 
 class _Renderer(RendererHTML):
@@ -151,7 +161,12 @@ class _Renderer(RendererHTML):
 
 @cache
 def _parser(typed: bool) -> MarkdownIt:
-    options = {"html": False, "breaks": True, "highlight": _highlight_fence}
+    options = {
+        "html": False,
+        "breaks": True,
+        "highlight": _highlight_fence,
+        "maxNesting": NESTING_LIMIT,
+    }
     parser = MarkdownIt("commonmark", options, renderer_cls=_Renderer)
     parser.enable(["table", "strikethrough"])
     # A link's definition would be text that the page never shows.

@@ -25,13 +25,13 @@ def asset(name: str) -> Markup:
 
 @cache
 def policy(served: bool) -> str:
-    """A served page may talk to its own server. A file talks to nobody."""
+    """A served page may talk to its own server. A file only leads to other files."""
     own = "'self'" if served else "'none'"
     scripts = " ".join(map(_hash_source, SCRIPTS))
     return (
         f"default-src 'none'; style-src {_hash_source('style.css')}; "
         f"script-src {scripts}; img-src data:; base-uri 'none'; "
-        f"connect-src {own}; form-action {own}"
+        f"connect-src {own}; form-action 'self'"
     )
 
 
@@ -54,6 +54,7 @@ def environment() -> Environment:
     templates.filters.update(
         markdown=markup.markdown,
         inline_markdown=markup.inline_markdown,
+        highlight_file=markup.highlight_file,
         marked=markup.marked,
         plan_steps=plan_steps,
         amount=formats.amount,

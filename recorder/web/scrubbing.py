@@ -14,6 +14,8 @@ from recorder.store.known_secrets import redactor
 TEXT_LIMIT = 1_000_000
 # A session may come from another machine, where the home folder had another name.
 HOME_OF_FOLDER = re.compile(r"(?:/home|/Users|[A-Za-z]:[\\/]Users)[\\/][^\\/]+|/root\b")
+# A title may have been cut inside the name.
+CUT_HOME = re.compile(r"/(?:home|Users)/[\w.-]{1,40}…")
 # A path also shows up in URLs, in JSON, and with dashes in the client's folder names.
 SEPARATOR = r"(?:\\{0,4}[/ ]|\\{1,4}|[-._]|%2[Ff0]|%5[Cc])"
 FIRST_SEPARATOR = r"(?:\\{0,4}/|\\{1,4}|-|%2[Ff]|%5[Cc])"
@@ -73,6 +75,7 @@ class PublicScrubber(Scrubber):
             text = relative_paths(text, "", home)
         for disguise in self._disguises:
             text = disguise.sub("~", text)
+        text = CUT_HOME.sub("~…", text)
         self.home_paths += text.count("~") - tildes
         return text
 

@@ -97,6 +97,7 @@ def _item(position: int, event: Event, scrub: Scrubber, project: str) -> Item:
         item.text = address if PICTURE.fullmatch(address) else ""
     elif kind == "prompt" and label == "notification":
         item.kind = "notification"
+        item.label = text.partition("<summary>")[2].partition("</summary>")[0]
     return item
 
 

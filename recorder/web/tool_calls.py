@@ -7,6 +7,7 @@ from typing import Any
 
 from recorder.core.events import Json, ToolCall
 from recorder.core.redaction import relative_paths
+from recorder.recording import checks
 from recorder.recording.failures import read_failure
 from recorder.recording.prose import clip
 from recorder.recording.tool_summaries import FILE, OTHER, SUMMARIES
@@ -16,12 +17,13 @@ from recorder.web.scrubbing import TEXT_LIMIT, Scrubber
 TARGET_LIMIT = 240
 # The viewer fetches a longer output when its call is opened.
 INLINE_LIMIT = 8_000
+CHECK_LIMIT = 4_000
 EDITED_TEXT = ("old_string", "new_string", "content", "edits", "new_source")
-# A tool's layout, and the inputs that the layout shows. The rest are listed as JSON.
+# A tool's layout, and the inputs that the layout shows. The rest are listed.
 LAYOUTS = {
     "Bash": ("command", ("command", "description", "timeout")),
     "PowerShell": ("command", ("command", "description", "timeout")),
-    "Read": ("plain", ("file_path", "offset", "limit")),
+    "Read": ("file", ("file_path", "offset", "limit")),
     "Agent": ("agent", ("prompt", "description")),
     "Task": ("agent", ("prompt", "description")),
     "TodoWrite": ("todos", ("todos",)),
@@ -51,8 +53,16 @@ class ToolView:
         self.input: Json = scrub.json(_without(call.input, patched))
         if is_edit and not self.hunks:
             self.hunks = diffs.hunks_of_input(replace(call, input=self.input))
+        if self.layout == "command" and self._fails_behind_a_pipe():
+            self.result = "failed"
         asked = call.response.get("answers") if self.layout == "questions" else None
         self._answers: Json = scrub.json(asked) if isinstance(asked, dict) else {}
+
+    def _fails_behind_a_pipe(self) -> bool:
+        """`pytest | tail` exits with 0 whatever the tests do."""
+        command, output = self.text("command")[:CHECK_LIMIT], self.output[-CHECK_LIMIT:]
+        detail = {"result": self.result, "command": command, "output": output}
+        return checks.passed(detail) is False
 
     def text(self, key: str) -> str:
         return str(self.input.get(key) or "")
@@ -62,6 +72,8 @@ class ToolView:
         if self.layout == "todos":
             active = (todo for todo in self.todos if todo[1] == "in_progress")
             target = next(active, ("", ""))[0]
+        elif self.layout == "plan":
+            target = self.text("plan").lstrip("# \n").partition("\n")[0]
         elif self.layout == "questions":
             target = self.questions[0]["question"] if self.questions else ""
         else:
@@ -69,7 +81,7 @@ class ToolView:
             target = next(
                 (each for each in values if each and isinstance(each, str)), ""
             )
-        start = target[: 4 * TARGET_LIMIT].lstrip("# ")
+        start = target[: 4 * TARGET_LIMIT]
         return clip(relative_paths(start, self._project, ""), TARGET_LIMIT)
 
     @property
@@ -85,12 +97,15 @@ class ToolView:
 
     @property
     def heavy(self) -> bool:
-        return bool(self.hunks) or len(self.output) > INLINE_LIMIT
+        highlighted = self.layout in ("edit", "file")
+        return highlighted or len(self.output) > INLINE_LIMIT
 
     @property
     def other_input(self) -> str:
-        rest = _without(self.input, self._shown)
-        text = json.dumps(rest, ensure_ascii=False, indent=2) if rest else ""
+        text = "\n".join(
+            f"{key}: {value if isinstance(value, str) else _as_json(value)}"
+            for key, value in _without(self.input, self._shown).items()
+        )
         return text if len(text) <= TEXT_LIMIT else text[:TEXT_LIMIT] + "…"
 
     def changed(self, kind: str) -> int:
@@ -113,6 +128,10 @@ class ToolView:
             }
             for asked in diffs.records(self.input.get("questions"))
         ]
+
+
+def _as_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=2)
 
 
 def _without(fields: Json, keys: tuple[str, ...]) -> Json:

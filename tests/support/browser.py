@@ -41,10 +41,14 @@ def page(browser):
     faults = []
     opened.on("request", lambda request: opened.requested.append(request.url))
     opened.on("pageerror", lambda error: faults.append(str(error)))
-    opened.on("dialog", lambda dialog: faults.append(dialog.message) or dialog.dismiss())
+    opened.on(
+        "dialog", lambda dialog: faults.append(dialog.message) or dialog.dismiss()
+    )
     opened.on(
         "console",
-        lambda message: "Content Security" in message.text and faults.append(message.text),
+        lambda message: (
+            "Content Security" in message.text and faults.append(message.text)
+        ),
     )
     yield opened
     context.close()

@@ -20,6 +20,8 @@ function switchTheme() {
 }
 
 async function copy(button) {
+  // Plain HTTP has no clipboard, except on loopback.
+  if (!navigator.clipboard) return getSelection().selectAllChildren(one("code", button));
   await navigator.clipboard.writeText(one("code", button).textContent);
   const label = button.dataset.label;
   button.dataset.label = button.dataset.done;
@@ -79,6 +81,11 @@ function markWords(target, query) {
 function revealTarget() {
   const target = document.getElementById(location.hash.slice(1)) ?? one(".sought");
   if (target?.closest(".timeline")) reveal(target);
+}
+
+function showOwnTasks() {
+  const first = one(".outline .elsewhere + a:not(.elsewhere)");
+  if (first) one(".side").scrollTop = first.offsetTop - 120;
 }
 
 function formAddress(form) {
@@ -161,6 +168,15 @@ addEventListener(
   true,
 );
 
+// Reading a long page is use too, and keeps the viewer from ending.
+let lastBeat = Date.now();
+addEventListener("scroll", () => {
+  const { heartbeat } = document.body.dataset;
+  if (!heartbeat || Date.now() - lastBeat < 60_000) return;
+  lastBeat = Date.now();
+  fetch(heartbeat).catch(() => {});
+});
+
 addEventListener("hashchange", revealTarget);
 addEventListener("popstate", () => replacedPage && location.reload());
 
@@ -168,9 +184,7 @@ addEventListener("DOMContentLoaded", () => {
   if (matchMedia("(max-width: 820px)").matches) one(".side")?.removeAttribute("open");
   revealTarget();
   const outline = one(".outline [data-fill]");
-  if (outline) requestAnimationFrame(() => fill(outline));
-  const { heartbeat } = document.body.dataset;
-  // A page that is being looked at keeps the viewer from ending.
-  if (heartbeat) setInterval(() => document.hidden || fetch(heartbeat).catch(() => {}), 60_000);
+  if (outline) requestAnimationFrame(() => fill(outline).then(showOwnTasks));
+  else showOwnTasks();
   setTimeout(() => one("[data-indexing]") && !one("input:focus") && location.reload(), 2000);
 });

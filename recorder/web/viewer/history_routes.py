@@ -5,6 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 from fastapi.responses import Response
+from starlette.background import BackgroundTask
 
 from recorder.history.session_info import Filters
 from recorder.history.sessions import open_history
@@ -79,7 +80,7 @@ def search_page(
         scrub=scrub,
     )
     # Typing never waits: new work is there for a later key.
-    freshness.start()
+    response.background = BackgroundTask(freshness.start)
     return response
 
 

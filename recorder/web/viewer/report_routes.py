@@ -28,7 +28,10 @@ def reports_page(
     freshness.refresh()
     with open_journal() as journal:
         reports = journal.reports(
-            session, limit=PAGE_SIZE + 1, offset=(number - 1) * PAGE_SIZE, outcome=outcome
+            session,
+            limit=PAGE_SIZE + 1,
+            offset=(number - 1) * PAGE_SIZE,
+            outcome=outcome,
         )
     return page(
         "reports",

@@ -43,8 +43,9 @@ def session_page(
     with open_history() as history, open_journal() as journal:
         info = _known(history, id)
         if event or turn:
-            position = _position_of(history, info, event, turn)
-            return RedirectResponse(links.session(id, at=position), 303)
+            for where in (info, *history.children(id)):
+                if (position := _position_of(history, where, event, turn)) is not None:
+                    return RedirectResponse(links.session(where.id, at=position), 303)
         pages = SessionPages(history, info, links, Scrubber())
         number = min(number, len(pages.starts)) if at is None else pages.number_of(at)
         span = pages.span(number)

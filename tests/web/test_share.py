@@ -1,0 +1,74 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.web_history import PIXEL, SECRET, write_history
+
+
+@pytest.fixture(autouse=True)
+def _history(home):
+    write_history(home)
+
+
+def test_a_shared_page_makes_no_request_and_says_what_it_lost(cli, home, project, page):
+    said = cli("share", "story").stdout
+    path = project / "session-story.html"
+    text = path.read_text()
+    for private in (
+        SECRET[:14],
+        "velvet-harbor",
+        str(home),
+        "private hunch",
+        PIXEL,
+        "purple",
+    ):
+        assert private not in text
+    assert re.search(
+        r"Removed \d+ secrets: .+\nRemoved the home path in \d+ places", said
+    )
+    assert "Left out 1 image" in said and "Left out 1 block of thinking" in said
+    page.goto(path.as_uri())
+    page.keyboard.press("e")
+    expect(page.get_by_text("Saved in ~/.cache")).to_be_visible()
+    expect(page.locator(".diff .added").first).to_have_text("total = Money(0)")
+    assert page.requested == [path.as_uri()]
+
+
+def test_hostile_text_stays_text_and_the_policy_stops_what_slips_in(
+    cli, project, browser
+):
+    path = project / "out.html"
+    cli("share", "hostile", "-o", path)
+    with browser.new_page() as opened:
+        opened.goto(path.as_uri())
+        assert (
+            opened.locator("body :is(script, style, img, meta, [href^=java])").count()
+            == 0
+        )
+        path.write_text(
+            path.read_text().replace("<main>", "<script>ran = 1</script><main>")
+        )
+        opened.reload()
+        assert opened.evaluate("typeof ran") == "undefined"
+
+
+@pytest.mark.parametrize(
+    ("flags", "present", "absent"),
+    [
+        (
+            ["--thinking", "--images", "--branches"],
+            ["private hunch", PIXEL, "purple"],
+            [SECRET],
+        ),
+        (
+            ["--main-only", "--no-tools"],
+            ["One caller."],
+            ["Fix the cart", "Only checkout"],
+        ),
+        (["--compacted-only"], ["Fix the cart"], ["One caller."]),
+    ],
+)
+def test_it_takes_the_flags_of_export(cli, flags, present, absent):
+    text = cli("share", "story", "-o", "-", *flags).stdout
+    assert [words for words in present + absent if words in text] == present
