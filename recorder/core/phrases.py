@@ -11,7 +11,8 @@ ENGLISH = {
         are_you_still_there you_still_there nice_to_meet_you who_are_you
         what_can_you_do hope_youre_well are_you_ready im_back i_am_back 👋
         hope_you_are_well good_day how_do_you_do long_time_no_see hows_your_day gm
-        ping hii hiii heyy helo hellooo hullo hiya""",
+        ping hii hiii heyy helo hellooo hullo hiya hope_youre hope_you_had
+        hope_you_are hope_all_is_well""",
     "mode": """auto_mode automode auto-mode auto_execute auto-execute autopilot
         manual_mode interactive_mode automatic_mode full_auto just_do_it dont_ask_me
         stop_asking stop_asking_me ask_me_first no_need_to_ask without_asking
@@ -47,7 +48,8 @@ ENGLISH = {
         is_back_up looks_better looks_nice looks_amazing looks_awesome looks_ok
         all_working were_green all_clear as_it_should the_way_i_wanted what_i_wanted
         what_i_needed what_i_was_looking_for success ran_fine ran_ok
-        ran_successfully""",
+        ran_successfully cant_reproduce cannot_reproduce exactly_right bingo
+        you_fixed_it""",
     "works": """works work working worked fixed solved resolved passes passing
         passed pass succeeds successfully all_green is_green are_green went_green
         went_through compiles loads renders is_fine are_fine runs_fine builds_fine
@@ -74,7 +76,8 @@ ENGLISH = {
         drop_the_idea not_bother lets_leave_it leave_it_be let_it_go wont_need
         not_do_this dont_do_this dont_do_it no_longer_relevant no_longer_necessary
         not_necessary_anymore abandoning dropping_this stop_this stop_that stop_it
-        cancel_the_task stop_working_on lets_not_do""",
+        cancel_the_task stop_working_on lets_not_do put_this_aside put_it_aside
+        set_this_aside dont_want_to_continue actually_dont dont_continue and_stop""",
     "halt": "stop cancel abort halt quit cancelled canceled",
     "undo": """revert undo roll_back rollback discard restore put_it_back
         roll_it_back put_everything_back throw_away""",
@@ -95,7 +98,7 @@ ENGLISH = {
         nan undefined is_down is_empty are_empty takes_forever is_slow the_wrong
         mismatch mangled mangles wrecks wrecked messed_up screwed_up blew_up 500ing
         404ing glitchy janky is_off are_off comes_out_empty came_out_empty
-        came_back_empty""",
+        came_back_empty problems issues bugs""",
     "relapse": """same_error same_problem same_issue same_thing same_result no_luck
         no_change no_difference no_dice no_effect didnt_help did_not_help its_back
         is_back came_back spoke_too_soon not_fixed nothing_changed you_broke
@@ -105,11 +108,11 @@ ENGLISH = {
         didnt_change no_better doesnt_help not_solved not_resolved exact_same
         as_broken came_right_back reappeared""",
     "correction": """i_meant i_said i_asked i_told_you not_what thats_wrong
-        that_is_wrong thats_not that_is_not this_is_wrong wrong_file wrong_one
-        you_forgot you_missed you_misunderstood you_shouldnt you_should_not not_that
-        not_like_that not_quite thats_incorrect why_did_you_change i_mean
-        i_didnt_ask i_did_not_ask i_never_asked misread you_ignored you_removed
-        you_deleted""",
+        that_is_wrong this_is_wrong wrong_file wrong_one you_forgot you_missed
+        you_misunderstood you_shouldnt you_should_not not_that not_like_that
+        not_quite thats_incorrect why_did_you_change i_mean i_didnt_ask
+        i_did_not_ask i_never_asked misread you_ignored you_removed you_deleted
+        thats_not_it thats_not_how not_right not_correct""",
     "revision": """instead actually rather wait hold_on hang_on oops
         on_second_thought prefer hmm hm""",
     "but": "but however though although except",
@@ -152,7 +155,7 @@ ENGLISH = {
         could_we lets let_us i_need we_need i_want we_want id_like i_would_like
         need_to need needs help_me time_to want_you_to""",
     "wish": """should shouldnt must ought has_to have_to if unless until whether
-        so_that in_case would could might maybe""",
+        so_that in_case would could might maybe hope hopefully""",
     "self": """ill i_will we_will myself ourselves im_going_to i_can_take i_can_do
         let_me tomorrow later havent_tested havent_tried not_tested not_tried""",
     # Talk about what the model just said.
@@ -208,7 +211,9 @@ ENGLISH = {
         double_check double-check docstring docstrings comment comments document
         changelog diff suite type_hints commit_message coverage assertion assertions
         annotations type_annotations jsdoc error_handling write_tests write_a_test
-        write_some_tests write_unit_tests""",
+        write_some_tests write_unit_tests update_the_readme update_the_docs
+        update_the_documentation update_the_changelog update_docs update_readme
+        merge_it""",
     # Words of any task: they say little about which one.
     "common": """file files code functions method methods repository user users data
         value values name names type types line lines case cases message messages
@@ -217,14 +222,14 @@ ENGLISH = {
         branch example examples step steps item items size empty null first last
         third one two three five ten small big large simple current existing whole
         full long short top bottom left end part place logic request requests
-        response config readme docs documentation log logs logging flag column
-        returns shows seconds minutes days py js ts tsx md json go this_branch
-        codebase minute second hour hours day week ms mb kb percent max maximum min
-        minimum length width height count total amount level mode state status label
-        title link links url path key keys id ids entry entries records object
-        objects array string strings variable variables constant parameter
-        parameters param params args helper helpers wrapper loop condition behavior
-        behaviour approach solution implementation setting settings env environment
+        response config docs documentation log logs logging flag column returns
+        shows seconds minutes days py js ts tsx md json go this_branch codebase
+        minute second hour hours day week ms mb kb percent max maximum min minimum
+        length width height count total amount level mode state status label title
+        link links url path key keys id ids entry entries records object objects
+        array string strings variable variables constant parameter parameters param
+        params args helper helpers wrapper loop condition behavior behaviour
+        approach solution implementation setting settings env environment
         configurable optional negative zero positive invalid valid duplicate
         duplicates whitespace spaces lowercase uppercase unicode characters
         character warning warnings exceptions fallback true false boolean integer
@@ -245,12 +250,13 @@ ENGLISH = {
         takes makes made using used uses says said trying able sorry anyway anyways
         for_now right_now currently finally quick quickly basically probably totally
         completely entirely properly task effort idea many most few several back
-        away can_be whatever needed s t d m re ll ve hope youd theyll enough
-        anywhere everywhere somewhere someone anyone everyone people folks team
-        question questions ready there_is couple comes come coming happen happens
-        happening mean means supposed seem_to fine_by feel feels sure_thing tonight
-        yesterday weekend each_time every_time honestly somehow apparently simply
-        possible possibly likely mostly almost nearly around_here done_with given
-        let ago far yet_again whenever ton tons bunch million heaps you_know_what
-        very_much so_much for_the_help for_your_help for_helping for_everything""",
+        away can_be whatever needed s t d m re ll ve youd theyll enough anywhere
+        everywhere somewhere someone anyone everyone people folks team question
+        questions ready there_is couple comes come coming happen happens happening
+        mean means supposed seem_to fine_by feel feels sure_thing tonight yesterday
+        weekend each_time every_time honestly somehow apparently simply possible
+        possibly likely mostly almost nearly around_here done_with given let ago far
+        yet_again whenever ton tons bunch million heaps you_know_what very_much
+        so_much for_the_help for_your_help for_helping for_everything no_problem
+        no_worries""",
 }
