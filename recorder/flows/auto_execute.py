@@ -40,15 +40,22 @@ def answer(session_id: str, tool_input: Json) -> Json | None:
 
 def log_adoption(session_id: str, name: str, similarity: float) -> None:
     reason = places.text("auto-adopted", similarity=similarity)
-    _log(session_id, f"Adopt solution {name}", reason, [])
+    _log(session_id, f"Adopt solution {name}", reason, [], solution=name)
 
 
-def _log(session_id: str, content: str, reason: str, passed_over: list[str]) -> None:
+def _log(
+    session_id: str, content: str, reason: str, passed_over: list[str], **more: str
+) -> None:
     alternatives = [
         {"option": option, "rejected_reason": "not the automatic choice"}
         for option in passed_over
     ]
-    fields = {"content": content, "reason": reason, "alternatives": alternatives}
+    fields = {
+        "content": content,
+        "reason": reason,
+        "alternatives": alternatives,
+        **more,
+    }
     inbox.post(
         session_id, "Note", type="decision", fields=fields, source="auto_execute"
     )

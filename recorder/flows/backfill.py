@@ -138,14 +138,12 @@ def _compile(order: Order) -> list[StoredReport]:
         events,
     )
     reports = []
-    for task in replaying.replay(transcript, past, settings):
-        stored = finishing.compiled(
-            session.id, session.project, key, task.entries, task.opening
-        )
+    for entries in replaying.replay(transcript, past, settings):
+        stored = finishing.compiled(session.id, session.project, key, entries)
         reports.append(stored)
-        if any(entry.type == "error" for entry in task.entries):
+        if any(entry.type == "error" for entry in entries):
             # Below zero, apart from the tasks that hooks may record in the same session.
-            fixes.remember(session.id, -stored.task, session.project, task.entries)
+            fixes.remember(session.id, -stored.task, session.project, entries)
     return reports
 
 

@@ -27,6 +27,7 @@ from recorder.store.projects import project_key
 
 BATCH_SIZE = 250
 REQUEST_LIMIT = 4_000
+OPENINGS = ("goal_extracted", "goal_candidate")
 RECENT_COUNT = 8
 RECENT_SIZE_LIMIT = 200_000
 # Faults of the machine or the settings. The events wait until they are mended.
@@ -80,8 +81,7 @@ class Batch:
         self.off_record = off_record.OffRecord()
         self.entries: list[Entry] = []
         self.jobs: dict[tuple[str, int], None] = {}
-        self.offers_read: list[tuple[str, int]] = []
-        self.facts: Json = {}
+        self.adoptions: list[tuple[str, int]] = []
         self.recent: list[Json] = []
         self.taken: list[inbox.Delivery] = []
         self.recorded = False
@@ -147,6 +147,8 @@ class Batch:
                 self.session_id, each.ts, each.prompt_id
             ):
                 self._track(each)
+        if name := offering.adopted_by(event):
+            self.adoptions.append((name, self.state.task))
         if isinstance(event, events.Prompt | events.ToolCall | events.Reply):
             self._keep_recent(event, delivery.size)
 
@@ -196,14 +198,9 @@ class Batch:
         self.entries += entries
         if isinstance(event, events.Prompt):
             self.session.opening_request = ""
-        elif isinstance(event, events.ToolCall) and (
-            name := offering.offer_read_by(event)
-        ):
-            self.offers_read.append((name, self.state.task))
         for entry in entries:
-            if entry.type == "goal_extracted":
+            if entry.type in OPENINGS and entry.turn == self.state.turn:
                 self.session.opening_request = entry.fields["content"][:REQUEST_LIMIT]
-                self.facts[f"opening {entry.task}"] = event.prompt_id
         self.jobs.update(dict.fromkeys(jobs.owed_for(event, entries, self.state)))
 
     def _keep_recent(self, event: Event, size: int) -> None:
@@ -229,9 +226,7 @@ class Batch:
                 earlier = None if starts_turn else journal.fact(session.id, "recent")
                 recent = [*(earlier or []), *self.recent][-RECENT_COUNT:]
                 journal.set_fact(session.id, "recent", recent)
-            for name, value in self.facts.items():
-                journal.set_fact(session.id, name, value)
-            for name, task in self.offers_read:
+            for name, task in self.adoptions:
                 offering.adopt(journal, session.id, name, task)
             for kind, task in self.jobs:
                 journal.owe(session.id, kind, task)

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 
 from recorder.core import json_text
 from recorder.core.entries import Entry
-from recorder.core.events import Event
 from recorder.flows import offering
 from recorder.recording import project_folder
 from recorder.recording.journal import Journal, LiveSession, StoredReport
@@ -24,7 +23,6 @@ def compiled(
     project: str,
     project_key: str,
     entries: Sequence[Entry],
-    opening: Event,
 ) -> StoredReport:
     """`entries` are one task's. Its id is the same each time that it is compiled."""
     first = entries[0]
@@ -39,8 +37,8 @@ def compiled(
         project_key=project_key,
         started_at=first.ts,
         finished_at=[entry.ts for entry in entries if _ends_task(entry)][-1],
-        first_event_id=opening.id,
-        prompt_id=opening.prompt_id,
+        first_event_id=first.detail.get("event_id", ""),
+        prompt_id=first.detail.get("prompt_id", ""),
         title=report["task_description"],
         outcome=report["context"]["outcome"],
         file="",
@@ -71,10 +69,7 @@ def _finished_part(entries: list[Entry]) -> list[Entry]:
 
 def finish(journal: Journal, session: LiveSession, task: int) -> None:
     entries = _finished_part(journal.entries(session.id, task))
-    opening = Event(prompt_id=journal.fact(session.id, f"opening {task}") or "")
-    stored = compiled(
-        session.id, session.project, session.project_key, entries, opening
-    )
+    stored = compiled(session.id, session.project, session.project_key, entries)
     stored = stored._replace(
         file=journal.report_file(stored.id) or _free_name(journal, stored)
     )

@@ -24,7 +24,7 @@ def owed_for(
     for entry in entries:
         if entry.type == "state_change" and entry.fields["to"] == "DONE":
             yield REPORT, entry.task
-        elif entry.type == "tool_call" and entry.detail.get("kind") == "command":
+        elif entry.task and entry.detail.get("kind") == "command":
             yield FIXES, entry.task
     match event:
         case events.Note() if state.state == "DONE":

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from recorder.core import places
-from recorder.core.events import ToolCall
+from recorder.core.events import Event, Note, ToolCall
 from recorder.recording import project_folder
 from recorder.recording.journal import Journal, LiveSession
 from recorder.store import error_log
@@ -59,18 +59,18 @@ def offer(journal: Journal, session: LiveSession, *, auto: bool) -> str:
         from recorder.flows import auto_execute
 
         name = offers.name_of(strong[0])
-        adopt(journal, session.id, name, session.task)
         auto_execute.log_adoption(session.id, name, strong[0].similarity)
         instruction = places.text("offers-adopted", id=name)
     return places.text("offers", lines="\n".join(lines), instruction=instruction)
 
 
-def offer_read_by(call: ToolCall) -> str:
-    """The name of the offer that this call read, if it may have read one."""
-    path = call.input.get("file_path")
-    is_read = call.name == "Read" and call.result == "ok" and isinstance(path, str)
-    if is_read and OFFERS_PATH in str(path) and Path(str(path)).suffix == ".md":
-        return Path(str(path)).stem
+def adopted_by(event: Event) -> str:
+    """The name of the offer that this event adopts, if it may adopt one."""
+    match event:
+        case ToolCall(name="Read", result="ok", input={"file_path": str(path)}):
+            return Path(path).stem if OFFERS_PATH in path else ""
+        case Note(source="auto_execute", fields={"solution": str(name)}):
+            return name
     return ""
 
 

@@ -13,11 +13,6 @@ from recorder.sources.transcript import Transcript
 from recorder.store.known_secrets import redactor
 
 
-class Task(NamedTuple):
-    opening: Event
-    entries: list[Entry]
-
-
 class TaskOutline(NamedTuple):
     first_event_id: str
     goal: str
@@ -44,17 +39,16 @@ def _ended_at(event: Event) -> str:
 
 def replay(
     transcript: Transcript, events: Iterable[Event], settings: Settings
-) -> list[Task]:
+) -> list[list[Entry]]:
+    """The entries of each task."""
     tracker = Tracker(Session(transcript.id, transcript.project), redactor(), settings)
-    tasks: dict[int, Task] = {}
+    tasks: dict[int, list[Entry]] = {}
     last_ts = transcript.started_at
 
     def apply(event: Event) -> None:
         for entry in tracker.apply(event):
-            if entry.task in tasks:
-                tasks[entry.task].entries.append(entry)
-            elif entry.task:
-                tasks[entry.task] = Task(event, [entry])
+            if entry.task:
+                tasks.setdefault(entry.task, []).append(entry)
 
     for event in events:
         last_ts = event.ts = event.ts or last_ts
@@ -69,6 +63,8 @@ def tasks_of(transcript: Transcript) -> list[TaskOutline]:
 
     tasks = replay(transcript, as_hooks_saw(transcript), Settings(lenient=True))
     return [
-        TaskOutline(task.opening.id, digest(task.entries).goal, outcome(task.entries))
+        TaskOutline(
+            task[0].detail.get("event_id", ""), digest(task).goal, outcome(task)
+        )
         for task in tasks
     ]
