@@ -28,6 +28,7 @@ ERROR_OUTPUT = (
 )
 WORK = frozenset({"begin", "chore", "undo", "proceed", "project"})
 NAMING = SUBJECT_MATTER | {"verb"}
+YES = frozenset({"yes", "yeah", "yep", "yup", "是的", "对", "可以"})
 TRIAL_PROMPTS = (["test"], ["testing"], ["测试"], ["测试", "一下"])
 
 
@@ -60,6 +61,17 @@ class Intent:
             self.verdicts & {"relapse", "symptom"}
         )
 
+    def take_as_verdict(self, was_asked: bool) -> None:
+        """A bare "no" after finished work complains; "yes" confirms if that was asked."""
+        if self.verdicts != {""} or self.cancels or self.roles & {"decline", "self"}:
+            return
+        is_bare = self.roles <= {"refusal", "dismay", "filler"}
+        if self.begins_with_no and (is_bare or was_asked):
+            self.verdicts, self.complains = {"relapse"}, True
+        elif was_asked and self.clauses[0].words[0].text in YES:
+            self.clauses[0].verdict = "works"
+            self.verdicts = {"works"}
+
     def _settle_verdicts(self) -> None:
         """Read the clauses' verdicts in the light of each other."""
         if not self.clauses:
@@ -76,7 +88,9 @@ class Intent:
             # "Nope, no page numbers." "Ugh, portraits are stretched."
             self.verdicts.add("symptom")
         elif (
-            self.verdicts == {""} and "thanks" in self.roles and "but" not in self.roles
+            self.verdicts == {""}
+            and self.roles & COURTESIES
+            and "but" not in self.roles
         ):
             # "Tried it, the bar is smooth now. Thanks!"
             has_changed = any(
@@ -94,7 +108,8 @@ class Intent:
         """What the whole prompt says of the work: "works", "broken" or nothing."""
         if self.complains:
             return "broken"
-        return "works" if "works" in self.verdicts and not self.corrects else ""
+        has_reservation = self.corrects or "but" in self.roles
+        return "works" if "works" in self.verdicts and not has_reservation else ""
 
     @property
     def parting_verdict(self) -> str:
@@ -107,6 +122,18 @@ class Intent:
     @property
     def corrects(self) -> bool:
         return "correction" in self.roles
+
+    @property
+    def goes_on(self) -> bool:
+        """It asks for more, objects or shows something: anything but a last word."""
+        has_more = self.wants_something or self.complains or bool(self.pasted)
+        if has_more or self.roles & {"correction", "proceed", "but"}:
+            return True
+        # "Thanks. Next thing: the form accepts empty names."
+        return any(
+            clause.order[0] in ("switch", "next") or _describes(clause)
+            for clause in self.body
+        ) or ("switch" in self.roles and bool(self.body))
 
     @property
     def begins_with_no(self) -> bool:
@@ -133,6 +160,12 @@ class Intent:
         return len(named) <= is_polite or (
             "mode" in self.roles and "topic" not in self.roles
         )
+
+
+def _describes(clause: Clause) -> bool:
+    """A statement about the product, not about the user or the work just done."""
+    is_personal = bool(clause.roles & {"subject", "self", "pointer", "next", "trial"})
+    return clause.order.count("topic") >= 3 and not is_personal and not clause.verdict
 
 
 def _is_preamble(clause: Clause) -> bool:

@@ -21,20 +21,7 @@ INDIFFERENCE = frozenset(
     {"matter", "need", "care", "mind", "urgent", "important", "关系"}
 )
 MANNERS = frozenset(
-    [
-        "fine",
-        "ok",
-        "okay",
-        "well",
-        "good",
-        "great",
-        "right",
-        "correct",
-        "perfectly",
-        "nicely",
-        "smoothly",
-        "cleanly",
-    ]
+    ["fine", "ok", "okay", "well", "good", "great", "right", "correct", "properly", "perfectly", "nicely", "smoothly", "cleanly"]
 )
 PARTICLES = frozenset({"out", "up", "off", "down"})
 # A clause that names more is a description, whatever "works" in it.
@@ -79,7 +66,7 @@ class Clause:
             return False
         if "quit" in self.roles:
             before = self.order[: self.order.index("quit")]
-            return self.is_chinese or not {"wish", *VERBS} & set(before)
+            return self.is_chinese or not ({"wish", *VERBS} - {"undo"}) & set(before)
         others = self.roles - LEAD_INS - {"halt", "pointer", "article", "ask", "works"}
         return not others
 
@@ -126,9 +113,16 @@ class Clause:
             return verbs[0] if verbs else "verb"
         # "改了还是报错" and "测试通过了" tell of what happened.
         tells = self.roles & {"works", "approval", "relapse", "still", "gone", "thanks"}
-        is_told = "fault" in self.roles and not self._supposes()
-        if is_told and self.order[self.head] not in ("begin", "verb"):
+        if self._went_well():
             return ""
+        if "fault" in self.roles and not self._supposes():
+            # "修复失败的测试" is an order; "保存失败" is not.
+            is_order = self.order[self.head] in ("begin", "verb")
+            if not is_order or self.order[self.head + 1 :] in (
+                ["fault"],
+                ["fault", "filler"],
+            ):
+                return ""
         if tells or not verbs or "not" in self.order[: self.order.index(verbs[0])]:
             return ""
         if self.words[0].text == "我" and any(word.text == "了" for word in self.words):
@@ -227,7 +221,9 @@ class Clause:
             return False
         if "subject" in before:
             return word in ("cant", "cannot", "无法", "不能") or "see" in following[:1]
-        is_said = {"auxiliary", "pointer"} & set(before) or following[0].endswith("ing")
+        is_said = {"auxiliary", "pointer", "but"} & set(before) or following[
+            0
+        ].endswith("ing")
         return word != "not" or bool(is_said)
 
 
@@ -249,12 +245,12 @@ def clauses(words: list[Word]) -> Iterator[Clause]:
                 yield Clause(held, "")
             held, is_courtesy = carried, False
         held.append(word)
-        if word.role in ("thanks", "approval", "works"):
+        if word.role in ("thanks", "approval", "works", "quit"):
             is_courtesy = all(
                 earlier.role in LEAD_INS or earlier.role in ("pointer", "works")
                 for earlier in held
             )
-        elif word.role not in LEAD_INS:
+        elif word.role not in LEAD_INS and word.role != "pointer":
             is_courtesy = False
     if held:
         yield Clause(held, "")

@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from recorder.core.events import Prompt
-from recorder.core.intent import Intent
+from recorder.core.intent import YES, Intent
 from recorder.recording.boundaries_evidence import evidence, weigh
 from recorder.recording.boundaries_overlap import overlap
 from recorder.recording.tracker_state import Session, Subject
@@ -13,11 +13,24 @@ Kind = Literal[
 ]
 
 # Between these log odds, the files that the turn touches have the last word.
-SURELY_STAYS, SURELY_NEW = -1.5, 2.2
+SURELY_STAYS, SURELY_NEW = -1.3, 1.5
 
 OFFERS = (
     *("want me", "shall i", "should i", "would you like", "like me to", "ready to"),
     *("要不要", "需要我", "要我", "是否需要", "还需要", "可以开始"),
+)
+# The model asks whether its work had the effect.
+TRIALS = (
+    *("work now", "working now", "work for you", "that fix", "that help", "that solve"),
+    *(
+        "that resolve",
+        "it fixed",
+        "look right",
+        "好了吗",
+        "可以了吗",
+        "正常了吗",
+        "解决了吗",
+    ),
 )
 PLEASANTRIES = (
     *("anything else", "can i help", "can i do for", "like to work on", "what's next"),
@@ -34,6 +47,14 @@ class Move(NamedTuple):
     # For a follow-up to an earlier task than the last.
     earlier: Subject | None = None
     score: float = 0
+
+
+def read(text: str, session: Session) -> Intent:
+    """The prompt's intent, as an answer to the way the last turn ended."""
+    intent = Intent(text)
+    if session.task and session.ending in ("", "trial"):
+        intent.take_as_verdict(was_asked=session.ending == "trial")
+    return intent
 
 
 def judge(intent: Intent, prompt: Prompt, session: Session) -> Move:
@@ -56,7 +77,7 @@ def judge(intent: Intent, prompt: Prompt, session: Session) -> Move:
 
 
 def ending_of(reply: str) -> str:
-    """A "question" when the model waits for an answer, an "offer" to do more, or ""."""
+    """What a reply ends on: a "question", an "offer" to do more, a "trial" or nothing."""
     last_words = reply[-300:].lower().rstrip()
     if any(phrase in last_words for phrase in REQUESTS_FOR_INPUT):
         return "question"
@@ -66,6 +87,8 @@ def ending_of(reply: str) -> str:
         return ""
     has_choice = " or " in last_words or "还是" in last_words
     question = last_words[max(map(last_words[:-1].rfind, (". ", "。", "\n"))) + 1 :]
+    if any(phrase in question for phrase in TRIALS):
+        return "trial"
     is_open = question.lstrip(" *").startswith(("wh", "how"))
     is_offer = any(phrase in last_words for phrase in OFFERS)
     is_offer = is_offer and not has_choice and not is_open
@@ -73,47 +96,55 @@ def ending_of(reply: str) -> str:
 
 
 def _without_request(intent: Intent, prompt: Prompt, session: Session) -> Kind | None:
-    """The move of a prompt that only cancels, takes leave or chats."""
-    is_open = session.state == "ACTIVE" or session.ended_by == "session_end"
+    """The move of a prompt that only chats, cancels, answers or takes leave."""
+    was_asked = session.ending in ("question", "offer")
     takes_leave = bool(intent.roles & {"thanks", "farewell"})
+    kind: Kind | None
     if intent.roles & {"greeting", "mode"} and intent.is_small_talk and not takes_leave:
-        agrees = "mode" in intent.roles and session.ending in ("question", "offer")
-        return "follow_up" if agrees else "small_talk"
-    if (
-        intent.cancels
-        and not intent.pasted
-        and all(
-            clause.verb == "undo" or not clause.wants_something or not clause.has_matter
-            for clause in intent.clauses
-        )
-    ):
-        insists = intent.verb == "undo" or "halt" in intent.roles
-        declines = session.ending == "offer" and not insists
-        # "Never mind, it works now" confirms.
-        confirms = any(
-            c.verdict == "works" and "topic" not in c.roles for c in intent.clauses
-        )
-        if not confirms or "self" in intent.roles or intent.complains:
-            return ("closing" if declines else "cancel") if is_open else "small_talk"
-    if intent.wants_something or intent.pasted or intent.corrects:
+        return "follow_up" if was_asked and "mode" in intent.roles else "small_talk"
+    if _only_cancels(intent):
+        insists = bool(intent.roles & {"undo", "halt"})
+        kind = "closing" if session.ending == "offer" and not insists else "cancel"
+    elif intent.goes_on:
         return None
-    if intent.complains or "proceed" in intent.roles or "but" in intent.roles:
+    elif was_asked and _answers(intent, session.ending, takes_leave):
+        return None if intent.body else "follow_up"
+    elif takes_leave or intent.verdict == "works":
+        kind = "small_talk" if prompt.queued else "closing"
+    elif intent.body:
         return None
-    agrees = bool(intent.roles & {"assent", "praise", "approval"})
-    declines = "decline" in intent.roles or intent.begins_with_no
-    if session.ending in ("question", "offer") and not declines:
-        says_yes = "assent" in intent.roles and "works" not in intent.verdicts
-        if (says_yes or (agrees and not takes_leave)) and "works" not in intent.roles:
-            return "follow_up" if is_open or not takes_leave else "small_talk"
-        if session.ending == "question" and intent.body and "works" not in intent.roles:
-            return None
-    if takes_leave or intent.verdict == "works":
-        return "closing" if is_open and not prompt.queued else "small_talk"
-    if intent.body:
-        return None
-    if "decline" in intent.roles and is_open and session.ending != "question":
-        return "closing" if session.ending == "offer" else "cancel"
-    return "follow_up" if session.state == "ACTIVE" else "small_talk"
+    elif "decline" in intent.roles and session.ending != "question":
+        kind = "closing" if session.ending == "offer" else "cancel"
+    else:
+        return "follow_up" if session.state == "ACTIVE" else "small_talk"
+    is_open = session.state == "ACTIVE" or session.ended_by == "session_end"
+    # "Thanks" and, after trying it, "yes, that works".
+    is_news = intent.verdict == "works" and session.ended_by != "cancelled"
+    return kind if is_open or is_news else "small_talk"
+
+
+def _only_cancels(intent: Intent) -> bool:
+    if not intent.cancels or intent.pasted:
+        return False
+    for clause in intent.clauses:
+        redirects = clause.has_matter or clause.verb in ("begin", "adjust")
+        if clause.wants_something and redirects and clause.verb != "undo":
+            return False
+        # "Never mind, it works now."
+        confirms = clause.verdict == "works" and "topic" not in clause.roles
+        if confirms and "self" not in intent.roles and not intent.complains:
+            return False
+    return True
+
+
+def _answers(intent: Intent, ending: str, takes_leave: bool) -> bool:
+    """After a question, "yes, thanks" and "looks good" let the work go on."""
+    if intent.roles & {"decline", "works", "farewell"} or intent.begins_with_no:
+        return False
+    if takes_leave:
+        says_yes = any(word.text in YES for word in intent.clauses[0].words)
+        return says_yes or (ending == "question" and bool(intent.body))
+    return bool(intent.roles & {"assent", "praise", "approval"})
 
 
 def _calls_off(intent: Intent, subject: Subject) -> bool:

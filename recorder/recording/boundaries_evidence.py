@@ -20,7 +20,7 @@ JOINERS = frozenset({"and", "so", "so_that", "when", "if", "because", "which", "
 INNER_JOINERS = frozenset({"and", "then", "only", "make_sure", "ensure", "plus"})
 SMALL_WORDS = frozenset({"article", "ask", "wish", "subject", "question"})
 FILE_WEIGHTS = {
-    "edits_again": -2.2,
+    "edits_again": -1.6,
     "reads_again": -1.0,
     "reads_other": 0.4,
     "edits_related": -1.2,
@@ -87,6 +87,7 @@ def _terms(intent: Intent, subject: Subject) -> dict[str, float]:
     return {
         "each_new_term": min(said.novel, TERMS_COUNTED),
         "three_new_terms": said.novel >= 2.5,
+        "names_nothing": said.known + said.novel < 0.5,
         "new_names": said.new_names,
         "each_known_term": min(terms.known, TERMS_COUNTED),
         "each_further_known_term": min(max(terms.known - 1.5, 0), TERMS_COUNTED),

@@ -17,7 +17,7 @@ def take(entries: Entries, said: Entry, prompt: Prompt) -> None:
     session.turn += 1
     session.presumed_dead = False
     text = _text(entries, said)
-    intent = Intent(text)
+    intent = boundaries.read(text, session)
     move = boundaries.judge(intent, prompt, session)
     session.aside = move.kind == "aside" and not prompt.queued
     said.detail = {"event_id": prompt.id, "prompt_id": prompt.prompt_id}
@@ -42,7 +42,13 @@ def settle(entries: Entries) -> None:
     session.undecided = None
     said, *work = (_unlogged(Entry(**held)) for held in undecided.entries)
     move = Move("request" if undecided.score > 0 else "follow_up")
-    _place(entries, said, Intent(_text(entries, said)), move, queued=False)
+    _place(
+        entries,
+        said,
+        boundaries.read(_text(entries, said), session),
+        move,
+        queued=False,
+    )
     for entry in work:
         entries.add(entry)
         if entry.type == "tool_call":

@@ -108,7 +108,7 @@ class Session:
         # What a request such as "do it" refers to.
         self.last_request = ""
         self.last_reply = ""
-        # How the last turn ended: "", "question", "offer" or "cut_off".
+        # How the last turn ended: "", "question", "offer", "trial" or "cut_off".
         self.ending = ""
         # The work was committed, and nothing has been edited since.
         self.committed = False

@@ -120,6 +120,22 @@ def test_an_unrelated_request_starts_a_task(prompt):
     assert_labels("= unverified unverified", TASK, f"2 {prompt}")
 
 
+@pytest.mark.parametrize(
+    ("reply", "answer", "outcome"),
+    [
+        ("Does it work now?", ". yes", "verified"),
+        ("Does it work now?", "1 no", "failed"),
+        ("Should I add a header row?", "1 yes, thanks", "unverified"),
+        ("Should I add a header row?", "1 no", "unverified"),
+        ("Want me to add docs?", ". never mind", "unverified"),
+        ("需要我补文档吗？", ". 不用了", "unverified"),
+        ("Here is the plan. Shall I go ahead?", "1 looks good", "unverified"),
+    ],
+)
+def test_an_answer_is_read_by_its_question(reply, answer, outcome):
+    assert_labels(f"= {outcome}", f"{TASK} ;; < {reply}", answer)
+
+
 def test_the_edited_file_decides_where_wording_does_not():
     prompt = "Add a currency symbol picker"
     assert_labels("= unverified", TASK, f"1 {prompt} ;; E billing/export.py")
