@@ -91,10 +91,13 @@ def index_command(
 
     Example: session-recorder index
     """
+    from recorder.flows import forgetting
+
     with progress_bar() as progress:
         outcome = catch_up(
             claude_dir, codex_dir, progress, thorough=True, rebuild=rebuild
         )
+    forgetting.expire()
     sessions = _ask(claude_dir, codex_dir, lambda history: history.overview())
     history_output.print_failures(outcome)
     history_output.print_index(outcome, sessions, as_json)

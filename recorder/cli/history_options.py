@@ -15,11 +15,10 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 UNIT_SECONDS = {"h": 3_600, "d": 86_400, "w": 7 * 86_400}
 DAYS_AGO = {"today": 0, "yesterday": 1}
-# SQLite's integers hold it, and no history is longer.
-LIMIT = click.IntRange(1, 1_000_000_000, clamp=False)
+LIMIT = click.IntRange(min=1)
 
 
-class Moment(click.ParamType):
+class Moment(click.ParamType):  # type: ignore[type-arg]
     """A date, a time or an age, in local time. As an `end`, a date includes its day."""
 
     name = "when"

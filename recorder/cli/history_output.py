@@ -111,7 +111,8 @@ def print_stats(
     def name(key: str) -> str:
         if by == "session":
             return f"{_short(key)} {_cut(titles.get(key, ''))}"
-        return redactor().redact(key) or "unknown"
+        shown = redactor().redact(key) or "unknown"
+        return shown if len(shown) <= TITLE_WIDTH else f"…{shown[1 - TITLE_WIDTH :]}"
 
     heading = [by.title(), "Input", "Output", "Cache read", "Cache write", "Cost"]
     rows = [[name(group.key), *_figures(group)] for group in groups]

@@ -51,7 +51,7 @@ def update(copy: Path, content: Content) -> Relation:
         if file.read() != END_MARK:
             return "rewritten"
         file.seek(0)
-        kept = io.BufferedReader(_unpacking(file))  # type: ignore[type-var]
+        kept = io.BufferedReader(_unpacking(file))
         try:
             for chunk in rest:
                 known = kept.read(len(chunk))

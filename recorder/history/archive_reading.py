@@ -83,7 +83,7 @@ def _event_identity(event: Event) -> Hashable:
     """Not its id, which Codex changes when it migrates a rollout."""
     if isinstance(event, ToolCall):
         return event.call_id
-    return type(event), text_of(vars(event))
+    return type(event).__name__, text_of(vars(event))
 
 
 def _usage_identity(usage: Usage) -> Hashable:

@@ -90,8 +90,8 @@ class History:
             **values,
             since=filters.since,
             until=filters.until,
-            limit=-1 if limit is None else limit,
-            offset=offset,
+            limit=-1 if limit is None else min(limit, END),
+            offset=min(offset, END),
         )
 
     def get(self, session_id: str) -> SessionInfo | None:
@@ -199,7 +199,10 @@ class History:
             " WHERE session = ? ORDER BY position",
             (self._number(session_id),),
         )
-        return [Mark(*row[:3], bool(row[3])) for row in rows]
+        return [
+            Mark(position, kind, status, bool(failed))
+            for position, kind, status, failed in rows
+        ]
 
     def search(
         self,
@@ -211,7 +214,7 @@ class History:
     ) -> builtins.list[Hit]:
         """With `as_you_type`, the last word may be unfinished."""
         with self._snapshot():
-            return search(self._database, query, filters, limit, as_you_type)
+            return search(self._database, query, filters, min(limit, END), as_you_type)
 
     def stats(
         self, session_id: str | None = None, filters: Filters = EVERYTHING
