@@ -166,7 +166,12 @@ def save_transcript_command(
             raise RecorderError(
                 f"there is no transcript at {source}. Check transcript_path."
             )
-        path = save_transcript(source.stem, source, settings, lenient=False)
+        try:
+            path = save_transcript(source.stem, source, settings, lenient=False)
+        except RecorderError as error:
+            # A hook's payload comes only once, so the transcript is saved all the same.
+            path = save_transcript(source.stem, source, settings, lenient=True)
+            raise RecorderError(f"{error} The default wrote {path}.") from None
     else:
         transcript, found = _load(name or _current_session(), claude_dir, codex_dir)
         own = Path(transcript.project)
@@ -272,7 +277,7 @@ def _hook_payload() -> Json | None:
 def _destination(output: Path | None) -> Iterator[BinaryIO]:
     if not output or str(output) == "-":
         yield sys.stdout.buffer
-    elif output.exists() and not output.is_file():
+    elif output.is_relative_to("/dev") or output.is_fifo():
         # A device or a pipe is written to, not replaced.
         with output.open("wb") as stream:
             yield stream

@@ -67,7 +67,10 @@ class Redactor:
                 for key, item in value.items()
             }
         if isinstance(value, list | tuple):
-            return [self._redact_json(item, level) for item in value]
+            return [
+                self._redact_json(item, level or _secrecy_of_flag(previous))
+                for previous, item in zip([None, *value], value, strict=False)
+            ]
         is_scalar = isinstance(value, str) or type(value) is int
         if level and is_scalar and is_secret(level, _encoded(str(value))):
             return REDACTED
@@ -104,6 +107,12 @@ def _secrecy_in(mapping: dict[Any, Any], key: Any) -> int:
         names = (mapping.get(label) for label in ("name", "Name", "key", "Key"))
         key = next(filter(None, names), key)
     return secrecy(key[-NAME_LIMIT:]) if isinstance(key, str) else PLAIN
+
+
+def _secrecy_of_flag(item: Any) -> int:
+    """In ["--password", ...], the name is before the value."""
+    is_flag = isinstance(item, str) and item.startswith("--") and "=" not in item
+    return secrecy(item) if is_flag and len(item) < NAME_LIMIT else PLAIN
 
 
 def relative_paths(text: str, project: str, home: str) -> str:

@@ -238,4 +238,4 @@ PRIVATE_CUE = "(?i)< *private"
 PRIVATE_TAG = r"(?i)< *(/?) *private(?: [^<>\n]*)?>"
 # A digit, then letters in both cases: nearly every random string has that.
 RANDOM_CUE = r"\d(?:[a-z]+[A-Z]|[A-Z]+[a-z])"
-LONG_RUN = r"[\w-]{30,}={0,2}"
+LONG_RUN = r"[\w+/-]{30,}={0,2}"

@@ -29,6 +29,9 @@ Finder = Callable[[bytes], Iterator[Span]]
 # An escape, such as \n or %20, may stand right before a word.
 WORD_START = r"(?:\b|\\[nrt]|%[0-9A-F][0-9A-F])"
 
+# More would multiply the states of the shared pass, so they get a pass of their own.
+CUED_ANCHORS = 200
+
 OPTIONS = re2.Options()
 OPTIONS.encoding = re2.Options.Encoding.LATIN1
 OPTIONS.log_errors = False
@@ -58,7 +61,8 @@ class SecretSearch:
             *((rule.cue, partial(_placed, rule)) for rule in rules.PLACED),
             *((rule.cue, partial(_named, rule)) for rule in rules.NAMED),
         ]
-        if self._known:
+        self._has_many_anchors = len(self._known) > CUED_ANCHORS
+        if self._known and not self._has_many_anchors:
             cued.append((self._anchors, self._known_values))
         self._finders = [finder for _, finder in cued]
         self._cues = _cue_set(cue for cue, _ in cued)
@@ -66,9 +70,11 @@ class SecretSearch:
     def spans(self, data: bytes) -> Iterable[Span]:
         """All secrets by their starts. They may overlap. Falsy if there is no cue."""
         cued = self._cues.Match(data)
-        if not cued:
+        if not cued and not self._has_many_anchors:
             return ()
-        found = [self._finders[index](data) for index in cued]
+        found = [self._finders[index](data) for index in cued or ()]
+        if self._has_many_anchors:
+            found.append(self._known_values(data))
         return merge(*found) if len(found) > 1 else found[0]
 
     def _known_values(self, data: bytes) -> Iterator[Span]:

@@ -19,6 +19,8 @@ from recorder.core.secret_names import (
 MARKER = b"[REDACTED]"
 WINDOW = 400
 
+BASE64_LINES = (64, 76)
+AWS_SECRET_KEY = rb"[A-Za-z0-9+/]{40}"
 UUID = rb"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 PATH = rb"(?:~|\.{0,2})(?:/[\w.@ -]+)+/?|[A-Za-z]:\\.*|[\w./-]+\.(?:pem|key|json|txt)"
 EXPRESSION = (
@@ -136,21 +138,18 @@ def _is_label(value: bytes) -> bool:
 def is_loose_key(data: bytes, start: int, end: int) -> bool:
     """For a random string that nothing names: not an id, a digest or encoded data."""
     value = data[start:end]
-    before = data[max(start - 32, 0) : start]
+    if (b"/" in value or b"+" in value) and not re.fullmatch(AWS_SECRET_KEY, value):
+        return False
     prefix = re.match(rb"(?:[A-Za-z][a-z0-9]{0,11}[_-]){0,3}", value)
     tail = value[prefix.end() if prefix else 0 :]
-    if not 30 <= len(tail) <= 128 or not is_mixed(tail):
+    if not 30 <= len(tail) <= 128 or (tail == value and len(value) in BASE64_LINES):
         return False
-    if (
-        re.search(rb"^AAAA|BCDEFG|bcdefg", value)
-        or re.search(rb"[/+\\.,@%]\Z", before)
-        or re.match(rb"[/+]|\.\w", data[end : end + 2])
-    ):
+    if not is_mixed(tail) or re.search(rb"^AAAA|BCDEFG|bcdefg", value):
         return False
-    label = words_of((before + value[: -len(tail)]).decode("latin-1"))[-2:]
+    before, after = data[max(start - 60, 0) : start], data[end : end + 70]
+    if re.search(rb"[\\.,@%]\Z", before) or re.match(rb"\.\w", after):
+        return False
+    label = words_of((before[-32:] + value[: -len(tail)]).decode("latin-1"))[-2:]
     if not vocabulary.IDENTIFIER_WORDS.isdisjoint(label):
         return False
-    around = data[max(start - 60, 0) : start] + b" " + data[end : end + 70]
-    return tail != value or not (
-        len(value) in (64, 76) or re.search(rb"[A-Za-z0-9+/]{44}", around)
-    )
+    return tail != value or not re.search(rb"[A-Za-z0-9+/]{44}", before + b" " + after)

@@ -24,6 +24,7 @@ from recorder.store.locks import locked
 NAME = "known-secrets.json"
 VERSION = 1
 VALUE_LIMIT = 200
+SALT_SIZE = 16
 
 # The fingerprints of each value's shapes, by the value's digest; oldest first.
 Known = dict[str, list[Fingerprint]]
@@ -71,5 +72,17 @@ def _read(path: Path) -> tuple[bytes, Known]:
     with suppress(OSError, ValueError, KeyError, TypeError):
         document = json.loads(path.read_bytes())
         if document["v"] == VERSION:
-            return bytes.fromhex(document["salt"]), dict(document["values"])
-    return os.urandom(16), {}
+            known: Known = {
+                name: [
+                    (
+                        bytes.fromhex(anchor).hex(),
+                        int(offset),
+                        int(length),
+                        str(expected),
+                    )
+                    for anchor, offset, length, expected in shapes
+                ]
+                for name, shapes in dict(document["values"]).items()
+            }
+            return bytes.fromhex(document["salt"])[:SALT_SIZE], known
+    return os.urandom(SALT_SIZE), {}

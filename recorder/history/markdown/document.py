@@ -1,23 +1,33 @@
 """A session's events, redacted, through the blocks of a template."""
 
 import re
+import shutil
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from tempfile import TemporaryFile
+from typing import IO
 
 from recorder.core.errors import RecorderError
+from recorder.core.events import Prompt
 from recorder.history.markdown import template_files
 from recorder.history.markdown.blocks import Blocks
+from recorder.history.markdown.child_processes import confined, meanwhile
 from recorder.history.markdown.cleaning import Cleaner, describe
 from recorder.history.markdown.sections import Sections
 from recorder.history.markdown.selection import Selection
 from recorder.sources.transcript import Transcript
+from recorder.store.files import store_folder
 
-# A template may write this much, plus so much for each event and each byte it is given.
-OUTPUT_LIMIT = 5_000_000
-OUTPUT_FOR_EVENT = 2_000
-OUTPUT_FOR_CHARACTER = 10
+# From so many events on, a second process renders the second half.
+SHARED_FROM = 3_000
+# What a template of the user's own may spend. Each grows with the session's size.
+SECONDS = 5
+BYTES_A_SECOND = 2_000_000
+MEMORY = 100_000_000
+OUTPUT = 5_000_000
+GROWTH = 8
+EVENT_OVERHEAD = 500
 # Recorded text must not drive the terminal that shows the file.
 CONTROLS = bytes({*range(32), 127} - {9, 10})
 INERT = bytes.maketrans(CONTROLS, b" " * len(CONTROLS))
@@ -33,58 +43,82 @@ class Document:
     source: Path | None = None
 
     def write(
-        self, file: BinaryIO, template: str = "default", tools_dir: Path | None = None
+        self, file: IO[bytes], template: str = "default", tools_dir: Path | None = None
     ) -> None:
         """Raises RecorderError if a template is broken, or spends too much."""
-        own = template_files.overrides(tools_dir)
-        if template in template_files.BUILT_IN and not own:
-            self._write(file, Blocks(template, None), None, "")
+        own = [] if template in template_files.BUILT_IN else [template]
+        if template_files.overrides(tools_dir):
+            own.append(str(tools_dir))
+        if own:
+            self._write_confined(file, template, tools_dir, " or ".join(own))
+        else:
+            self._write_shared(file, Blocks(template, None))
+
+    def _write_shared(self, file: IO[bytes], blocks: Blocks) -> None:
+        events = self.transcript.events
+        later = range(
+            len(events) // 2, len(events) if len(events) >= SHARED_FROM else 0
+        )
+        turns = (
+            place
+            for place in later
+            if isinstance(event := events[place], Prompt)
+            and event.origin == "human"
+            and self.selection.keeps(event)
+        )
+        middle = next(turns, None)
+        if middle is None:
+            _write(file, self._chunks(blocks))
             return
-        from recorder.history.markdown.confinement import confined
-
-        names = [template] * (template not in template_files.BUILT_IN) + [
-            str(tools_dir)
-        ] * bool(own)
-        culprit = " or ".join(names)
-        count = len(self.transcript.events)
-        sizes = [len(describe(event)) for event in self.transcript.events]
-        limit = (
-            OUTPUT_LIMIT + OUTPUT_FOR_EVENT * count + OUTPUT_FOR_CHARACTER * sum(sizes)
-        )
+        with TemporaryFile(dir=store_folder()) as rest:
+            failure = "rendering the Markdown was stopped. Check the free memory."
+            with meanwhile(lambda: _write(rest, self._chunks(blocks, middle)), failure):
+                _write(file, self._chunks(blocks, 0, middle))
+            rest.seek(0)
+            shutil.copyfileobj(rest, file)
         file.flush()
-        confined(
-            lambda: self._write(file, Blocks(template, tools_dir), limit, culprit),
-            count + sum(sizes) // 2_000,
-            max(sizes, default=0),
-            culprit,
-        )
 
-    def _write(
-        self, file: BinaryIO, blocks: Blocks, limit: int | None, culprit: str
+    def _write_confined(
+        self, file: IO[bytes], template: str, tools_dir: Path | None, culprit: str
     ) -> None:
-        written = 0
-        for data in _chunks(
-            Sections(self.transcript, self.cleaner, blocks).of(
-                self.selection, self.source
-            )
-        ):
-            written += len(data)
-            if limit and written > limit:
-                raise RecorderError(
-                    f"{culprit} writes more than {limit // 10**6} MB. Simplify the template."
-                )
-            data = data.translate(INERT)
-            file.write(re.sub(HIGH_CONTROLS, b" ", data) if b"\xc2" in data else data)
-        file.flush()
+        sizes = [
+            len(describe(event)) + EVENT_OVERHEAD for event in self.transcript.events
+        ]
+        limit = OUTPUT + GROWTH * sum(sizes)
 
-
-def _chunks(sections: Iterable[str]) -> Iterator[bytearray]:
-    chunk = bytearray()
-    for section in sections:
-        if section and not section.isspace():
-            chunk += section.encode(errors="replace")
-            chunk += b"\n\n"
-            if len(chunk) > CHUNK_SIZE:
+        def within_limit() -> Iterator[bytearray]:
+            written = 0
+            for chunk in self._chunks(Blocks(template, tools_dir)):
+                written += len(chunk)
+                if written > limit:
+                    raise RecorderError(
+                        f"{culprit} writes more than {limit // 10**6} MB. Simplify the template."
+                    )
                 yield chunk
-                chunk = bytearray()
-    yield chunk
+
+        file.flush()
+        seconds = SECONDS + sum(sizes) // BYTES_A_SECOND
+        # A character can take four bytes.
+        memory = MEMORY + 4 * GROWTH * max(sizes, default=0)
+        confined(lambda: _write(file, within_limit()), seconds, memory, culprit)
+
+    def _chunks(
+        self, blocks: Blocks, start: int = 0, stop: int | None = None
+    ) -> Iterator[bytearray]:
+        sections = Sections(self.transcript, self.cleaner, blocks)
+        chunk = bytearray()
+        for section in sections.of(self.selection, self.source, start, stop):
+            if section and not section.isspace():
+                chunk += section.encode(errors="replace")
+                chunk += b"\n\n"
+                if len(chunk) > CHUNK_SIZE:
+                    yield chunk
+                    chunk = bytearray()
+        yield chunk
+
+
+def _write(file: IO[bytes], chunks: Iterable[bytearray]) -> None:
+    for chunk in chunks:
+        data = chunk.translate(INERT)
+        file.write(re.sub(HIGH_CONTROLS, b" ", data) if b"\xc2" in data else data)
+    file.flush()

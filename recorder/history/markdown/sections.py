@@ -34,9 +34,15 @@ class Sections:
         }
         self._speaker = ""
 
-    def of(self, selection: Selection, source: Path | None) -> Iterator[str]:
-        yield self._header(source)
-        for event in filter(selection.keeps, self._transcript.events):
+    def of(
+        self, selection: Selection, source: Path | None, start: int, stop: int | None
+    ) -> Iterator[str]:
+        """The part of the document that belongs to `events[start:stop]`."""
+        if not start:
+            yield self._header(source)
+        for event in filter(selection.keeps, self._transcript.events[:start]):
+            self._markers = self._markers_at(event)
+        for event in filter(selection.keeps, self._transcript.events[start:stop]):
             yield from self._changes(event)
             if isinstance(event, events.ToolCall):
                 yield from self._tool_call(event)
@@ -58,14 +64,16 @@ class Sections:
             Title=escaping.inline(self._clean.shortened(transcript.title, TITLE_LIMIT)),
         )
 
-    def _changes(self, event: events.Event) -> list[str]:
-        """Markers for a new day, another git branch, and the ends of a rewound part."""
-        last = self._markers
-        now = {
-            "date": event.ts[:10] or last["date"],
-            "branch": event.branch or last["branch"],
+    def _markers_at(self, event: events.Event) -> dict[str, str]:
+        return {
+            "date": event.ts[:10] or self._markers["date"],
+            "branch": event.branch or self._markers["branch"],
             "status": "rewound" if event.status == "rewound" else "",
         }
+
+    def _changes(self, event: events.Event) -> list[str]:
+        """Markers for a new day, another git branch, and the ends of a rewound part."""
+        last, now = self._markers, self._markers_at(event)
         if now == last:
             return []
         self._markers, self._speaker = now, ""
