@@ -138,7 +138,7 @@ class _Renderer(RendererHTML):
             return f'<a title="{escape(address)}">'
         return f'<a href="{escape(address)}" rel="noreferrer" target="_blank">'
 
-    def image(self, tokens: Sequence[MarkdownToken], index: int, *_: Any) -> str:  # type: ignore[override]
+    def image(self, tokens: Sequence[MarkdownToken], index: int, *_: Any) -> str:
         token = tokens[index]
         return escape(f"![{token.content}]({token.attrs['src']})")
 

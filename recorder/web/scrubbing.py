@@ -38,13 +38,13 @@ class Scrubber:
 class PublicScrubber(Scrubber):
     """For a page that leaves the machine: also removes the home path, and keeps count."""
 
-    def __init__(self, project: str) -> None:
+    def __init__(self, *paths: str) -> None:
+        """`paths` are some that the session used. They show where its home was."""
         super().__init__()
         self.secrets: Counter[str] = Counter()
         self.home_paths = 0
         homes = {str(Path.home()), str(Path.home().resolve())}
-        if recorded := HOME_OF_FOLDER.match(project):
-            homes.add(recorded[0])
+        homes |= {found[0] for found in map(HOME_OF_FOLDER.match, paths) if found}
         self._homes = sorted(homes, key=len, reverse=True)
         self._disguises = [
             re.compile(FIRST_SEPARATOR + SEPARATOR.join(names) + r"(?![A-Za-z0-9])")

@@ -3,10 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from recorder.core.events import Image, Thinking
+from recorder.core.events import Image, Thinking, ToolCall
 from recorder.history.markdown.selection import Selection
 from recorder.history.session_info import SessionInfo
 from recorder.history.sessions import History
+from recorder.recording.tool_summaries import FILE
 from recorder.web.links import Links
 from recorder.web.rendering import environment
 from recorder.web.scrubbing import PublicScrubber
@@ -33,7 +34,9 @@ def share(
     history: History, info: SessionInfo, selection: Selection, images: bool
 ) -> Shared:
     transcript = history.load(info.id, images=images)
-    scrub = PublicScrubber(info.project)
+    calls = (event for event in transcript.events if isinstance(event, ToolCall))
+    paths = {str(call.input.get(key, "")) for call in calls for key in FILE}
+    scrub = PublicScrubber(info.project, *paths)
     pages = SessionPages(history, info, Links(), scrub, paged=False)
     events = dict(enumerate(transcript.events))
     kept = {

@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from recorder.core.events import Json, Prompt, Reply
 from recorder.flows.indexing import Progress
+from recorder.flows.spreading import spread
 from recorder.history import site_folder
 from recorder.history.session_info import SessionInfo
-from recorder.history.sessions import History
+from recorder.history.sessions import History, open_history
 from recorder.store.files import replacing
 from recorder.web.formats import moment
 from recorder.web.links import SiteLinks
@@ -17,8 +19,20 @@ from recorder.web.rendering import environment, render
 from recorder.web.scrubbing import Scrubber
 from recorder.web.session_pages import SessionPages, outline_of
 
+LINKS = SiteLinks()
 NO_CHOICE = {"project": "", "source": "", "role": "", "status": ""}
 ROLES = {Prompt: "user", Reply: "assistant"}
+
+
+class Order(NamedTuple):
+    """The pages of one session, to be written."""
+
+    folder: Path
+    info: SessionInfo
+    # Those of its relatives that the site has too.
+    related: list[SessionInfo]
+    # Its pages are those that were checked, though the session may have grown since.
+    starts: list[int]
 
 
 class Site:
@@ -27,88 +41,99 @@ class Site:
     def __init__(self, history: History, sessions: Sequence[SessionInfo]) -> None:
         self.history = history
         self.listed = sessions
-        self.links = SiteLinks()
         self.scrub = Scrubber()
-        self.sessions = {each.id: each for each in self._with_subagents(sessions)}
         counts = Counter(session.project for session in sessions)
         self.projects = projects_of(counts.most_common(), self.scrub)
 
     def write(self, folder: Path, progress: Progress | None) -> Path:
         """Returns the first page."""
+        orders = list(self._orders(folder))
         lists = dict(self._lists())
-        names = [*lists, self.links.search]
-        for info in self.sessions.values():
-            numbers = range(1, len(self._pages(info).starts) + 1)
-            names += [self.links.session(info.id, page=number) for number in numbers]
+        names = [*lists, LINKS.search]
+        for order in orders:
+            numbers = range(1, len(order.starts) + 1)
+            names += [LINKS.session(order.info.id, page=number) for number in numbers]
         site_folder.check_free(folder, names)
-        # The search page is streamed: each session's pages are written as its turn comes.
-        texts = self._write_sessions(folder, progress)
+        # The search page is streamed, and takes each session's texts as it is written.
         search = environment().get_template("site_search.html")
-        values = {"links": self.links, "projects": self.projects, "chosen": NO_CHOICE}
-        with replacing(folder / self.links.search) as file:
-            for piece in search.generate(values, texts=texts):
+        values = {"links": LINKS, "projects": self.projects, "chosen": NO_CHOICE}
+        with replacing(folder / LINKS.search) as file:
+            for piece in search.generate(values, texts=self._texts(orders, progress)):
                 file.write(piece.encode(errors="replace"))
         for name, (chosen, sessions) in lists.items():
             _save(folder / name, self._list_page(chosen, sessions))
         site_folder.remove_pages(folder, keep=names)
-        return folder / self.links.home
+        return folder / LINKS.home
 
-    def _with_subagents(self, sessions: Sequence[SessionInfo]) -> Iterator[SessionInfo]:
-        waiting = list(reversed(sessions))
-        seen = set()
+    def _orders(self, folder: Path) -> Iterator[Order]:
+        included: dict[str, SessionInfo] = {}
+        waiting = list(reversed(self.listed))
         while waiting:
-            session = waiting.pop()
-            if session.id not in seen:
-                seen.add(session.id)
-                yield session
-                waiting += self.history.children(session.id)
-
-    def _pages(self, info: SessionInfo) -> SessionPages:
-        return SessionPages(self.history, info, self.links, self.scrub)
+            info = waiting.pop()
+            if info.id not in included:
+                included[info.id] = info
+                waiting += self.history.children(info.id)
+        for info in included.values():
+            pages = SessionPages(self.history, info, LINKS, self.scrub)
+            related = [other for other in pages.related() if other.id in included]
+            yield Order(folder, info, related, pages.starts)
 
     def _lists(self) -> Iterator[tuple[str, tuple[Json, list[SessionInfo]]]]:
-        yield self.links.home, ({}, list(self.listed))
+        yield LINKS.home, ({}, list(self.listed))
         groups: dict[tuple[str, str], list[SessionInfo]] = {}
         for session in self.listed:
             tag = self.projects[session.project].tag
             for choice in (("project", tag), ("source", session.agent)):
                 groups.setdefault(choice, []).append(session)
         for (name, value), sessions in groups.items():
-            yield self.links.sessions(**{name: value}), ({name: value}, sessions)
+            yield LINKS.sessions(**{name: value}), ({name: value}, sessions)
 
     def _list_page(self, chosen: Json, sessions: list[SessionInfo]) -> str:
         return render(
             "sessions",
-            links=self.links,
+            links=LINKS,
             days=by_day(sessions, lambda session: session.ended_at),
             projects=self.projects,
             agents=sorted({session.agent for session in self.listed}),
             chosen=NO_CHOICE | chosen,
         )
 
-    def _write_sessions(
-        self, folder: Path, progress: Progress | None
-    ) -> Iterator[Json]:
-        for done, info in enumerate(self.sessions.values(), 1):
-            yield self._write_session(folder, info)
+    def _texts(self, orders: list[Order], progress: Progress | None) -> Iterator[Json]:
+        events = sum(order.info.events for order in orders)
+        written = zip(spread(_write_session, orders, events), orders, strict=True)
+        for done, (messages, order) in enumerate(written, 1):
+            project = self.projects.get(order.info.project)
+            yield {
+                "title": order.info.title,
+                "agent": order.info.agent,
+                "project": project.tag if project else "",
+                "name": project.name if project else "",
+                "messages": messages,
+            }
             if progress:
-                progress(done, len(self.sessions))
+                progress(done, len(orders))
 
-    def _write_session(self, folder: Path, info: SessionInfo) -> Json:
-        """Returns what the search page needs of it."""
-        transcript = self.history.load(info.id)
-        pages = self._pages(info)
-        tasks = outline_of(transcript, self.scrub)
-        related = [other for other in pages.related() if other.id in self.sessions]
-        messages = []
+
+def _write_session(order: Order) -> list[Json]:
+    """Returns its prompts and answers, as the search page holds them."""
+    scrub = Scrubber()
+    messages = []
+    has_origin = any(other.id == order.info.forked_from for other in order.related)
+    with open_history() as history:
+        transcript = history.load(order.info.id)
+        pages = SessionPages(history, order.info, LINKS, scrub)
+        pages.starts = order.starts
+        tasks = outline_of(transcript, scrub)
         for number in range(1, len(pages.starts) + 1):
-            name = self.links.session(info.id, page=number)
+            name = LINKS.session(order.info.id, page=number)
             span = pages.span(number)
             events = list(
                 enumerate(transcript.events[span.start : span.stop], span.start)
             )
-            text = pages.render("session", number, events, related=related, tasks=tasks)
-            _save(folder / name, text)
+            text = pages.render(
+                "session", number, events, related=order.related, tasks=tasks
+            )
+            _save(order.folder / name, text)
             messages += [
                 {
                     "page": name,
@@ -116,20 +141,13 @@ class Site:
                     "role": ROLES[type(event)],
                     "status": event.status,
                     "day": moment(event.ts, "day"),
-                    "text": self.scrub.text(event.text),
+                    "text": scrub.text(event.text),
                 }
                 for position, event in events
                 if isinstance(event, Prompt | Reply)
-                and not (event.inherited and info.forked_from in self.sessions)
+                and not (event.inherited and has_origin)
             ]
-        project = self.projects.get(info.project)
-        return {
-            "title": pages.title,
-            "agent": info.agent,
-            "project": project.tag if project else "",
-            "name": project.name if project else "",
-            "messages": messages,
-        }
+    return messages
 
 
 def _save(path: Path, text: str) -> None:

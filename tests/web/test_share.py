@@ -3,6 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.transcripts import ClaudeSession
 from tests.support.web_history import PIXEL, SECRET, write_history
 
 
@@ -72,3 +73,13 @@ def test_hostile_text_stays_text_and_the_policy_stops_what_slips_in(
 def test_it_takes_the_flags_of_export(cli, flags, present, absent):
     text = cli("share", "story", "-o", "-", *flags).stdout
     assert [words for words in present + absent if words in text] == present
+
+
+def test_the_home_of_another_machine_goes_though_the_project_lay_outside_it(cli, home):
+    session = ClaudeSession("abroad", "/srv/app")
+    session.prompt("Tidy my shell profile")
+    session.edit("/Users/kit/.zshrc", "a", "b")
+    session.reply("See /Users/kit/.zshrc.")
+    session.save(home / ".claude")
+    text = cli("share", "abroad", "-o", "-").stdout
+    assert "See ~/.zshrc." in text and "/Users" not in text

@@ -47,8 +47,8 @@ class Choices(BaseModel):
             # A tag that no project has is no project's folder either.
             folder=next(named, self.project or None),
             source=self.source,
-            since=self.since and start_of(self.since),
-            until=self.until and start_of(self.until, later_by=1),
+            since=start_of(self.since) if self.since else None,
+            until=start_of(self.until, later_by=1) if self.until else None,
             role=self.role,
             status=self.status,
         )

@@ -98,7 +98,7 @@ def charts_page(
             recent = Filters(since=start_of(today - timedelta(29)))
             days = 30 if history.list(recent, limit=1) else 0
         first = today - timedelta(days - 1) if days else None
-        filters = Filters(since=first and start_of(first))
+        filters = Filters(since=start_of(first) if first else None)
         overview = charts.overview(
             sessions=history.list(filters, limit=None),
             spending=history.stats_by("day", filters),
