@@ -21,7 +21,21 @@ INDIFFERENCE = frozenset(
     {"matter", "need", "care", "mind", "urgent", "important", "关系"}
 )
 MANNERS = frozenset(
-    ["fine", "ok", "okay", "well", "good", "great", "right", "correct", "properly", "perfectly", "nicely", "smoothly", "cleanly"]
+    [
+        "fine",
+        "ok",
+        "okay",
+        "well",
+        "good",
+        "great",
+        "right",
+        "correct",
+        "properly",
+        "perfectly",
+        "nicely",
+        "smoothly",
+        "cleanly",
+    ]
 )
 PARTICLES = frozenset({"out", "up", "off", "down"})
 # A clause that names more is a description, whatever "works" in it.

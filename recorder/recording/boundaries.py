@@ -54,6 +54,13 @@ def read(text: str, session: Session) -> Intent:
     intent = Intent(text)
     if session.task and session.ending in ("", "trial"):
         intent.take_as_verdict(was_asked=session.ending == "trial")
+    elif session.ending == "offer" and not intent.roles & {
+        "works",
+        "thanks",
+        "farewell",
+    }:
+        # "Looks good" approves what was proposed.
+        intent.verdicts.discard("works")
     return intent
 
 

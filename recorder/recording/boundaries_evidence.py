@@ -141,7 +141,8 @@ def _cues(intent: Intent) -> dict[str, float]:
         and not took_leave
         and "switch" not in cues,
         "correction": intent.corrects,
-        "relapse": any(clause.verdict == "relapse" for clause in intent.body),
+        "relapse": any(clause.verdict == "relapse" for clause in intent.body)
+        or (intent.complains and opening[:1] == ["but"] and "switch" not in cues),
         "error_output": intent.has_error_output,
         "took_leave": took_leave and not any(clause.verdict for clause in intent.body),
         "whole_project": "project" in cues,
