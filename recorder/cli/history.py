@@ -1,6 +1,5 @@
 """`index`, `list`, `search` and `stats`."""
 
-import sqlite3
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -14,8 +13,8 @@ from recorder.cli import history_output
 from recorder.cli.history_options import LIMIT, filter_options, source_options
 from recorder.cli.output import json_option, print_json
 from recorder.flows.indexing import Progress, catch_up
+from recorder.history import index
 from recorder.history.sessions import Filters, History, Hit, open_history
-from recorder.store.database import is_damage
 from recorder.store.projects import current_project
 
 if TYPE_CHECKING:
@@ -49,8 +48,8 @@ def _ask(
     try:
         with caught_up(claude_dir, codex_dir) as history:
             return question(history)
-    except sqlite3.DatabaseError as error:
-        if not is_damage(error):
+    except Exception as error:
+        if not index.shows_damage(error):
             raise
     with caught_up(claude_dir, codex_dir) as history:
         return question(history)

@@ -140,10 +140,8 @@ class Run:
         """One bad file costs only itself."""
         try:
             yield
-        except sqlite3.Error:
-            raise
         except Exception as error:
-            if isinstance(error, OSError) and _is_store_fault(error):
+            if _is_store_fault(error):
                 raise
             line = whole_text(f"{path}: {_cause(error)}")
             self._outcome.failures.append(redactor().redact(line))
@@ -156,6 +154,8 @@ def _cause(error: Exception) -> str:
     return getattr(error, "strerror", None) or f"unexpected {type(error).__name__}"
 
 
-def _is_store_fault(error: OSError) -> bool:
+def _is_store_fault(error: Exception) -> bool:
+    if not isinstance(error, OSError):
+        return isinstance(error, sqlite3.Error)
     ours = str(error.filename).startswith(str(places.store()))
     return error.errno in STORE_FAULTS or (ours and isinstance(error, PermissionError))

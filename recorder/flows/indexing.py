@@ -14,7 +14,6 @@ from recorder.core import places
 from recorder.history import index
 from recorder.sources import discovery
 from recorder.sources.discovery import SessionFiles
-from recorder.store.database import is_damage
 from recorder.store.locks import locked
 
 # Sessions done, and in all.
@@ -67,8 +66,8 @@ def _take_in(
 ) -> Outcome:
     try:
         return _attempt(sessions, progress, thorough, rebuild)
-    except sqlite3.DatabaseError as error:
-        if not is_damage(error):
+    except Exception as error:
+        if not index.shows_damage(error):
             raise
     return _attempt(sessions, progress, thorough, rebuild=True)
 

@@ -5,12 +5,14 @@ from contextlib import closing
 from pathlib import Path
 
 from recorder.core import places
-from recorder.store.database import BUSY_SECONDS, open_database
+from recorder.store.database import BUSY_SECONDS, is_damage, open_database
 from recorder.store.locks import locked
 
 NAME = "index.db"
 # Held by whoever writes to the archive or the index.
 LOCK = "history"
+# The one that `open_database` takes.
+CREATION_LOCK = f"migrate-{NAME}"
 # What people and the model said is searched first; it is also a tenth of the size.
 TEXT_TABLES = ("conversation", "tool_text")
 
@@ -114,7 +116,7 @@ def open_index(*, threads: bool = False) -> sqlite3.Connection:
 
 def _create(path: Path) -> None:
     """These two can only be chosen for an empty file."""
-    with locked(f"migrate-{NAME}"):
+    with locked(CREATION_LOCK):
         if not path.exists():
             path.touch(mode=0o600)
             with closing(sqlite3.connect(path, timeout=BUSY_SECONDS)) as database:
@@ -153,8 +155,9 @@ def scrub(database: sqlite3.Connection) -> None:
 
 def discard() -> None:
     """Delete the index, under the lock. The next catch-up builds it again."""
-    for suffix in ("", "-wal", "-shm"):
-        Path(f"{places.store() / NAME}{suffix}").unlink(missing_ok=True)
+    with locked(CREATION_LOCK):
+        for suffix in ("", "-wal", "-shm"):
+            Path(f"{places.store() / NAME}{suffix}").unlink(missing_ok=True)
     remove_damaged_copies()
 
 
@@ -162,6 +165,15 @@ def remove_damaged_copies() -> None:
     """They hold nothing of their own, and `forget` could not reach into them."""
     for path in places.store().glob(f"{NAME}.damaged-*"):
         path.unlink(missing_ok=True)
+
+
+def shows_damage(error: Exception) -> bool:
+    """Our statements are fixed, so one that fails to make sense met a garbled file."""
+    if isinstance(error, UnicodeDecodeError):
+        return error.object.startswith(b"malformed database")
+    if isinstance(error, sqlite3.OperationalError):
+        return getattr(error, "sqlite_errorname", "SQLITE_ERROR") == "SQLITE_ERROR"
+    return isinstance(error, sqlite3.IntegrityError) or is_damage(error)
 
 
 def damage(what: str) -> sqlite3.DatabaseError:

@@ -19,7 +19,6 @@ from recorder.history.index_blocks import END, stored_events
 from recorder.history.search import Hit, search
 from recorder.history.session_info import Filters, SessionInfo
 from recorder.sources.transcript import Transcript
-from recorder.store.database import is_damage
 from recorder.store.locks import locked
 
 if TYPE_CHECKING:
@@ -48,8 +47,8 @@ def open_history() -> Iterator[History]:
     try:
         with closing(index.open_index()) as database:
             yield History(database)
-    except sqlite3.DatabaseError as error:
-        if is_damage(error):
+    except Exception as error:
+        if index.shows_damage(error):
             with locked(index.LOCK):
                 index.discard()
         raise
@@ -239,8 +238,9 @@ class History:
         """
         from recorder.history.index_forgetting import forget
 
-        with locked(index.LOCK):
-            return forget(self._database, session_ids, for_good)
+        # A rebuild may have replaced the file that our own connection reads.
+        with locked(index.LOCK), closing(index.open_index()) as database:
+            return forget(database, session_ids, for_good)
 
     def _select(self, clauses: str, **values: object) -> builtins.list[SessionInfo]:
         return session_info.select(self._database, clauses, values)

@@ -139,6 +139,13 @@ HARMS = {
     "pages": lambda path: path.write_bytes(
         path.read_bytes()[:40_000].ljust(path.stat().st_size, b"?")
     ),
+    "schema": lambda path: path.write_bytes(
+        path.read_bytes().replace(b"INDEX sessions", b"\xffNDEX \xffessions")
+    ),
+    "a column": lambda path: overwrite(path, "ALTER TABLE seen RENAME place TO plaice"),
+    "a title": lambda path: overwrite(
+        path, "UPDATE sessions SET title = CAST(x'ff' AS TEXT)"
+    ),
     "a block": lambda path: overwrite(path, "UPDATE blocks SET data = x'0102'"),
     "words": lambda path: overwrite(
         path, "DELETE FROM conversation_data WHERE id > 10"
