@@ -105,7 +105,7 @@ def duplicate_trial(shape: str, part: slice = slice(None)) -> Trial:
         reports[row["id"]] = a_report(*fields[shape])
     questions = [
         Question(
-            "same" if row["relevant"] else "other",
+            "same" if row["relevant"] else "unrelated",
             row["text"].partition("\n")[0] if shape == "titles" else row["text"],
             row["relevant"],
         )

@@ -7,7 +7,7 @@ It reads the `fit-` request sets and the duplicate bug reports, never a `test-` 
 import json
 import os
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from math import exp, log
 from operator import mul
@@ -17,28 +17,16 @@ from benchmarks.measuring import environment
 from benchmarks.search_data import (
     DUPLICATES,
     REQUESTS,
+    Question,
     Trial,
     duplicate_sample,
     duplicate_trial,
     library_of,
     request_trial,
 )
-from recorder.solutions import library_search, ranker_weights
+from recorder.solutions import library_search, ranker, ranker_weights
 from recorder.solutions.ranker_features import NEIGHBOURS, features
 
-SHARED = ["constant", "cosine", "evidence", "title_covered", "rival"]
-FEATURES = {
-    "short_request": [*SHARED, "specificity", "topics_lacking", "shared_names"],
-    "long_request": [*SHARED, "request_covered", "spelling"],
-    "large_library": [*SHARED, "request_covered", "spelling", "crowd"],
-}
-# The shares of no-match queries that reach a similarity of 0.3, and of 0.5.
-FALSE_OFFERS = {
-    "short_request": (0.06, 0.01),
-    "long_request": (0.04, 0.008),
-    "large_library": (0.04, 0.008),
-}
-CANDIDATES = {"short_request": 1, "long_request": 2, "large_library": 5}
 RIDGE = 0.05
 HEADER = '"""Written by `python -m benchmarks.search_fitting`."""\n\nWEIGHTS = '
 
@@ -47,26 +35,63 @@ HEADER = '"""Written by `python -m benchmarks.search_fitting`."""\n\nWEIGHTS = '
 class Example:
     """One query: for each of its nearest reports, the features and whether it is right."""
 
-    silent: bool
+    question: Question
     candidates: list[tuple[list[float], bool]]
 
 
-def trials(situation: str) -> Iterator[Trial]:
-    if situation == "short_request":
-        for path in sorted(REQUESTS.glob("fit-*.txt")):
-            for seed in range(4):
-                yield request_trial(path.stem, 32, seed, bare=seed == 3)
-            for seed in range(25):
-                yield request_trial(path.stem, 1 + seed % 5, seed)
-    elif situation == "long_request":
-        whole = duplicate_trial("split")
-        for seed, size in enumerate([3, 5, 10, 20, 40, 60] * 4):
-            yield duplicate_sample(whole, size, seed)
-    else:
-        yield from map(duplicate_trial, ["whole", "titles"])
+@dataclass
+class Situation:
+    trials: Callable[[], Iterable[Trial]]
+    features: list[str]
+    # How many of each query's nearest reports are learnt from.
+    candidates: int
+    # The shares of no-match queries that reach a similarity of 0.3, and of 0.5.
+    false_offers: tuple[float, float]
 
 
-def examples(situation: str, trial: Trial, scratch: Path) -> Iterator[Example]:
+def fitting_sets() -> list[str]:
+    return sorted(path.stem for path in REQUESTS.glob("fit-*.txt"))
+
+
+def requests() -> Iterator[Trial]:
+    for name in fitting_sets():
+        for seed in range(4):
+            yield request_trial(name, 36, seed, bare=seed == 3)
+        for seed in range(5):
+            yield request_trial(name, 1 + seed, seed)
+
+
+def few_bugs() -> Iterator[Trial]:
+    whole = duplicate_trial("split")
+    for seed, size in enumerate([3, 5, 10, 20, 40, 60] * 4):
+        yield duplicate_sample(whole, size, seed)
+
+
+def large_libraries() -> Iterator[Trial]:
+    yield duplicate_trial("titles")
+    yield (bugs := duplicate_trial("whole"))
+    for name in fitting_sets():
+        trial = request_trial(name, 36)
+        yield Trial(bugs.reports | trial.reports, trial.questions)
+
+
+ALWAYS = ["constant", "cosine", "evidence", "title_covered", "rival"]
+SHORT = [*ALWAYS, "specificity", "topics_lacking", "shared_names", "asks_for_more"]
+LONG = [*ALWAYS, "request_covered", "spelling"]
+SITUATIONS = {
+    "short_request_small_library": Situation(requests, SHORT, 1, (0.07, 0.01)),
+    "long_request_small_library": Situation(few_bugs, LONG, 2, (0.04, 0.008)),
+    "short_request_large_library": Situation(
+        large_libraries, [*LONG, "shared_names"], 3, (0.035, 0.008)
+    ),
+    "long_request_large_library": Situation(
+        large_libraries, [*LONG, "crowd"], 5, (0.033, 0.008)
+    ),
+}
+
+
+def examples(name: str, trial: Trial, scratch: Path) -> Iterator[Example]:
+    situation = SITUATIONS[name]
     ids = dict(enumerate(trial.reports, 1))
     with library_of(trial, scratch) as library, library.engine.reading() as connection:
         for question in trial.questions:
@@ -74,15 +99,17 @@ def examples(situation: str, trial: Trial, scratch: Path) -> Iterator[Example]:
             if question.kind == "error":
                 continue
             query = library_search.weigh(connection, question.text)
+            if ranker.situations(query)[name] < 0.25:
+                continue
             length = library_search.SCORED + NEIGHBOURS
             found = library_search.short_list(connection, query, length)
             near = library_search.neighbours(found)
             candidates = []
-            for candidate in found[: CANDIDATES[situation]]:
+            for candidate in found[: situation.candidates]:
                 measured = features(query, candidate.document, near)
-                values = [measured[name] for name in FEATURES[situation]]
+                values = [measured[feature] for feature in situation.features]
                 candidates.append((values, ids[candidate.number] in question.answers))
-            yield Example(not question.answers, candidates)
+            yield Example(question, candidates)
 
 
 def dot(one: Iterable[float], other: Iterable[float]) -> float:
@@ -131,26 +158,32 @@ def calibrate(
     return [(weights[0] - adopted) * scale, *(w * scale for w in weights[1:])]
 
 
-def fit(situation: str, scratch: Path) -> dict[str, float]:
+def fit(name: str, scratch: Path) -> dict[str, float]:
+    situation = SITUATIONS[name]
     found = [
         example
-        for trial in trials(situation)
-        for example in examples(situation, trial, scratch)
+        for trial in situation.trials()
+        for example in examples(name, trial, scratch)
     ]
     weights = regression([row for example in found for row in example.candidates])
-    silent = [example for example in found if example.silent]
-    weights = calibrate(weights, silent, FALSE_OFFERS[situation])
+    silent = [example for example in found if not example.question.answers]
+    # Where there are unrelated bugs, they are the harder case and set the scale.
+    silent = [one for one in silent if one.question.kind == "unrelated"] or silent
+    weights = calibrate(weights, silent, situation.false_offers)
     rounded = (round(weight, 3) for weight in weights)
-    return dict(zip(FEATURES[situation], rounded, strict=True))
+    return dict(zip(situation.features, rounded, strict=True))
 
 
 def main() -> None:
     """Without the bug reports, the weights that come from them stay as they are."""
-    situations = list(FEATURES) if DUPLICATES.is_dir() else ["short_request"]
     with tempfile.TemporaryDirectory() as folder:
         os.environ.clear()
         os.environ.update(environment(Path(folder) / "home"))
-        fitted = {situation: fit(situation, Path(folder)) for situation in situations}
+        fitted = {
+            name: fit(name, Path(folder))
+            for name, situation in SITUATIONS.items()
+            if DUPLICATES.is_dir() or situation.trials is requests
+        }
     text = json.dumps(ranker_weights.WEIGHTS | fitted, indent=4)
     text = text.replace("\n    }", ",\n    }").replace("\n}", ",\n}")
     Path(ranker_weights.__file__).write_text(f"{HEADER}{text}\n")

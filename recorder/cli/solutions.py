@@ -22,6 +22,7 @@ from recorder.solutions.library import (
     merge,
     open_library,
 )
+from recorder.solutions.library_records import LIBRARY_KEYS, without_library_keys
 from recorder.solutions.library_search import RESULT_LIMIT
 from recorder.solutions.membership import membership_of
 from recorder.store.known_secrets import redactor
@@ -29,8 +30,6 @@ from recorder.store.projects import current_project
 
 TITLE_WIDTH = 80
 SAFE_ID = r"[A-Za-z0-9][A-Za-z0-9_-]{0,127}"
-# What `show --json` and a server add to a report.
-LIBRARY_KEYS = {"id", "upvotes", "downvotes"}
 
 
 @click.group("solutions")
@@ -177,7 +176,7 @@ def _find(library: Library, id: str) -> tuple[Solution, str]:
 
 def _incoming(library: Library, report: Json) -> Solution:
     if report.keys() >= LIBRARY_KEYS:
-        report = {key: report[key] for key in report if key not in LIBRARY_KEYS}
+        report = without_library_keys(report)
     report = redactor().redact_json(report)
     id = (report.get("context") or {}).get("report_id")
     if not isinstance(id, str) or not re.fullmatch(SAFE_ID, id) or id == "latest":

@@ -23,7 +23,10 @@ def offer(journal: Journal, session: LiveSession, *, auto: bool) -> str:
     request = session.opening_request
     own = journal.report_ids(session.id)
     local = []
-    with error_log.contained("searching the library"), open_library() as library:
+    with (
+        error_log.contained("searching the library"),
+        open_library(rebuild=False) as library,
+    ):
         local = library.search(request, limit=OFFER_COUNT, exclude=own)
     remote = [
         match

@@ -10,7 +10,7 @@ from recorder.solutions.community_calls import CallFailed, call, safe_id, within
 from recorder.solutions.community_database import community_database
 from recorder.solutions.community_pauses import begin_pause, current_pause, end_pause
 from recorder.solutions.community_privacy import fit_to_leave
-from recorder.solutions.library_records import Match, Solution
+from recorder.solutions.library_records import Match, Solution, without_library_keys
 from recorder.solutions.membership import Membership
 from recorder.solutions.ranker_features import HEAD, TAIL
 from recorder.store.known_secrets import redactor
@@ -21,7 +21,6 @@ FETCH_SECONDS = 5
 REQUEST_LIMIT = 200_000
 MATCH_LIMIT = 20
 VOTE_LIMIT = 1_000_000
-SERVER_KEYS = ("id", "upvotes", "downvotes")
 
 
 def search_server(
@@ -113,14 +112,10 @@ def _solution(data: Any) -> Solution:
         raise _nonsense()
     upvotes, downvotes = (_count(data.get(key, 0)) for key in ("upvotes", "downvotes"))
     try:
-        report = validate_report(without_server_keys(data))
+        report = validate_report(without_library_keys(data))
     except RecorderError:
         raise _nonsense() from None
     return Solution(id, redactor().redact_json(report), upvotes, downvotes)
-
-
-def without_server_keys(solution: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in solution.items() if key not in SERVER_KEYS}
 
 
 def _count(votes: Any) -> int:

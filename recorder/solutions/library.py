@@ -78,9 +78,11 @@ class UnknownSolution(RecorderError):
 class Library:
     """Callers validate and redact a report before they store it."""
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, *, rebuild: bool = True) -> None:
         self.engine = engine
         engine.migrate("library", MIGRATIONS)
+        if not rebuild:
+            return
         with engine.reading() as connection:
             current = library_index.is_current(connection)
         if not current:
@@ -254,11 +256,15 @@ class Library:
                 last = rows[-1][0]
 
 
-def open_library(url: str | None = None) -> Library:
-    """library.db in the store, or the database at a sqlite:// or postgresql:// URL."""
+def open_library(url: str | None = None, *, rebuild: bool = True) -> Library:
+    """library.db in the store, or the database at a sqlite:// or postgresql:// URL.
+
+    An index made with another lexicon is rebuilt. A hook has no time for that, and
+    searches it as it is.
+    """
     engine = open_engine(url)
     try:
-        return Library(engine)
+        return Library(engine, rebuild=rebuild)
     except BaseException:
         engine.close()
         raise

@@ -8,6 +8,8 @@ from recorder.solutions.ranker import standing
 from recorder.solutions.ranker_copies import are_copies
 from recorder.solutions.ranker_documents import Document, describe, outcome_of
 
+LIBRARY_KEYS = {"id", "upvotes", "downvotes"}
+
 
 @dataclass(eq=False, repr=False)
 class Solution:
@@ -44,6 +46,11 @@ class Match:
     def as_json(self) -> Json:
         found = {"solution": self.solution.as_json(), "similarity": self.similarity}
         return found | {"server": self.server} if self.server else found
+
+
+def without_library_keys(solution: Json) -> Json:
+    """The report inside what `Solution.as_json` gave."""
+    return {key: value for key, value in solution.items() if key not in LIBRARY_KEYS}
 
 
 def merge(local: Iterable[Match], remote: Iterable[Match], limit: int) -> list[Match]:

@@ -18,7 +18,7 @@ VOTE_REACH = 0.3
 # Imagined votes, half up and half down, so that a few real ones move little.
 NEUTRAL_VOTES = 3
 SMALL_LIBRARY, LARGE_LIBRARY = 60, 3_000
-SHORT_REQUEST, LONG_REQUEST = 14, 28
+SHORT_REQUEST, LONG_REQUEST = 13, 26
 # A request must say about this much, in rare words, to be offered anything.
 SPECIFIC_ENOUGH = 0.9
 
@@ -34,9 +34,10 @@ def situations(query: Query) -> dict[str, float]:
     large = _between(query.library_size, SMALL_LIBRARY, LARGE_LIBRARY)
     long = _between(len(query.counts), SHORT_REQUEST, LONG_REQUEST)
     return {
-        "short_request": (1 - large) * (1 - long),
-        "long_request": (1 - large) * long,
-        "large_library": large,
+        "short_request_small_library": (1 - long) * (1 - large),
+        "long_request_small_library": long * (1 - large),
+        "short_request_large_library": (1 - long) * large,
+        "long_request_large_library": long * large,
     }
 
 

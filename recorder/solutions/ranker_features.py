@@ -23,6 +23,7 @@ PRIOR_REPORTS = 100
 SAME_TASK = 0.6
 NEIGHBOURS = 20
 RIVAL_CAP = 0.5
+FADING = 0.8
 
 
 class Query:
@@ -42,7 +43,7 @@ class Query:
     def weigh(self, frequencies: dict[str, int], library_size: int) -> None:
         self.frequencies, self.library_size = frequencies, library_size
         reports = library_size + PRIOR_REPORTS
-        rarest = log(reports / (PRIOR_REPORTS * KINDS["rare"].share))
+        rarest = log(reports / (PRIOR_REPORTS * KINDS["topic"].share))
         for term in self.counts:
             expected = PRIOR_REPORTS * KINDS[kind_of(term)].share
             holders = min(frequencies.get(term, 0), library_size) + expected
@@ -101,6 +102,7 @@ def features(
         "topics_lacking": log1p(_topics_lacking(query, document)),
         "shared_names": log1p(_shared_names(query, document)),
         "spelling": 2 * len(grams & query.grams) / (len(grams) + len(query.grams) or 1),
+        "asks_for_more": float("add" in query.counts),
         "rival": sum(rivals[:1]),
         "crowd": sum(rivals[1:]) / (NEIGHBOURS - 1),
     }
@@ -119,12 +121,13 @@ def _evidence(query: Query, document: Document) -> float:
 
 
 def _title_covered(query: Query, document: Document) -> float:
+    """A title begins with what was done, and ends with where and how."""
     whole = covered = 0.0
-    for term in document.title_terms:
-        meaning = KINDS[kind_of(term)].meaning
+    for position, term in enumerate(document.title_terms):
+        meaning = KINDS[kind_of(term)].meaning * FADING**position
         whole += meaning
         covered += meaning * (term in query.counts)
-    return covered / (whole + 0.3)
+    return covered / (whole + 0.1)
 
 
 def _topics_lacking(query: Query, document: Document) -> int:
@@ -148,7 +151,7 @@ def _shared_names(query: Query, document: Document) -> float:
 
 
 def _pairs(sequence: list[str]) -> set[tuple[str, str]]:
-    return {(min(pair), max(pair)) for pair in pairwise(sequence)}
+    return {(min(pair), max(pair)) for pair in pairwise(dict.fromkeys(sequence))}
 
 
 def _grams(title: str) -> set[str]:

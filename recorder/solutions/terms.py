@@ -1,6 +1,7 @@
 """Text to terms: stems, with synonyms in English and Chinese brought to one name."""
 
 import re
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from unicodedata import normalize
 
@@ -108,27 +109,31 @@ def _english(word: str, lower: str, root: str) -> Terms:
 
 
 def _unspaced(run: str) -> Terms:
-    """The longest known words, and for the rest each character and each pair."""
+    """The known words, and for the rest each character and each pair."""
     meanings = lexicon().meanings
     found: list[str] = []
     previous = ""
-    position = 0
-    while position < len(run):
-        length = _entry_length(run, position)
-        if length:
-            found += meanings[run[position : position + length]]
+    for piece in _pieces(run):
+        if piece in meanings:
+            found += meanings[piece]
             previous = ""
         else:
-            character = run[position]
-            found += (character, previous + character) if previous else (character,)
-            previous = character
-        position += length or 1
+            found += (piece, previous + piece) if previous else (piece,)
+            previous = piece
     return tuple(found)
 
 
-def _entry_length(run: str, position: int) -> int:
+def _pieces(run: str) -> Iterator[str]:
+    """The split with the fewest pieces and unknown characters: 并/发布, not 并发/布."""
     meanings = lexicon().meanings
-    for length in range(min(LONGEST_CHINESE_ENTRY, len(run) - position), 0, -1):
-        if run[position : position + length] in meanings:
-            return length
-    return 0
+    costs = [0] * (len(run) + 1)
+    ends = list(range(1, len(run) + 1))
+    for start in reversed(range(len(run))):
+        costs[start] = costs[start + 1] + (2 if run[start] in meanings else 3)
+        for end in range(start + 2, min(start + LONGEST_CHINESE_ENTRY, len(run)) + 1):
+            if run[start:end] in meanings and costs[end] + 2 <= costs[start]:
+                costs[start], ends[start] = costs[end] + 2, end
+    start = 0
+    while start < len(run):
+        yield run[start : ends[start]]
+        start = ends[start]

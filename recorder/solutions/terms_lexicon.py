@@ -28,12 +28,13 @@ KINDS = {
     "generic": Kind(0.30, 0.05),
     "common": Kind(0.06, 0.35),
     "technology": Kind(0.04, 0.5),
+    "subject": Kind(0.03, 0.6),
     "topic": Kind(0.012, 1.0),
     # The kinds of what the lexicon lacks.
     "number": Kind(0.08, 0.2),
     "character": Kind(0.15, 0.1),
     "pair": Kind(0.03, 0.5),
-    "rare": Kind(0.012, 1.0),
+    "rare": Kind(0.02, 0.8),
 }
 
 
@@ -84,7 +85,7 @@ class Lexicon:
 @cache
 def lexicon() -> Lexicon:
     texts = []
-    for name in ("ignored", "general", "technologies", "topics"):
+    for name in ("ignored", "general", "technologies", "subjects", "topics"):
         with open(os.path.join(FOLDER, f"{name}.txt"), encoding="utf-8") as file:
             texts.append(file.read())
     return Lexicon("\n" + "\n".join(texts))

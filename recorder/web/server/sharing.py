@@ -6,8 +6,8 @@ from typing import Any
 
 from recorder.core.redaction import Redactor
 from recorder.reports.validation import validate_report
-from recorder.solutions.community_reading import without_server_keys
 from recorder.solutions.library import Library, Solution
+from recorder.solutions.library_records import without_library_keys
 
 # Blind to this machine's environment: replicas must agree, and a member must not be
 # able to test guesses at the server's own secrets.
@@ -16,7 +16,7 @@ REDACTOR = Redactor()
 
 def share(library: Library, author: str, value: Any) -> Solution:
     """Store a report, or replace the author's earlier version. Raises RecorderError."""
-    received = without_server_keys(validate_report(value))
+    received = without_library_keys(validate_report(value))
     # Redaction can lengthen a report, or change a field that the schema fixes.
     report = validate_report(REDACTOR.redact_json(received))
     name = received.get("context", {}).get("report_id")
