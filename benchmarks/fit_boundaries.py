@@ -30,6 +30,7 @@ PRIORS = {
     "names_nothing": -2.0,
     "halt": -0.8,
     "other_area": 1.3,
+    "long_and_new": 1.5,
     "closed": 1.2,
     "committed": 1.1,
     "long_pause": 1.0,

@@ -39,15 +39,16 @@ MANNERS = frozenset(
 )
 PARTICLES = frozenset({"out", "up", "off", "down"})
 # A clause that names more is a description, whatever "works" in it.
-CONFIRMATION_TOPICS = 3
+CONFIRMATION_TOPICS, CONFIRMATION_WORDS = 3, 9
 
 
 class Clause:
     def __init__(self, words: list[Word], end: str) -> None:
         self.words = words
+        self.texts = [word.text for word in words]
         self.order = [word.role for word in words]
         self.roles = set(self.order)
-        self.is_chinese = any(word.text > "⺀" and word.text < "ꀀ" for word in words)
+        self.is_chinese = any("⺀" < text < "ꀀ" for text in self.texts)
         self.head = next(
             (place for place, role in enumerate(self.order) if role not in LEAD_INS),
             len(words),
@@ -73,7 +74,7 @@ class Clause:
         opening = self.order[self.head : self.head + 2]
         if opening[:1] == ["auxiliary"]:
             return opening[1:] in (["pointer"], ["subject"])
-        return opening[:1] == ["question"] and self.words[self.head].text != "when"
+        return opening[:1] == ["question"] and self.texts[self.head] != "when"
 
     def _cancels(self) -> bool:
         if self.is_question or not self.roles & {"quit", "halt"}:
@@ -103,17 +104,17 @@ class Clause:
         if rest[0] in VERBS:
             states = following in PREDICATES or rest[:2] == ["chore", "fault"]
             states = states or (
-                following == "fault" and self.words[self.head + 1].text in FAULT_VERBS
+                following == "fault" and self.texts[self.head + 1] in FAULT_VERBS
             )
             return "" if states else rest[0]
-        if self.words[self.head].text in ("dont", "do", "never"):
+        if self.texts[self.head] in ("dont", "do", "never"):
             return "" if self.is_question else "adjust"
         # A word that no table knows is a verb when an object follows.
         is_order = rest[0] in SUBJECT_MATTER and (
             following in ("article", "pointer")
-            or (following == "filler" and self.words[self.head + 1].text in PARTICLES)
+            or (following == "filler" and self.texts[self.head + 1] in PARTICLES)
         )
-        is_inflected = self.words[self.head].text.endswith(("ed", "ing", "s"))
+        is_inflected = self.texts[self.head].endswith(("ed", "ing", "s"))
         return "adjust" if is_order and not is_inflected and "works" not in rest else ""
 
     def _asks_how(self) -> bool:
@@ -121,7 +122,7 @@ class Clause:
 
     def _chinese_verb(self) -> str:
         verbs = [role for role in self.order if role in VERBS]
-        if self.words[0].text == "你" and self.words[-1].text == "了":
+        if self.texts[0] == "你" and self.texts[-1] == "了":
             return ""
         if "ask" in self.roles:
             return verbs[0] if verbs else "verb"
@@ -139,7 +140,7 @@ class Clause:
                 return ""
         if tells or not verbs or "not" in self.order[: self.order.index(verbs[0])]:
             return ""
-        if self.words[0].text == "我" and any(word.text == "了" for word in self.words):
+        if self.texts[0] == "我" and "了" in self.texts:
             return ""
         return verbs[0]
 
@@ -165,7 +166,7 @@ class Clause:
             return "works"
         if roles & {"self", "thanks", "farewell", "correction", "opinion", "works"}:
             return ""
-        if "still" in roles or (self.has_matter and self.words[-1].text == "again"):
+        if "still" in roles or (self.has_matter and self.texts[-1] == "again"):
             return "relapse"
         return "symptom" if self._says_what_is_not() else ""
 
@@ -173,10 +174,10 @@ class Clause:
         """As in "it should fail", "when the file is missing" or "失败时"."""
         if "wish" in self.roles:
             return True
-        texts = [word.text for word in self.words]
+        texts = self.texts
         if self.is_chinese:
             when = [place for place, text in enumerate(texts) if text in ("时", "时候")]
-            is_rule = bool(when) and "fault" not in self.order[when[0] :]
+            is_rule = bool(when) and not {"fault", "still"} & set(self.order[when[0] :])
             return is_rule or texts[0] in ("如果", "万一", "要是")
         is_condition = texts[self.head : self.head + 1] == ["when"]
         return is_condition and not self.roles & {"subject", "pointer"}
@@ -186,11 +187,12 @@ class Clause:
             return False
         if "approval" in self.roles or self._went_well():
             return True
-        if "works" not in self.roles:
+        is_brief = len(self.words) <= CONFIRMATION_WORDS or "next" in self.roles
+        if "works" not in self.roles or not is_brief or "way" in self.texts:
             return False
         place = self.order.index("works")
-        word = self.words[place].text
-        texts = {earlier.text for earlier in self.words[:place]}
+        word = self.texts[place]
+        texts = set(self.texts[:place])
         if word in ("work", "pass"):
             is_plural = any(text.endswith("s") for text in texts) and "to" not in texts
             is_plural = is_plural and not texts & {"is", "less", "more", "this"}
@@ -200,7 +202,7 @@ class Clause:
 
     def _went_well(self) -> bool:
         """As in "the migration ran fine", "now it's right" or "能登录了"."""
-        texts = [word.text for word in self.words]
+        texts = self.texts
         if "not" in self.roles or "but" in self.roles:
             return False
         if self.is_chinese:
@@ -216,7 +218,7 @@ class Clause:
         place = self.order.index(role)
         before = self.order[max(0, place - reach) : place]
         if self.is_chinese and before[-1:] == ["still"]:
-            return self.words[place - 1].text in ("还没", "还不") and role != "fault"
+            return self.texts[place - 1] in ("还没", "还不") and role != "fault"
         if role != "fault" and "gone" in before and "fault" not in before:
             return True
         is_bare_no = before[-1:] == ["refusal"] and (self.is_chinese or role == "fault")
@@ -227,10 +229,10 @@ class Clause:
         if "not" not in self.roles:
             return False
         place = self.order.index("not")
-        word, before = self.words[place].text, self.order[:place]
-        if word == "none" or "so" in (earlier.text for earlier in self.words[:place]):
+        word, before = self.texts[place], self.order[:place]
+        if word == "none" or "so" in self.texts[:place]:
             return False
-        following = [later.text for later in self.words[place + 1 :]]
+        following = self.texts[place + 1 :]
         if not following or not INDIFFERENCE.isdisjoint(following[:2]):
             return False
         if "subject" in before:

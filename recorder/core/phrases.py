@@ -47,9 +47,10 @@ ENGLISH = {
         that_was_the_problem that_was_the_issue back_up_and_running up_and_running
         is_back_up looks_better looks_nice looks_amazing looks_awesome looks_ok
         all_working were_green all_clear as_it_should the_way_i_wanted what_i_wanted
-        what_i_needed what_i_was_looking_for success ran_fine ran_ok
-        ran_successfully cant_reproduce cannot_reproduce exactly_right bingo
-        you_fixed_it""",
+        what_i_needed what_i_was_looking_for ran_fine ran_ok ran_successfully
+        cant_reproduce cannot_reproduce exactly_right bingo you_fixed_it zero_errors
+        without_errors 0_errors 0_failures no_failures much_cleaner much_nicer
+        much_clearer much_smoother there_we_go""",
     "works": """works work working worked fixed solved resolved passes passing
         passed pass succeeds successfully all_green is_green are_green went_green
         went_through compiles loads renders is_fine are_fine runs_fine builds_fine
@@ -91,14 +92,16 @@ ENGLISH = {
         segfaults panics regression regressed wrong incorrect missing blank garbled
         issue problem worse leaks leaking flaky flakes blows_up dies errored
         erroring is_red are_red went_red overlaps overflows cut_off complains
-        rejected denied a_500 a_404 a_403 a_401 a_502 returns_500 500s 404s twice
+        rejected denied a_500 a_404 a_403 a_401 a_502 returns_500 500s 404s
         duplicated ignored ignores ignoring invisible unresponsive misaligned
         outdated corrupted corrupt refuses vanished vanishes disappears flickers
         lags laggy sluggish busted borked glitches complaining choking chokes off_by
         nan undefined is_down is_empty are_empty takes_forever is_slow the_wrong
         mismatch mangled mangles wrecks wrecked messed_up screwed_up blew_up 500ing
         404ing glitchy janky is_off are_off comes_out_empty came_out_empty
-        came_back_empty problems issues bugs""",
+        came_back_empty problems issues bugs 502s 503s 504s 401s 403s a_400 a_503
+        a_504 returns_404 returns_403 returns_401 gives_500 gives_404 stutters
+        used_to_work worked_before worked_fine_before worked_yesterday was_working""",
     "relapse": """same_error same_problem same_issue same_thing same_result no_luck
         no_change no_difference no_dice no_effect didnt_help did_not_help its_back
         is_back came_back spoke_too_soon not_fixed nothing_changed you_broke
@@ -153,7 +156,8 @@ ENGLISH = {
         bit slightly little fewer tighter briefer""",
     "ask": """please pls plz can_you could_you would_you will_you can_u can_we
         could_we lets let_us i_need we_need i_want we_want id_like i_would_like
-        need_to need needs help_me time_to want_you_to""",
+        need_to need needs help_me time_to want_you_to id_also_like i_also_need
+        i_also_want we_also_need""",
     "wish": """should shouldnt must ought has_to have_to if unless until whether
         so_that in_case would could might maybe hope hopefully""",
     "self": """ill i_will we_will myself ourselves im_going_to i_can_take i_can_do

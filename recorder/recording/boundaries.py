@@ -26,6 +26,8 @@ TRIALS = (
         "that resolve",
         "it fixed",
         "look right",
+        "looks right",
+        "it works",
         "好了吗",
         "可以了吗",
         "正常了吗",

@@ -83,6 +83,8 @@ def _terms(intent: Intent, subject: Subject) -> dict[str, float]:
     said = terms = overlap(intent.words, subject)
     if intent.pasted:
         terms = overlap(intent.words + words(intent.pasted[:300]), subject)
+    # A long text shares some terms with any task.
+    beyond_chance = terms.known - 1.5 - terms.novel / 3
     shared_areas = intent.areas.intersection(subject.areas)
     return {
         "each_new_term": min(said.novel, TERMS_COUNTED),
@@ -90,7 +92,8 @@ def _terms(intent: Intent, subject: Subject) -> dict[str, float]:
         "names_nothing": said.known + said.novel < 0.5,
         "new_names": said.new_names,
         "each_known_term": min(terms.known, TERMS_COUNTED),
-        "each_further_known_term": min(max(terms.known - 1.5, 0), TERMS_COUNTED),
+        "each_further_known_term": min(max(beyond_chance, 0), TERMS_COUNTED),
+        "long_and_new": said.novel > 8 and said.share < 0.2,
         "share_of_known_terms": terms.share,
         "other_area": bool(intent.areas) and not shared_areas,
         "same_area": len(shared_areas) / len(intent.areas) if shared_areas else 0,
