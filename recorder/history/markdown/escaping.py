@@ -6,6 +6,7 @@ from collections.abc import Iterator
 FENCE = re.compile(r"( {0,3})(`{3,}(?=[^`]*$)|~{3,})")
 TAG = re.compile("<[A-Za-z/!?]")
 INLINE = re.compile(r"\\.|`+|<(?=[A-Za-z/!?])|!(?=\[)")
+TABLE_RULE = r"-[ :]*+\||\|[ :]*+-"
 ESCAPES = {"<": "&lt;", "!": "&#33;"}
 
 
@@ -37,14 +38,15 @@ def prose(value: object) -> str:
     text = str(value).replace("\r\n", "\n").replace("\r", "\n").strip("\n")
     if not _is_risky(text):
         return text
-    return "\n".join(_safe_lines(iter(text.split("\n"))))
+    has_table = bool(re.search(TABLE_RULE, text))
+    return "\n".join(_safe_lines(iter(text.split("\n")), has_table))
 
 
-def _safe_lines(lines: Iterator[str]) -> Iterator[str]:
+def _safe_lines(lines: Iterator[str], has_table: bool) -> Iterator[str]:
     for line in lines:
         opening = FENCE.match(line)
         if not opening:
-            yield _escaped(line)
+            yield _escaped(line, has_table)
             continue
         indent, fence = opening.groups()
         body = []
@@ -54,7 +56,7 @@ def _safe_lines(lines: Iterator[str]) -> Iterator[str]:
             if closes and inner.expandtabs(4).find(fence) < len(indent) + 4:
                 break
             body.append(inner)
-        yield from _code_block(line, indent, fence, body)
+        yield from _code_block(line.replace("|", " "), indent, fence, body)
 
 
 def _code_block(opening: str, indent: str, fence: str, body: list[str]) -> list[str]:
@@ -79,7 +81,7 @@ def _is_active(text: str) -> bool:
     return "![" in text or ("<" in text and bool(TAG.search(text)))
 
 
-def _escaped(line: str) -> str:
+def _escaped(line: str, has_table: bool = False) -> str:
     """Leaves code spans alone. A lone backtick is escaped, or it could pair across lines."""
     if "`" not in line and not _is_active(line):
         return line
@@ -92,6 +94,9 @@ def _escaped(line: str) -> str:
             runs = re.compile("`+").finditer(line, end)
             end = next(run.end() for run in runs if run[0] == text)
             text = line[mark.start() : end]
+            if has_table and "|" in text and _is_active(text):
+                # A table splits its rows before it looks for code.
+                text = _escaped(text.replace("`", "&#96;"))
         elif text[0] == "`":
             text = "&#96;" * len(text)
         pieces += [line[position : mark.start()], ESCAPES.get(text, text)]

@@ -1,7 +1,7 @@
 """Recorded text stays text, as a real Markdown parser reads it."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -53,6 +53,8 @@ parse = MarkdownIt().enable("table").parse
 )
 @settings(max_examples=400)
 @given(text=texts)
+@example(text="`a|<style>`\n-|-")
+@example(text="```a|b\n-|-\n<style>")
 def test_no_html_gets_through_and_the_next_heading_is_one(render, text):
     tokens = parse(f"{render(text)}\n\n## Next\n")
     kinds = {each.type for token in tokens for each in [token, *(token.children or [])]}
