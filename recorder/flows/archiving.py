@@ -5,6 +5,7 @@ of what was seen, so a kill at any point only leaves work to be done again.
 """
 
 import errno
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,7 +16,7 @@ from recorder.core import places
 from recorder.core.errors import RecorderError
 from recorder.core.json_text import whole_text
 from recorder.flows.admission import Admission
-from recorder.flows.indexing import Outcome, Progress, place_of
+from recorder.flows.indexing import Outcome, Progress
 from recorder.history import archive, archive_reading, index, index_writer
 from recorder.history.index_batches import Batches
 from recorder.sources import reading
@@ -26,7 +27,7 @@ from recorder.store.database import transaction
 from recorder.store.known_secrets import redactor
 
 Item = TypeVar("Item")
-SEEN = "INSERT OR REPLACE INTO seen VALUES (?, ?, ?)"
+SEEN = "INSERT OR REPLACE INTO seen VALUES (?, ?, ?, ?)"
 # Not one session's fault: every other would fail in the same way.
 STORE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG)
 
@@ -46,12 +47,11 @@ class Run:
     def reconsider(self) -> None:
         """Settings may have changed, and files of the archive may be gone."""
         archived = set(archive.session_ids())
-        seen = self._database.execute("SELECT place, kept FROM seen").fetchall()
+        seen = self._database.execute("SELECT id, kept FROM seen").fetchall()
         with transaction(self._database):
-            for place, kept in seen:
-                session_id = place.rpartition(b" ")[0].decode(errors="replace")
-                if not kept or session_id not in archived:
-                    self._database.execute("DELETE FROM seen WHERE place = ?", (place,))
+            for name, kept in seen:
+                if not kept or os.fsdecode(name) not in archived:
+                    self._database.execute("DELETE FROM seen WHERE id = ?", (name,))
             index.add_chore(self._database, index.SWEEP)
 
     def take_in(self, changed: list[SessionFiles]) -> Outcome:
@@ -62,7 +62,7 @@ class Run:
             with self._contained(files.paths[0]):
                 kept = self._archive(files)
                 self._outcome.left_out += not kept
-            self._batches.add_statement(SEEN, place_of(files), files.stamp, kept)
+            self._batches.add_statement(SEEN(files), files.stamp, kept)
         self._batches.commit()
         if index.SWEEP in index.chores(self._database):
             self._sweep()

@@ -5,7 +5,6 @@ Every search comes through here, so the readers are imported only when there is 
 
 import os
 import sqlite3
-import zlib
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
@@ -98,10 +97,6 @@ def _attempt(
 def _changed(
     database: sqlite3.Connection, sessions: list[SessionFiles]
 ) -> list[SessionFiles]:
-    seen = dict(map(tuple, database.execute("SELECT place, stamp FROM seen")))
-    return [files for files in sessions if seen.get(place_of(files)) != files.stamp]
-
-
-def place_of(files: SessionFiles) -> bytes:
-    """Tells two copies of a session apart, without naming the project."""
-    return b"%b %d" % (os.fsencode(files.id), zlib.crc32(os.fsencode(files.paths[0])))
+    rows = database.execute("SELECT id, stamp FROM seen")
+    seen = {(os.fsdecode(session_id), stamp) for session_id, stamp in rows}
+    return [files for files in sessions if (files.id, files.stamp) not in seen]

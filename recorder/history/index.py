@@ -90,9 +90,11 @@ MIGRATIONS = [
         PRIMARY KEY (session, time, model, context)
     ) WITHOUT ROWID;
 
-    -- The clients' files as last seen.
+    -- The clients' files as last seen. `place` is a checksum of the path, which tells
+    -- two copies of a session apart without naming the project.
     CREATE TABLE seen (
-        place BLOB PRIMARY KEY, stamp TEXT NOT NULL, kept INTEGER NOT NULL
+        id BLOB, place INTEGER, stamp TEXT NOT NULL, kept INTEGER NOT NULL,
+        PRIMARY KEY (id, place)
     ) WITHOUT ROWID;
     -- Work that is owed, also after a kill.
     CREATE TABLE chores (name TEXT PRIMARY KEY) WITHOUT ROWID;

@@ -96,9 +96,10 @@ def _ranked(
     else:
         conditions += " AND NOT messages.inherited"
     for reading in search_query.readings(terms):
-        values["expression"] = search_query.expression(reading)
-        for table in index.TEXT_TABLES:
+        in_tools = search_query.without_short_beginnings(reading)
+        for table, wanted in zip(index.TEXT_TABLES, (reading, in_tools), strict=True):
             if not filters.role or TABLES.get(filters.role) == table:
+                values["expression"] = search_query.expression(wanted)
                 statement = RANKED.format(table=table, conditions=conditions)
                 yield from database.execute(statement, values)
 

@@ -10,6 +10,7 @@ from recorder.history.search_text import spaced
 MOST_WORDS = 100
 # A shorter word is the beginning of too many others to be worth a guess.
 SHORTEST_GUESS = 4
+SHORTEST_IN_TOOLS = 3
 QUOTES = '"“”'
 
 
@@ -19,6 +20,8 @@ class Term(NamedTuple):
     words: tuple[str, ...]
     prefix: bool = False
     quoted: bool = False
+    # A prefix only because it is still being typed.
+    unfinished: bool = False
 
 
 def parse(query: str, *, as_you_type: bool = False) -> list[Term]:
@@ -32,7 +35,8 @@ def parse(query: str, *, as_you_type: bool = False) -> list[Term]:
         text = piece[0]
         typing = as_you_type and piece.end() == len(query) and text[-1].isalnum()
         if words := _words(text)[:room]:
-            terms.append(Term(words, typing or text[-1] == "*", text[0] in QUOTES))
+            prefix = typing or text[-1] == "*"
+            terms.append(Term(words, prefix, text[0] in QUOTES, unfinished=typing))
             room -= len(words)
         if not room:
             break
@@ -54,7 +58,7 @@ def readings(terms: list[Term]) -> list[list[Term]]:
     if len(terms) < 2 or any(term.prefix for term in terms[:-1]):
         return [terms]
     words = tuple(word for term in terms for word in term.words)
-    return [[Term(words, terms[-1].prefix)], terms]
+    return [[terms[-1]._replace(words=words)], terms]
 
 
 def as_beginnings(terms: list[Term]) -> list[Term]:
@@ -65,6 +69,16 @@ def as_beginnings(terms: list[Term]) -> list[Term]:
 def _may_go_on(term: Term) -> bool:
     last = term.words[-1]
     return not term.quoted and len(last) >= SHORTEST_GUESS and last.isalpha()
+
+
+def without_short_beginnings(terms: list[Term]) -> list[Term]:
+    """One letter begins too much of the tools' output to be looked up between two keys."""
+    return [
+        term._replace(prefix=False)
+        if term.unfinished and len(term.words[-1]) < SHORTEST_IN_TOOLS
+        else term
+        for term in terms
+    ]
 
 
 def expression(terms: list[Term]) -> str:

@@ -142,7 +142,7 @@ HARMS = {
     "schema": lambda path: path.write_bytes(
         path.read_bytes().replace(b"INDEX sessions", b"\xffNDEX \xffessions")
     ),
-    "a column": lambda path: overwrite(path, "ALTER TABLE seen RENAME place TO plaice"),
+    "a column": lambda path: overwrite(path, "ALTER TABLE seen RENAME stamp TO stump"),
     "a title": lambda path: overwrite(
         path, "UPDATE sessions SET title = CAST(x'ff' AS TEXT)"
     ),

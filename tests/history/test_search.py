@@ -180,7 +180,10 @@ def test_a_secret_that_only_its_key_marks_is_removed():
 
 
 def test_as_you_type_the_last_word_may_be_unfinished():
-    say("the cart total")
+    session = say("the cart total")
+    session.bash("make deploy")
+    save(session)
+    assert ask("search", "make dep", as_you_type=True)
     assert ask("search", "cart to", as_you_type=True)
     assert not ask("search", "ca total", as_you_type=True)
     assert not ask("search", "cart to")
