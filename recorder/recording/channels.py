@@ -14,7 +14,7 @@ SENDING_TOOLS = (
 )
 CHAT_KEYS = ("chat_id", "channel_id", "channel", "channelId", "chatId", "room_id", "to")
 TEXT_KEYS = ("text", "message", "content", "body", "markdown_text", "emoji")
-OPENING_TAG = r'<channel((?:\s+[\w-]+="[^"]*")+)\s*>'
+OPENING_TAG = r'<channel((?:\s+[\w-]+="[^"]*"){1,50})\s*>'
 CLOSING_TAG = "</channel>"
 QUOTED_IDENTITY = r' (?:chat_id|user|user_id)="([^"]*)"'
 QUOTED_LIMIT = 20
@@ -83,11 +83,13 @@ def inbound(text: str, settings: Settings) -> list[Message]:
             depth = max(depth - 1, 0)
             following = text[tag.end() : tag.end() + 100].lstrip()
             if not depth and following.startswith("<channel "):
-                messages.append(_received(outer, text[: tag.start()], settings))
+                body = text[outer.end() : tag.start()]
+                messages.append(_received(outer[1], body, settings))
                 outer = None
     if outer:
         end = text.rfind(CLOSING_TAG, outer.end())
-        messages.append(_received(outer, text[:end] if end >= 0 else text, settings))
+        body = text[outer.end() : end if end >= 0 else None]
+        messages.append(_received(outer[1], body, settings))
     return messages
 
 
@@ -167,10 +169,10 @@ def _without(value: Any, identities: list[str]) -> Any:
     return withhold(value, identities) if isinstance(value, str) else value
 
 
-def _received(tag: re.Match[str], text: str, settings: Settings) -> Message:
+def _received(tag: str, body: str, settings: Settings) -> Message:
     from html import unescape
 
-    pairs = re.findall(r'([\w-]+)="([^"]*)"', tag[1])
+    pairs = re.findall(r'([\w-]+)="([^"]*)"', tag)
     attributes = {name: unescape(value) for name, value in pairs}
     source = attributes.get("source", "")
     mapped = (
@@ -183,7 +185,7 @@ def _received(tag: re.Match[str], text: str, settings: Settings) -> Message:
         message_id=attributes.get("message_id", ""),
         sender_id=_first(attributes, ("user_id", "sender_id")),
         sender_name=_first(attributes, ("user", "sender", "sender_name")),
-        content=text[tag.end() :].strip(),
+        content=body.strip(),
         sent_at=attributes.get("ts", ""),
     )
 

@@ -78,7 +78,7 @@ def _parts(command: str, depth: int = 0) -> Iterator[list[str]]:
         if words[-1] == BACKGROUND:
             continue
         ends = (at for at, word in enumerate(words) if word in (">", ">>", "<", "<<"))
-        words = _unwrapped(words[: next(ends, WORDS_LIMIT)])
+        words = _unwrapped(words[: next(ends, None)][:WORDS_LIMIT])
         is_shell = len(words) > 2 and words[0] in ("sh", "bash", "zsh")
         if is_shell and words[1] in ("-c", "-lc") and depth < 3:
             yield from _parts(words[2], depth + 1)
@@ -129,17 +129,17 @@ def _kind(words: list[str]) -> str:
     if program in tables.LOOKS or not tables.IDLE_OPTIONS.isdisjoint(arguments):
         return "look"
     for argument in arguments[:2]:
-        if kind := tables.OPTIONS.get((program, argument)):
+        if kind := tables.PAIRS.get((program, argument)):
             return kind
     operands = _operands(arguments)
-    if program in tables.RUNNERS and (kind := _runner_kind(program, arguments)):
+    if program in tables.RUNNERS and (kind := _runner_kind(program, operands)):
         return kind
     for kind, programs in tables.PROGRAMS.items():
         if program in programs:
             return kind
     if program in tables.INTERPRETERS and operands and "-c" not in arguments[:1]:
         return _kind([operands[0].rpartition("/")[2], *operands[1:]])
-    if operands[:1] and operands[0] in ("list", "show", "ps", "status", "logs", "get"):
+    if tables.LOOKING_SUBCOMMANDS.intersection(operands[:2]):
         return "look"
     # A script that is named for its job: run_tests.sh, test_cart.py.
     kind = _named_action(program) if " " not in program else ""
@@ -147,32 +147,17 @@ def _kind(words: list[str]) -> str:
     return kind if kind == "test" or (kind and is_whole_name) else "run"
 
 
-def _runner_kind(program: str, arguments: list[str]) -> str:
-    operands = _operands(arguments)
-    if (program, *operands[:1]) in (("npm", "t"), ("make", "check")):
-        return "test"
-    if program == "docker" and operands[:1] == ["compose"]:
+def _runner_kind(program: str, operands: list[str]) -> str:
+    """Empty if the subcommand, script or targets do not tell."""
+    if (program, *operands[:1]) == ("docker", "compose"):
         operands = _operands(operands[1:])
-    if program == "node":
-        return "test" if "--test" in arguments else ""
-    if program in ("mvn", "mvnw", "gradle", "gradlew", "make", "sbt", "xcodebuild"):
-        targets = [word for word in operands if word != "clean"]
-        if program.startswith("mvn") and "install" in targets:
-            return "build"
-    else:
-        targets = operands[:3]
-    if operands[:1] == ["run"] and program in ("go", "cargo", "dotnet", "docker"):
+    if tables.NOT_ACTIONS.intersection(operands[:1]) and program not in tables.BUILDERS:
         return "run"
-    if program == "cmake":
-        return "build" if "--build" in arguments else "run"
-    if targets[:1] and targets[0] in tables.NOT_ACTIONS:
-        return "run"
-    kinds = [kind for word in targets if (kind := _named_action(word))]
-    if kinds:
+    targets = operands if program in tables.BUILDERS else operands[:3]
+    if kinds := [kind for word in targets if (kind := _named_action(word))]:
         return max(kinds, key=RANKS.__getitem__)
-    if program == "make" and operands and "all" not in targets:
-        is_chore = not targets or targets[0] in ("run", "dev", "serve", "deploy", "fmt")
-        return "run" if is_chore else ""
+    if program == "make" and targets and tables.CHORES.issuperset(targets):
+        return "run"
     # `yarn jest`
     return _kind(operands) if operands and program in ("yarn", "pnpm", "bun") else ""
 
@@ -186,6 +171,4 @@ def _named_action(name: str) -> str:
 
 
 def _is_verbosity(word: str) -> bool:
-    return word in ("-q", "-qq", "-v", "-vv", "--quiet", "--verbose", "--silent") or (
-        word.startswith(("--tb=", "--color", "--no-color"))
-    )
+    return word.partition("=")[0] in tables.VERBOSITY

@@ -26,8 +26,8 @@ PROGRAMS = {
 }
 # Programs whose subcommand, script or target says what they do.
 RUNNERS = _names(
-    """npm pnpm yarn bun deno node cargo go make gmake just task rake rails mix mvn mvnw
-    gradle gradlew sbt lein dotnet swift xcodebuild bazel bazelisk buck2 cmake meson
+    """npm pnpm yarn bun deno cargo go make gmake just task rake rails mix mvn mvnw
+    gradle gradlew sbt lein dotnet swift xcodebuild bazel bazelisk buck2 meson
     ninja zig stack cabal dune flutter dart composer artisan manage.py django-admin ng
     nx turbo lerna next nuxt vite astro gatsby playwright cypress docker podman
     docker-compose terraform tofu helm dbt mkdocs jekyll ruff biome hatch pdm poetry uv
@@ -46,8 +46,24 @@ NOT_ACTIONS = _names(
     """install i add remove rm uninstall update get init new generate g clean help list
     info view show why up down restart logs ps images pull push search"""
 )
-# Checks that are told by their option.
-OPTIONS = {
+# Runners that take several targets: `mvn clean test`.
+BUILDERS = _names("make gmake mvn mvnw gradle gradlew sbt xcodebuild")
+# Any other target of make is taken to build something.
+CHORES = _names(
+    """clean install uninstall run dev serve start stop up down deploy fmt format migrate
+    seed setup help"""
+)
+# Programs whose first or second argument settles their kind.
+PAIRS = {
+    ("npm", "t"): "test",
+    ("make", "check"): "test",
+    ("node", "--test"): "test",
+    ("mvn", "install"): "build",
+    ("mvnw", "install"): "build",
+    ("cmake", "--build"): "build",
+    ("go", "run"): "run",
+    ("cargo", "run"): "run",
+    ("dotnet", "run"): "run",
     ("nginx", "-t"): "build",
     ("node", "--check"): "build",
     ("bash", "-n"): "lint",
@@ -91,6 +107,8 @@ LOOKS = _names(
     mkdir rmdir rm touch realpath readlink basename dirname gh git for done fi else
     while wait exit"""
 )
+LOOKING_SUBCOMMANDS = _names("list show ps status logs describe outdated")
+VERBOSITY = _names("-q -qq -v -vv --quiet --verbose --silent --tb --color --no-color")
 GIT_WORK = _names("commit push pull merge rebase cherry-pick clone am")
 PATCHES = ("patch", "git apply", "git restore", "git revert")
 CRASH_OUTPUT = r"(?m)^Traceback \(|^npm (?:ERR!|error)|command not found|^fatal: "
