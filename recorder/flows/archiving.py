@@ -7,6 +7,7 @@ of what was seen, so a kill at any point only leaves work to be done again.
 import errno
 import os
 import sqlite3
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -62,7 +63,8 @@ class Run:
             with self._contained(files.paths[0]):
                 kept = self._archive(files)
                 self._outcome.left_out += not kept
-            self._batches.add_statement(SEEN(files), files.stamp, kept)
+            name, place = os.fsencode(files.id), zlib.crc32(bytes(files.paths[0]))
+            self._batches.add_statement(SEEN, name, place, files.stamp, kept)
         self._batches.commit()
         if index.SWEEP in index.chores(self._database):
             self._sweep()
