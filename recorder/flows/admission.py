@@ -32,6 +32,10 @@ class Admission:
     def admits(self, transcript: Transcript) -> bool:
         if self.is_forgotten(transcript.parent_id) or self._is_expired(transcript):
             return False
+        # Some versions of Claude Code have a subagent write the summary.
+        writes_summary = transcript.id.startswith("agent-acompact")
+        if writes_summary and archive.is_filtered(transcript.parent_id):
+            return False
         project = transcript.project
         if not project or "\0" in project:
             return True
@@ -58,7 +62,11 @@ class Admission:
             event.prompt_id in self.marked_turns for event in transcript.events
         ):
             on_record = OnRecord(files, self._off_record)
-            return on_record if on_record.is_needed() else None
+            if on_record.is_needed():
+                return on_record
+        # The client may have dropped the paused records and kept a summary of them.
+        if archive.is_filtered(files.id):
+            return OnRecord(files, self._off_record, after_pause=True)
         return None
 
     def _may_inherit_pause(self, transcript: Transcript) -> bool:

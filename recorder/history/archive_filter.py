@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from recorder.core.events import Json
+from recorder.history.search_text import strings
 from recorder.sources import records
 from recorder.sources.discovery import SessionFiles, rollout_id
 from recorder.store.off_record import OffRecord
@@ -20,6 +21,7 @@ CLAUDE_CONVERSATION = {"user", "assistant"}
 CODEX_KEPT = {"event_msg", "response_item", "turn_context", "token_usage_record"}
 # What holds a transcript's tree together, and has no text.
 CLAUDE_STRUCTURE = ("uuid", "parentUuid", "isSidechain", "sessionId", "agentId", "cwd")
+SHORTEST_SUMMARY = 12
 DAMAGED = b"(damaged)\n"
 
 
@@ -108,9 +110,31 @@ class OnRecord:
             after_pause |= hidden
             if record is None:
                 yield DAMAGED
+            elif is_codex and after_pause and self._repeats_a_summary(record):
+                continue
             elif kept := (_codex if is_codex else _claude)(record, hidden, after_pause):
                 line = json.dumps(kept, ensure_ascii=False, separators=(",", ":"))
                 yield line.encode() + b"\n"
+
+    def _repeats_a_summary(self, record: Json) -> bool:
+        """Codex writes a summary as an answer first, and only new versions mark that."""
+        if record.get("type") == "compacted":
+            return False
+        return any(
+            summary.endswith(text.strip())
+            for text in strings([record.get("payload")])
+            if len(text.strip()) >= SHORTEST_SUMMARY
+            for summary in self._summaries
+        )
+
+    @cached_property
+    def _summaries(self) -> list[str]:
+        return [
+            str(_part(record, "payload").get("message")).strip()
+            for path in self._transcripts
+            for record, _ in self._judged(path)
+            if record and record.get("type") == "compacted"
+        ]
 
     def keeps_result(self, path: Path) -> bool:
         """A long output belongs to the record that names its file or its folder."""

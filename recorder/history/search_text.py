@@ -40,19 +40,20 @@ COLOUR_CODE = r"\x1b\[[0-9;?]*[A-Za-z]"
 
 
 def text_of(fields: Json) -> str:
-    text = "\n".join(_strings([fields.get(name) for name in FIELDS]))
+    text = "\n".join(strings([fields.get(name) for name in FIELDS]))
     return re.sub(COLOUR_CODE, "", text) if "\x1b" in text else text
 
 
-def _strings(values: Any) -> Iterator[str]:
+def strings(values: Any) -> Iterator[str]:
+    """All the text in these JSON values, without the keys."""
     for value in values:
         if isinstance(value, str):
             if value:
                 yield value
         elif isinstance(value, dict):
-            yield from _strings(value.values())
+            yield from strings(value.values())
         elif isinstance(value, list):
-            yield from _strings(value)
+            yield from strings(value)
 
 
 def spaced(text: str) -> str:

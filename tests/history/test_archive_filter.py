@@ -132,6 +132,23 @@ def test_forks_do_not_bring_paused_work_back():
     assert traces("walrus") == []
 
 
+def test_a_summary_stays_out_though_the_client_drops_the_paused_records():
+    session = ClaudeSession()
+    session.turn("Plant the apple", "Planted")
+    pause(session)
+    session.turn("Hide the walrus", "Hidden")
+    resume(session)
+    session.compact("We hid a walrus")
+    writer = ClaudeSession(session.id, start=session.time, agent_id="acompact-1")
+    writer.turn("Summarise", "We hid a walrus")
+    save(session, writer)
+    index()
+    del session.records[2:4]
+    save(session)
+    assert texts(session.id) == ["Plant the apple", "Planted"]
+    assert traces("walrus") == []
+
+
 def test_codex_is_paused_too():
     session = CodexSession()
     session.turn("Plant the apple", "Planted")
@@ -145,7 +162,9 @@ def test_codex_is_paused_too():
     fork.id = fork.records[0]["payload"]["id"] = "f" * 8 + fork.id[8:]
     fork.name = fork.name[:28] + fork.id + ".jsonl"
     fork.turn("Prune the cedar", "Pruned")
-    session.compact("We hid a walrus")
+    summary = [{"type": "output_text", "text": "We hid a walrus"}]
+    session.response_item("message", role="assistant", content=summary)
+    session.compact("Another model wrote this:\nWe hid a walrus")
     fork.compact("We hid a walrus")
     save(session, fork)
     assert texts(session.id) == [
