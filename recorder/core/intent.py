@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from itertools import pairwise
 
 from recorder.core.intent_clauses import COURTESIES, SUBJECT_MATTER, Clause, clauses
 from recorder.core.intent_words import Word, areas_of, words
@@ -45,6 +46,12 @@ class Intent:
         self.has_error_output = _error_start(self.pasted) is not None
 
         self.clauses = list(clauses(words(prose)))
+        for clause, following in pairwise(self.clauses):
+            # "Smooth now, thanks!"
+            is_plain = not (clause.verdict or clause.wants_something or clause.cancels)
+            is_news = clause.texts[-1] == "now" and clause.has_matter
+            if is_plain and is_news and following.order[0] in COURTESIES:
+                clause.verdict = "works"
         self.roles = {role for clause in self.clauses for role in clause.roles}
         start = 0
         while start < len(self.clauses) and _is_preamble(self.clauses[start]):
@@ -66,11 +73,25 @@ class Intent:
         if self.verdicts != {""} or self.cancels or self.roles & {"decline", "self"}:
             return
         is_bare = self.roles <= {"refusal", "dismay", "filler"}
-        if self.begins_with_no and (is_bare or was_asked):
-            self.verdicts, self.complains = {"relapse"}, True
+        is_flat = self.begins_with_no and self.clauses[0].texts == ["nope"]
+        denies = is_bare or was_asked or (is_flat and not self.wants_something)
+        if self.begins_with_no and denies:
+            self._complain()
         elif was_asked and self.clauses[0].words[0].text in YES:
             self.clauses[0].verdict = "works"
             self.verdicts = {"works"}
+
+    def take_as_retraction(self) -> None:
+        """After "thanks", "scratch that, it sends two emails" takes back the thanks."""
+        if not self.cancels or self.wants_something:
+            return
+        if self.complains or (self.body and "scratch_that" in self.clauses[0].texts):
+            self.cancels = False
+            self._complain()
+
+    def _complain(self) -> None:
+        self.clauses[-1].verdict = "relapse"
+        self.verdicts, self.complains = {"relapse"}, True
 
     def _settle_verdicts(self) -> None:
         """Read the clauses' verdicts in the light of each other."""

@@ -166,7 +166,7 @@ class Clause:
             return "works"
         if roles & {"self", "thanks", "farewell", "correction", "opinion", "works"}:
             return ""
-        if "still" in roles or (self.has_matter and self.texts[-1] == "again"):
+        if "still" in roles or (self.texts[-1] == "again" and "auxiliary" in roles):
             return "relapse"
         return "symptom" if self._says_what_is_not() else ""
 
@@ -230,7 +230,7 @@ class Clause:
             return False
         place = self.order.index("not")
         word, before = self.texts[place], self.order[:place]
-        if word == "none" or "so" in self.texts[:place]:
+        if word in ("none", "havent") or "so" in self.texts[:place]:
             return False
         following = self.texts[place + 1 :]
         if not following or not INDIFFERENCE.isdisjoint(following[:2]):

@@ -24,7 +24,8 @@ class Word(NamedTuple):
 def words(text: str) -> list[Word]:
     """A run of Chinese characters that no table knows is one topic."""
     roles, openers = _tables()
-    tokens = re.findall(TOKEN, text.lower().replace("'", "").replace("’", ""))
+    text = text.lower().replace("’", "'").replace("we'll", "we will")
+    tokens = re.findall(TOKEN, text.replace("'", ""))
     found: list[Word] = []
     position = 0
     in_run = False

@@ -109,7 +109,8 @@ ENGLISH = {
         no_joy no_improvement made_it_worse same_crash same_failure same_behavior
         same_behaviour same_as_before same_exception didnt_fix didnt_do_anything
         didnt_change no_better doesnt_help not_solved not_resolved exact_same
-        as_broken came_right_back reappeared""",
+        as_broken came_right_back reappeared looks_the_same exactly_the_same
+        just_the_same""",
     "correction": """i_meant i_said i_asked i_told_you not_what thats_wrong
         that_is_wrong this_is_wrong wrong_file wrong_one you_forgot you_missed
         you_misunderstood you_shouldnt you_should_not not_that not_like_that
@@ -161,7 +162,8 @@ ENGLISH = {
     "wish": """should shouldnt must ought has_to have_to if unless until whether
         so_that in_case would could might maybe hope hopefully""",
     "self": """ill i_will we_will myself ourselves im_going_to i_can_take i_can_do
-        let_me tomorrow later havent_tested havent_tried not_tested not_tried""",
+        let_me tomorrow later havent_tested havent_tried not_tested not_tried
+        havent_had""",
     # Talk about what the model just said.
     "opinion": """i_think i_guess i_feel i_believe i_suspect i_thought i_wonder
         im_not_sure not_sure i_dont_think i_dont_like i_like fair_enough to_be_fair
@@ -262,5 +264,6 @@ ENGLISH = {
         possibly likely mostly almost nearly around_here done_with given let ago far
         yet_again whenever ton tons bunch million heaps you_know_what very_much
         so_much for_the_help for_your_help for_helping for_everything no_problem
-        no_worries""",
+        no_worries eh meh huh welp yay woohoo phew sec moment chance a_minute afraid
+        tbh imo fyi ahh ohh""",
 }

@@ -54,6 +54,8 @@ class Move(NamedTuple):
 def read(text: str, session: Session) -> Intent:
     """The prompt's intent, as an answer to the way the last turn ended."""
     intent = Intent(text)
+    if session.state == "DONE" and session.ended_by == "closing":
+        intent.take_as_retraction()
     if session.task and session.ending in ("", "trial"):
         intent.take_as_verdict(was_asked=session.ending == "trial")
     elif session.ending == "offer" and not intent.roles & {

@@ -24,6 +24,7 @@ FILE_WEIGHTS = {
     "reads_again": -1.0,
     "reads_other": 0.4,
     "edits_related": -1.2,
+    "edits_nearby": -0.3,
     "edits_other": 1.3,
     "edits_first": 0.9,
 }
@@ -60,11 +61,17 @@ def file_evidence(path: str, edits: bool, subject: Subject) -> float:
     name = path[-100:].lower()
     if name in subject.edited:
         return FILE_WEIGHTS["edits_again" if edits else "reads_again"]
-    stem = name.rpartition("/")[2].partition(".")[0]
+    folder, _, file = name.rpartition("/")
+    stem = file.partition(".")[0]
     if stem and overlap(words(stem), subject).share >= 0.5:
         return FILE_WEIGHTS["edits_related"] if edits else 0
     if not edits:
         return FILE_WEIGHTS["reads_other"]
+    if any(other.rpartition("/")[0] == folder for other in subject.edited):
+        is_named_in_goal = (
+            overlap(words(folder), Subject(goal=subject.goal)).share >= 0.5
+        )
+        return FILE_WEIGHTS["edits_nearby" if is_named_in_goal else "edits_other"]
     return FILE_WEIGHTS["edits_other" if subject.edited else "edits_first"]
 
 
