@@ -5,13 +5,13 @@ from functools import cache
 from pathlib import Path
 
 from recorder.core import clock
-from recorder.core.events import Compaction
+from recorder.core.events import Compaction, Prompt
 from recorder.core.settings import Settings
 from recorder.history import archive
 from recorder.history.archive_filter import OnRecord, marked_turns
 from recorder.sources.discovery import SessionFiles
 from recorder.sources.transcript import Transcript
-from recorder.store.off_record import OffRecord, mark_sessions
+from recorder.store.off_record import OffRecord, mark_sessions, mark_turn
 from recorder.store.projects import repository_root
 
 # File times are coarser than the clock.
@@ -63,11 +63,27 @@ class Admission:
         ):
             on_record = OnRecord(files, self._off_record)
             if on_record.is_needed():
+                if files.agent == "codex":
+                    self._mark_paused_turns(transcript)
                 return on_record
         # The client may have dropped the paused records and kept a summary of them.
         if archive.is_filtered(files.id):
             return OnRecord(files, self._off_record, after_pause=True)
         return None
+
+    def _mark_paused_turns(self, transcript: Transcript) -> None:
+        """The forks of older Codex versions copy a turn with new times, but the same id."""
+        for event in transcript.events:
+            turn = event.prompt_id
+            if (
+                not isinstance(event, Prompt)
+                or event.queued
+                or turn in self.marked_turns
+            ):
+                continue
+            if turn and self._off_record.covers("", event.ts):
+                mark_turn(transcript.id, turn)
+                self._read_off_record()
 
     def _may_inherit_pause(self, transcript: Transcript) -> bool:
         """A fork may have none of its origin's paused records, but a summary of them."""

@@ -33,7 +33,7 @@ def marked_turns(off_record: OffRecord) -> set[str]:
 class Turns:
     """Follows a file, and tells of each record whether it is paused work.
 
-    A turn that begins in a pause stays off the record to its end.
+    A turn that meets a pause stays off the record to its end.
     """
 
     def __init__(self, session_id: str, off_record: OffRecord) -> None:
@@ -50,8 +50,9 @@ class Turns:
         )
         turn = _turn_opened_by(record)
         if turn is not None and (turn != self._turn or not turn):
-            self._turn, self._hidden = turn, paused or turn in self._marked
-        return paused or self._hidden
+            self._turn, self._hidden = turn, turn in self._marked
+        self._hidden |= paused
+        return self._hidden
 
 
 def _turn_opened_by(record: Json) -> str | None:
@@ -171,6 +172,10 @@ def _claude(record: Json, hidden: bool, after_pause: bool) -> Json | None:
     if "uuid" not in record:
         return None
     structure = {key: record[key] for key in CLAUDE_STRUCTURE if key in record}
+    if direction := _part(record, "summarizeMetadata").get("direction"):
+        # It tells which side of the boundary was compacted.
+        blank = {"type": "user", "isCompactSummary": True, "message": {"content": ""}}
+        return {**blank, "summarizeMetadata": {"direction": direction}, **structure}
     return {"type": "system", "subtype": "off_record", **structure}
 
 

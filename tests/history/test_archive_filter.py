@@ -149,6 +149,21 @@ def test_a_summary_stays_out_though_the_client_drops_the_paused_records():
     assert traces("walrus") == []
 
 
+def test_a_codex_fork_that_copies_a_paused_turn_with_new_times_leaves_it_out():
+    session = CodexSession("0" * 36)
+    session.turn("Plant the apple", "Planted")
+    pause(session)
+    session.turn("Hide the walrus", "Hidden")
+    resume(session)
+    fork = CodexSession("1" * 36, start=session.time, forked_from_id=session.id)
+    for record in session.records[1:]:
+        fork.add(record["type"], record["payload"])
+    fork.turn("Prune the cedar", "Pruned")
+    save(session, fork)
+    assert search("cedar")
+    assert traces("walrus") == []
+
+
 def test_codex_is_paused_too():
     session = CodexSession()
     session.turn("Plant the apple", "Planted")
