@@ -34,24 +34,32 @@ def words(text: str) -> list[Word]:
         if phrase in openers:
             phrase, length = _longest(tokens, position, roles)
         position += length
-        role = roles.get(phrase)
+        word = _word(phrase)
         continues_run = in_run
-        in_run = role is None and phrase > "ÿ" and len(phrase) == 1 and phrase.isalpha()
-        if role:
-            found.append(Word(phrase, role))
-        elif in_run and continues_run:
+        in_run = word.role == "topic" and len(phrase) == 1
+        if in_run and continues_run:
             found[-1] = Word(found[-1].text + phrase, "topic")
-        elif phrase in STOPS:
-            found.append(Word(phrase, "stop"))
-        elif phrase[0].isdigit():
-            found.append(Word(phrase, "number"))
-        elif in_run or len(phrase) > 1:
-            found.append(Word(phrase, "topic"))
+        elif word.role:
+            found.append(word)
     return found
 
 
 def role_of(word: str) -> str:
     return _tables()[0].get(word, "topic")
+
+
+@lru_cache(maxsize=16_384)
+def _word(text: str) -> Word:
+    """A symbol or a lone Latin letter has no role."""
+    if role := _tables()[0].get(text):
+        return Word(text, role)
+    if text in STOPS:
+        return Word(text, "stop")
+    if text[0].isdigit():
+        return Word(text, "number")
+    return Word(
+        text, "topic" if len(text) > 1 or (text > "ÿ" and text.isalpha()) else ""
+    )
 
 
 @lru_cache(maxsize=8_192)
@@ -66,6 +74,7 @@ def areas_of(name: str) -> frozenset[str]:
     return frozenset(area for area, known in _areas() if not keys.isdisjoint(known))
 
 
+@lru_cache(maxsize=8_192)
 def stem(word: str) -> str:
     """What the forms of an English word begin with: `cach` for cached and caching."""
     for suffix in SUFFIXES:
@@ -80,8 +89,13 @@ def stem(word: str) -> str:
 def _longest(tokens: list[str], start: int, roles: dict[str, str]) -> tuple[str, int]:
     phrase = tokens[start]
     best = phrase, 1
+    joint = (
+        "_"
+        if phrase.isascii() and "".join(tokens[start + 1 : start + 2]) < "⺀"
+        else ""
+    )
     for length, token in enumerate(tokens[start + 1 : start + LONGEST_PHRASE], 2):
-        phrase += f"_{token}" if token.isascii() and phrase.isascii() else token
+        phrase += joint + token
         if phrase in roles:
             best = phrase, length
     return best

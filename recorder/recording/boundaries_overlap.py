@@ -30,7 +30,10 @@ def overlap(words: list[Word], subject: Subject) -> Overlap:
     known = novel = 0.0
     for term, weight in list(dict(_terms(words)).items())[:TERMS_LIMIT]:
         first_hand = _found(term, core)
-        found = first_hand if first_hand == 1 else _found(term, surroundings)
+        if first_hand == 1:
+            known += weight
+            continue
+        found = _found(term, surroundings)
         known += weight * max(first_hand, found * SECOND_HAND)
         novel += weight * (1 - max(first_hand, found))
     names = [text for text, role in words[:TERMS_LIMIT] if _is_name(text, role)]
