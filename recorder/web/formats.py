@@ -5,10 +5,11 @@ from pathlib import PureWindowsPath
 
 from recorder.core import clock
 
+# Near the year 9999, a local time may not exist.
+LAST_SECOND = 2.5e11
 MAGNITUDES = ((1e9, "B"), (1e6, "M"), (1e3, "k"))
 MOMENTS = {
     "time": "%H:%M",
-    "short": "%-d %b",
     "day": "%-d %b %Y",
     "weekday": "%A, %-d %B %Y",
     "full": "%-d %b %Y, %H:%M",
@@ -18,7 +19,9 @@ MOMENTS = {
 
 def moment(stamp: str, style: str = "full") -> str:
     seconds = clock.seconds(stamp)
-    return datetime.fromtimestamp(seconds).strftime(MOMENTS[style]) if seconds else ""
+    if not 0 < seconds < LAST_SECOND:
+        return ""
+    return datetime.fromtimestamp(seconds).strftime(MOMENTS[style])
 
 
 def duration(start: str, end: str) -> str:

@@ -2,8 +2,8 @@
 
 import shlex
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from recorder.core.events import Event
@@ -29,11 +29,15 @@ class Task:
     outcome: str
 
 
-def outline_of(transcript: Transcript, scrub: Scrubber) -> list[Task]:
+def outline_of(
+    transcript: Transcript, scrub: Scrubber, hidden: Collection[str] = ()
+) -> list[Task]:
+    """No goal draws on a message with a `hidden` status."""
     positions = {event.id: index for index, event in enumerate(transcript.events)}
+    shown = [event for event in transcript.events if event.status not in hidden]
     return [
         Task(position, scrub.text(task.goal, GOAL_LIMIT), task.outcome)
-        for task in tasks_of(transcript)
+        for task in tasks_of(replace(transcript, events=shown))
         if (position := positions.get(task.first_event_id)) is not None
     ]
 

@@ -44,7 +44,8 @@ def share(
     }
     dropped = [event for position, event in events.items() if position not in kept]
     pages.compactions = [position for position in pages.compactions if position in kept]
-    tasks = [task for task in outline_of(transcript, scrub) if task.position in kept]
+    hidden = {each.status for each in dropped} - {each.status for each in kept.values()}
+    tasks = outline_of(transcript, scrub, hidden)
     html = pages.render("shared", 1, kept.items(), tasks=tasks)
     return Shared(
         html,

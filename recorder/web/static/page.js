@@ -51,18 +51,23 @@ function reveal(target) {
   markWords(target, new URLSearchParams(location.search).get("q") ?? "");
 }
 
+// A word matches where a word begins. Chinese has no such place, and matches anywhere.
 function wordPattern(words) {
-  const escaped = words.map((word) => word.replace(/[.*+?^${}()|[\]\\]/g, "\\$&"));
-  return new RegExp(escaped.join("|"), "giu");
+  const sources = words.map((word) => {
+    const literal = word.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
+    return /^[a-z0-9]/i.test(word) ? `(?<![a-z0-9])${literal}` : literal;
+  });
+  return new RegExp(sources.join("|"), "giu");
 }
 
 function markWords(target, query) {
   const words = query.match(/[\p{L}\p{N}_]+/gu);
   if (!words || !CSS.highlights) return;
   const ranges = [];
+  const pattern = wordPattern(words);
   const walker = document.createTreeWalker(target, NodeFilter.SHOW_TEXT);
   while (walker.nextNode() && ranges.length < 500) {
-    for (const match of walker.currentNode.data.matchAll(wordPattern(words))) {
+    for (const match of walker.currentNode.data.matchAll(pattern)) {
       const range = new Range();
       range.setStart(walker.currentNode, match.index);
       range.setEnd(walker.currentNode, match.index + match[0].length);

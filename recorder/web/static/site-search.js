@@ -5,21 +5,14 @@ const SNIPPET_BEFORE = 60;
 const SNIPPET_LENGTH = 220;
 let sessions;
 
-function readSessions() {
-  return all("script.texts").map((block) => {
-    const session = JSON.parse(block.textContent);
-    for (const message of session.messages) message.folded = message.text.toLowerCase();
-    return session;
-  });
-}
-
 function* findHits(words, filters) {
-  sessions ??= readSessions();
+  sessions ??= all("script.texts").map((block) => JSON.parse(block.textContent));
+  const patterns = words.map((word) => wordPattern([word]));
   const fits = (name, value) => !filters.get(name) || filters.get(name) === value;
   for (const session of sessions) {
     if (!fits("project", session.project) || !fits("source", session.agent)) continue;
     for (const message of session.messages) {
-      const found = words.every((word) => message.folded.includes(word));
+      const found = patterns.every((pattern) => message.text.search(pattern) >= 0);
       if (found && fits("role", message.role) && fits("status", message.status)) yield [session, message];
     }
   }
@@ -34,7 +27,7 @@ function hitRow(session, message, words, query) {
   for (const badge of all("[data-for]", row)) {
     if (![message.role, message.status].includes(badge.dataset.for)) badge.remove();
   }
-  const start = Math.max(0, message.folded.indexOf(words[0]) - SNIPPET_BEFORE);
+  const start = Math.max(0, message.text.search(wordPattern(words)) - SNIPPET_BEFORE);
   const snippet = (start ? "…" : "") + message.text.slice(start, start + SNIPPET_LENGTH);
   let end = 0;
   for (const match of snippet.matchAll(wordPattern(words))) {
@@ -49,7 +42,7 @@ function hitRow(session, message, words, query) {
 function searchTexts() {
   const form = one("#search");
   const query = one("#query").value;
-  const parts = query.toLowerCase().matchAll(/"([^"]+)"|([^\s"]+)/g);
+  const parts = query.matchAll(/"([^"]+)"|([^\s"]+)/g);
   const words = [...parts].map((part) => part[1] ?? part[2]);
   const rows = [];
   for (const [session, message] of words.length ? findHits(words, new FormData(form)) : []) {

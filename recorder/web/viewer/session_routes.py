@@ -1,5 +1,6 @@
 """The viewer's pages of one session."""
 
+import threading
 from functools import lru_cache
 from typing import Annotated
 
@@ -70,7 +71,9 @@ def outline(id: str, links: LinksOf, number: PageNumber = 1) -> Response:
         info = _known(history, id)
         pages = SessionPages(history, info, links, Scrubber())
     number = min(number, len(pages.starts))
-    return page("outline", links, session=pages, number=number, tasks=_tasks(info))
+    with _outline_lock(id):
+        tasks = _tasks(info)
+    return page("outline", links, session=pages, number=number, tasks=tasks)
 
 
 @router.get("/calls/{position}")
@@ -82,6 +85,12 @@ def call(
     if not events or not isinstance(events[0], ToolCall):
         raise RecorderError("The session has changed. Reload its page.")
     return page("call", links, tool=ToolView(events[0], Scrubber(), ""))
+
+
+@lru_cache(maxsize=32)
+def _outline_lock(id: str) -> threading.Lock:
+    """A reader may turn several pages before a long session's outline is ready."""
+    return threading.Lock()
 
 
 @lru_cache(maxsize=32)
