@@ -16,6 +16,7 @@ NAMES = [
     "boundaries",
     "search",
     "server",
+    "reading",
     "markdown",
     "history",
     "backfill",

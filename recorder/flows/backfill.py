@@ -1,10 +1,6 @@
 """Past sessions become reports in the library. Nothing is written to a project, or sent."""
 
-import multiprocessing
-import os
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack
 from functools import cache
 from itertools import takewhile
 from pathlib import Path
@@ -12,6 +8,7 @@ from typing import NamedTuple
 
 from recorder.core.settings import Settings
 from recorder.flows import finishing, replaying
+from recorder.flows.spreading import spread
 from recorder.history.session_info import SessionInfo
 from recorder.history.sessions import History, open_history
 from recorder.recording.journal import Journal, StoredReport, open_journal
@@ -24,9 +21,6 @@ from recorder.store.projects import project_key
 
 LOCK = "backfill"
 BATCH_SIZE = 2_000
-MOST_WORKERS = 4
-# Fewer events than this take less time than starting workers does.
-PARALLEL_FROM = 20_000
 # SessionStart's sources with which a session begins.
 BEGINNINGS = ("startup", "clear", "fork")
 
@@ -56,7 +50,9 @@ def backfill(progress: Callable[[int, int], None] | None = None) -> Result:
             orders = list(_orders(history.list(), journal))
         batch: list[tuple[Order, list[StoredReport]]] = []
         count = failures = waiting = 0
-        for done, (order, reports) in enumerate(_compile_all(orders), 1):
+        events = sum(order.session.events for order in orders)
+        results = zip(orders, spread(_compile_contained, orders, events), strict=True)
+        for done, (order, reports) in enumerate(results, 1):
             if reports is None:
                 failures += 1
             else:
@@ -81,38 +77,6 @@ def _orders(sessions: list[SessionInfo], journal: Journal) -> Iterator[Order]:
             order = Order(session, live.first_ts, live.first_prompt_id or None)
         if journal.fact(session.id, "backfilled") != order.stamp:
             yield order
-
-
-def _compile_all(
-    orders: list[Order],
-) -> Iterator[tuple[Order, list[StoredReport] | None]]:
-    workers = min(os.cpu_count() or 1, MOST_WORKERS, len(orders))
-    with ExitStack() as stack:
-        results: Iterator[list[StoredReport] | None] = map(_compile_contained, orders)
-        if (
-            workers > 1
-            and sum(order.session.events for order in orders) > PARALLEL_FROM
-        ):
-            # Not forked: a child must not share our databases, or our lock.
-            context = multiprocessing.get_context("spawn")
-            pool = ProcessPoolExecutor(workers, context, initializer=end_with_parent)
-            stack.callback(pool.shutdown, cancel_futures=True)
-            results = pool.map(_compile_contained, orders, chunksize=4)
-        yield from zip(orders, results, strict=True)
-
-
-def end_with_parent() -> None:
-    """A pool's worker would otherwise wait for ever after its parent was killed."""
-    import signal
-    import threading
-
-    def wait() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=wait, daemon=True).start()
 
 
 def _compile_contained(order: Order) -> list[StoredReport] | None:

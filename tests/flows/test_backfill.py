@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 from benchmarks.make_history import write_corpus
-from recorder.flows import backfill, indexing
+from recorder.flows import backfill, indexing, spreading
 from tests.support.hooks import HookedSession, faults
 from tests.support.server import running_server
 from tests.support.transcripts import ClaudeSession, CodexSession
@@ -84,7 +84,7 @@ def test_workers_give_the_same_reports(home, cli, monkeypatch):
     cli("backfill")
     alone = cli("reports", "--all", "--json").json()
     monkeypatch.setenv("SESSION_RECORDER_HOME", str(home / "second-store"))
-    monkeypatch.setattr(backfill, "PARALLEL_FROM", 0)
+    monkeypatch.setattr(spreading, "PARALLEL_FROM", 0)
     indexing.catch_up()
     backfill.backfill()
     assert alone and cli("reports", "--all", "--json").json() == alone
