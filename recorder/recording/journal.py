@@ -74,8 +74,8 @@ class LiveSession:
         # The client's process, once two hooks have agreed on it.
         self.client_pid = 0
         self.last_parent_pid = 0
-        # Turns not yet compared with the transcript, each with what we have of it.
-        self.turns: dict[str, list[str]] = {}
+        # The last turns, and how far each was compared with the transcript.
+        self.turns: dict[str, Json] = {}
         # The request, if the last prompt opened a task.
         self.opening_request = ""
         # The inbox files of the last commit, in case we die before removing them.

@@ -6,13 +6,14 @@ a turn is looked at again until its end is there, or until it is too old.
 
 import os
 import zlib
-from pathlib import Path
+from functools import cached_property
 
 from recorder.core.events import (
     ApiError,
     Done,
     Event,
     Interrupted,
+    Json,
     Prompt,
     Reply,
     SessionEnded,
@@ -23,108 +24,107 @@ from recorder.recording.journal import LiveSession
 from recorder.sources.hook_payloads import in_hook_order
 
 TURNS_KEPT = 3
-# Marks in a turn's list: the turn is over; the transcript had all of it.
-ENDED = "ended"
-COMPARED = "compared"
+KEYS_KEPT = 500
 
 
 class Reconciler:
-    """For one drain of one session."""
+    """For one drain of one session. A client that names no turns has the one turn ""."""
 
     def __init__(self, session: LiveSession) -> None:
         self.session = session
+        self.turns = session.turns
         self._read: dict[str, tuple[list[Event], int]] = {}
+
+    @cached_property
+    def _size(self) -> int:
+        """Taken before any turn is read, so that what is added meanwhile is read later."""
+        path = self.session.transcript_path
+        return os.path.getsize(path) if os.path.isfile(path) else 0
 
     def around(self, event: Event) -> list[Event]:
         """The hook's event, after those that the hooks missed before it."""
-        turns = self.session.turns
-        if event.agent_id:
-            return [event]
         if isinstance(event, SessionEnded | Done):
             return [*self._close_turns(), event]
-        if not event.prompt_id or not isinstance(
+        if event.agent_id or not isinstance(
             event, Prompt | ToolCall | Reply | ApiError
         ):
             return [event]
         missed = []
-        if event.prompt_id not in turns:
-            if isinstance(event, Prompt):
-                missed = self._close_turns()
-            turns[event.prompt_id] = []
-            for old in list(turns)[:-TURNS_KEPT]:
-                del turns[old]
-        elif isinstance(event, Prompt):
-            event.queued = ENDED not in turns[event.prompt_id]
-        seen = turns[event.prompt_id]
-        seen[:] = [key for key in seen if key not in (ENDED, COMPARED)]
-        is_new = self._is_new(event, event.prompt_id)
+        if isinstance(event, Prompt):
+            running = self.turns.get(event.prompt_id) if event.prompt_id else None
+            event.queued = running is not None and not running["ended"]
+            missed = [] if event.queued else self._close_turns()
+        turn = self._open_turn(event.prompt_id)
+        key = _key(event)
+        is_new = key not in turn["from_transcript"]
+        if key:
+            turn["from_hooks"] = [*turn["from_hooks"][-KEYS_KEPT:], key]
         if isinstance(event, ToolCall):
             missed = self._missed(event.prompt_id, before=event.call_id)
         elif isinstance(event, Reply | ApiError):
             missed = self._close_turns()
         return [*missed, event] if is_new else missed
 
+    def _open_turn(self, prompt_id: str) -> Json:
+        turn = self.turns.setdefault(
+            prompt_id, {"from_hooks": [], "from_transcript": []}
+        )
+        turn |= {"ended": False, "compared": False, "size_read": 0}
+        for old in list(self.turns)[:-TURNS_KEPT]:
+            del self.turns[old]
+        return turn
+
     def _close_turns(self) -> list[Event]:
-        turns = self.session.turns
         missed = []
-        for prompt_id, seen in turns.items():
-            if COMPARED in seen:
+        for prompt_id, turn in self.turns.items():
+            turn["ended"] = True
+            if turn["compared"] or turn["size_read"] == self._size:
                 continue
+            turn["size_read"] = self._size
             # An interruption that is found late would seem to stop a later turn.
-            is_last = prompt_id == next(reversed(turns))
+            is_last = prompt_id == next(reversed(self.turns))
             missed += [
                 event
                 for event in self._missed(prompt_id)
                 if is_last or not isinstance(event, Interrupted)
             ]
-            events, offset = self._turn(prompt_id)
-            if ENDED not in seen:
-                seen.append(ENDED)
+            events, offset = self._events(prompt_id)
             if any(map(_ends_turn, events[-2:])):
-                seen.append(COMPARED)
+                turn["compared"] = True
                 self.session.transcript_offset = offset
         return missed
 
     def _missed(self, prompt_id: str, before: str | None = None) -> list[Event]:
-        events, _ = self._turn(prompt_id)
+        events, _ = self._events(prompt_id)
         if before is not None:
             ids = [
-                event.call_id if isinstance(event, ToolCall) else None
-                for event in events
+                each.call_id if isinstance(each, ToolCall) else None for each in events
             ]
             events = events[: ids.index(before)] if before in ids else []
-        return [
-            event
-            for event in events
-            if _may_fire_no_hook(event) and self._is_new(event, prompt_id)
-        ]
+        turn, missed = self.turns[prompt_id], []
+        for event in filter(_may_fire_no_hook, events):
+            key = _key(event)
+            if key not in turn["from_hooks"] and key not in turn["from_transcript"]:
+                turn["from_transcript"] = [*turn["from_transcript"][-KEYS_KEPT:], key]
+                missed.append(event)
+        return missed
 
-    def _is_new(self, event: Event, prompt_id: str) -> bool:
-        key, seen = _key(event), self.session.turns[prompt_id]
-        if key in seen:
-            return False
-        if key:
-            seen.append(key)
-        return True
-
-    def _turn(self, prompt_id: str) -> tuple[list[Event], int]:
+    def _events(self, prompt_id: str) -> tuple[list[Event], int]:
+        if not self._size:
+            return [], 0
         if prompt_id not in self._read:
-            path, offset = self.session.transcript_path, self.session.transcript_offset
-            events: list[Event] = []
-            if os.path.isfile(path) and os.access(path, os.R_OK):
-                from recorder.sources.claude_turn import read_turn
+            from recorder.sources.claude_turn import read_turn
 
-                events, offset = read_turn(Path(path), prompt_id, offset)
-            self._read[prompt_id] = (in_hook_order(events), offset)
+            path, start = self.session.transcript_path, self.session.transcript_offset
+            events, offset = read_turn(path, prompt_id, start)
+            self._read[prompt_id] = in_hook_order(events), offset
         return self._read[prompt_id]
 
 
 def _ends_turn(event: Event) -> bool:
-    return (
-        event.final
-        if isinstance(event, Reply)
-        else isinstance(event, Interrupted | ApiError)
-    )
+    if isinstance(event, Reply):
+        return event.final
+    return isinstance(event, Interrupted | ApiError)
 
 
 def _may_fire_no_hook(event: Event) -> bool:
@@ -139,11 +139,11 @@ def _key(event: Event) -> str:
     """Equal for a hook's and the transcript's account of one event; empty if only hooks tell."""
     match event:
         case ToolCall(result="failed" | "rejected"):
-            return event.call_id
-        case SkillLoaded():
-            return f"skill {event.name}"
+            return f"call {event.call_id}"
         case Prompt(origin="channel"):
             return f"channel {zlib.crc32(event.text.strip().encode())}"
-        case Interrupted() | ApiError():
-            return type(event).__name__
+        case ApiError():
+            return "API error"
+        case Interrupted() | SkillLoaded():
+            return f"{type(event).__name__} {event.id}"
     return ""

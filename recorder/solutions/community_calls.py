@@ -85,12 +85,14 @@ def call(server: str, token: str, method: str, path: str, body: str = "") -> Any
     request = requests.Request(method, server + path, headers, data=body.encode())
     with requests.Session() as session:
         options = session.merge_environment_settings(server, {}, True, None, None)
-        if is_loopback(server):
-            options["proxies"] = {}
         try:
             # Below the session, nothing follows a redirect or reads ~/.netrc.
             response = session.get_adapter(server).send(
-                request.prepare(), timeout=SILENCE_SECONDS, **options
+                request.prepare(),
+                stream=True,
+                timeout=SILENCE_SECONDS,
+                verify=options["verify"] or True,
+                proxies={} if is_loopback(server) else options["proxies"],
             )
             with response:
                 return _data(response, token)

@@ -67,3 +67,19 @@ def test_the_markdown_is_whole_where_the_transcript_lags(home, project):
     session.fire("PreCompact", trigger="auto")
     [saved] = (home / ".claude/transcripts").iterdir()
     assert "zebrafish,12" in saved.read_text()
+
+
+def test_a_client_that_names_no_turns(home, project):
+    written = ClaudeSession(cwd=project)
+    session = HookedSession(
+        project, written.id, transcript=written.save(home / ".claude")
+    )
+    for request in (REQUEST, "try again"):
+        session.fire("UserPromptSubmit", prompt=request)
+        written.prompt(request)
+        written.tool("Edit", {"file_path": "cart.py"}, MISMATCH, error=True)
+        written.reply("No luck.")
+        written.save(home / ".claude")
+        session.stop("No luck.")
+    session.end()
+    assert [line["turn"] for line in log_of(project, "tool_call")] == [1, 2]
