@@ -1,15 +1,13 @@
 """What we keep of an event."""
 
-from dataclasses import dataclass, field
-
 from recorder.core.events import Json
+from recorder.core.record import Record
 
 LOG_VERSION = 1
 CONTENT_LIMIT = 50_000
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
-class Entry:
+class Entry(Record):
     """One line of the log. All its text, `detail` included, is already redacted."""
 
     type: str
@@ -17,7 +15,7 @@ class Entry:
     # The other keys of the line.
     fields: Json
     # What the report compiler needs beyond the line. It stays in the private store.
-    detail: Json = field(default_factory=dict)
+    detail: Json = {}
     ts: str = ""
     turn: int = 0
     # Tasks count from 1 in each session; 0 is outside any task.
@@ -36,6 +34,3 @@ class Entry:
             "seq": seq,
             "v": LOG_VERSION,
         }
-
-    def __repr__(self) -> str:
-        return f"Entry({vars(self)})"

@@ -1,18 +1,14 @@
-"""What happens in a session, whichever source tells of it.
+"""What happens in a session, whichever source tells of it. Events hold verbatim text."""
 
-Events hold verbatim text. Hooks import this module, so the classes generate nothing
-but `__init__`.
-"""
-
-from dataclasses import dataclass, field
 from typing import Any, Literal
+
+from recorder.core.record import Record
 
 Json = dict[str, Any]
 Status = Literal["live", "compacted", "rewound"]
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
-class Event:
+class Event(Record):
     """What every event has. A source leaves empty what it does not know."""
 
     ts: str = ""
@@ -27,25 +23,19 @@ class Event:
     # A fork's copy of an event of its origin.
     inherited: bool = False
 
-    def __repr__(self) -> str:
-        return f"{type(self).__name__}({vars(self)})"
 
-
-@dataclass(kw_only=True, eq=False, repr=False)
 class SessionStarted(Event):
     """`source` is startup, resume, compact, clear or fork."""
 
     source: str = "startup"
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class SessionEnded(Event):
     """The client left, or was found gone."""
 
     reason: str = "other"
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class Prompt(Event):
     """A user-role message, as UserPromptSubmit gives it: `/skill args` as typed, and
     channel messages and task notifications inside their tags."""
@@ -56,7 +46,6 @@ class Prompt(Event):
     queued: bool = False
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class LocalCommand(Event):
     """`!ls` or `/cost`: run by the client, unseen by hooks, and never a request."""
 
@@ -64,7 +53,6 @@ class LocalCommand(Event):
     output: str = ""
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class Reply(Event):
     """The model's text. Hooks see only the `final` one, which ends its turn."""
 
@@ -72,14 +60,12 @@ class Reply(Event):
     final: bool = True
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class Thinking(Event):
     """The model's reasoning, where the client kept it."""
 
     text: str
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class Image(Event):
     """A pasted or returned picture. `data` (base64) is read only on request."""
 
@@ -87,17 +73,16 @@ class Image(Event):
     data: str = ""
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class ToolCall(Event):
     """A call with its result. Codex's tools take the names and inputs of Claude's."""
 
     call_id: str
     name: str
-    input: Json = field(default_factory=dict)
+    input: Json = {}
     # The result as text; for a failure, the error.
     output: str = ""
     # The structured result, without copies of whole files.
-    response: Json = field(default_factory=dict)
+    response: Json = {}
     # "rejected": refused by a rule or by the user, or stopped with Esc.
     result: Literal["ok", "failed", "rejected", "unanswered"] = "ok"
     result_ts: str = ""
@@ -105,7 +90,6 @@ class ToolCall(Event):
     subagent: str = ""
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class SkillLoaded(Event):
     """The client gave the model the text of the skill in `directory`."""
 
@@ -114,19 +98,16 @@ class SkillLoaded(Event):
     content: str = ""
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class Interrupted(Event):
     """The user stopped the turn."""
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class ApiError(Event):
     """The turn ended because the model could not be reached."""
 
     text: str
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class Compaction(Event):
     """`summary` replaced the compacted events before it."""
 
@@ -134,7 +115,6 @@ class Compaction(Event):
     trigger: str = ""
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class Note(Event):
     """A log line added on request: `type` and `fields` are those of the line."""
 
@@ -143,7 +123,6 @@ class Note(Event):
     source: str = "note"
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class Done(Event):
     """The `done` command."""
 

@@ -30,7 +30,7 @@ def answer() -> None:
     with error_log.contained("answering a hook"):
         status = _answer()
     sys.stdout.flush()
-    # Everything is closed; tearing down the interpreter would only keep the user waiting.
+    # Everything is committed; tearing down the interpreter would only keep the user waiting.
     os._exit(status)
 
 

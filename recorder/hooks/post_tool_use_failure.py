@@ -4,7 +4,7 @@ from recorder.core.events import Json, ToolCall
 from recorder.flows import consent
 from recorder.hooks.response import Response
 from recorder.recording.inbox import Delivery
-from recorder.recording.journal import open_journal
+from recorder.recording.journal import lasting_journal
 from recorder.solutions import fixes
 from recorder.sources.hook_payloads import event_of, text_of
 from recorder.store.known_secrets import redactor
@@ -18,7 +18,8 @@ def handle(delivery: Delivery, payload: Json) -> Response:
     fix = fixes.lookup(text_of(call.input, "command"), call.output, redactor())
     if not fix or not consent.allows(delivery, payload):
         return response
-    with open_journal() as journal, journal.transaction():
+    journal = lasting_journal()
+    with journal.transaction():
         given = journal.fact(delivery.session_id, "fixes given") or []
         if fix.id not in given:
             journal.set_fact(delivery.session_id, "fixes given", [*given, fix.id])

@@ -6,7 +6,7 @@ from recorder.core.events import Json
 from recorder.flows import auto_execute, briefing, consent, draining
 from recorder.hooks.response import Response
 from recorder.recording.inbox import Delivery
-from recorder.recording.journal import open_journal
+from recorder.recording.journal import lasting_journal
 from recorder.store import error_log
 from recorder.store.projects import project_key
 
@@ -23,7 +23,8 @@ def handle(delivery: Delivery, payload: Json) -> Response:
         is_here = other.environment["CLAUDE_PROJECT_DIR"] == project
         return other.session_id == session_id or is_here
 
-    with error_log.contained("starting a session"), open_journal() as journal:
+    with error_log.contained("starting a session"):
+        journal = lasting_journal()
         with error_log.contained("draining the inbox"):
             draining.drain(journal, bears_on_us)
         session = journal.session(session_id)

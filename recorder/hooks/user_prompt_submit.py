@@ -6,7 +6,7 @@ from recorder.core.events import Json
 from recorder.flows import auto_execute, consent, draining, jobs, offering
 from recorder.hooks.response import Response
 from recorder.recording.inbox import Delivery
-from recorder.recording.journal import Journal, LiveSession, open_journal
+from recorder.recording.journal import Journal, LiveSession, lasting_journal
 from recorder.sources.hook_payloads import text_of
 from recorder.sources.prompts import prompt_origin, without_injections
 from recorder.store import error_log
@@ -23,27 +23,25 @@ def handle(delivery: Delivery, payload: Json) -> Response:
     payload["prompt"] = ""
 
     response = Response()
-    with open_journal() as journal:
-        with error_log.contained("draining the inbox"):
-            draining.drain(
-                journal, lambda other: other.session_id == delivery.session_id
-            )
-        session = journal.session(delivery.session_id)
-        if not session or not consent.allows(delivery, payload):
-            return response
-        is_auto = False
-        with error_log.contained("heeding preferences"):
-            stored = preferences.Preferences()
-            if is_users_own:
-                _switch_auto(journal, session, stored, prompt, response)
-                _recall_expertise(journal, session, stored, prompt, response)
-            is_auto = auto_execute.is_on(journal, session.id, stored)
-        if session.opening_request:
-            with error_log.contained("offering earlier work"):
-                response.context.append(offering.offer(journal, session, auto=is_auto))
-        response.leaves_work = bool(session.opening_request) or journal.owes(
-            session.id, jobs.REPORT
-        )
+    journal = lasting_journal()
+    with error_log.contained("draining the inbox"):
+        draining.drain(journal, lambda other: other.session_id == delivery.session_id)
+    session = journal.session(delivery.session_id)
+    if not session or not consent.allows(delivery, payload):
+        return response
+    is_auto = False
+    with error_log.contained("heeding preferences"):
+        stored = preferences.Preferences()
+        if is_users_own:
+            _switch_auto(journal, session, stored, prompt, response)
+            _recall_expertise(journal, session, stored, prompt, response)
+        is_auto = auto_execute.is_on(journal, session.id, stored)
+    if session.opening_request:
+        with error_log.contained("offering earlier work"):
+            response.context.append(offering.offer(journal, session, auto=is_auto))
+    response.leaves_work = bool(session.opening_request) or journal.owes(
+        session.id, jobs.REPORT
+    )
     return response
 
 

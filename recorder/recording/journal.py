@@ -7,6 +7,7 @@ import json
 import sqlite3
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
+from functools import cache
 from typing import Any, NamedTuple
 
 from recorder.core import json_text
@@ -327,3 +328,9 @@ class Journal:
 def open_journal() -> Iterator[Journal]:
     with closing(open_database(NAME, MIGRATIONS)) as database:
         yield Journal(database)
+
+
+@cache
+def lasting_journal() -> Journal:
+    """For a hook, which exits without closing it: a close waits for the disk."""
+    return Journal(open_database(NAME, MIGRATIONS))

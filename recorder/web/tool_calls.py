@@ -1,7 +1,6 @@
 """A tool call as a page shows it."""
 
 import json
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -52,7 +51,7 @@ class ToolView:
         patched = EDITED_TEXT if self.hunks else ()
         self.input: Json = scrub.json(_without(call.input, patched))
         if is_edit and not self.hunks:
-            self.hunks = diffs.hunks_of_input(replace(call, input=self.input))
+            self.hunks = diffs.hunks_of_input(call.replaced(input=self.input))
         if self.layout == "command" and self._fails_behind_a_pipe():
             self.result = "failed"
         asked = call.response.get("answers") if self.layout == "questions" else None

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
 from recorder.core.events import Event, Prompt, Reply, ToolCall
 
@@ -26,8 +25,8 @@ def with_pending(written: list[Event], pending: Sequence[Event]) -> list[Event]:
             place = calls[event.call_id]
             known = events[place]
             if isinstance(known, ToolCall) and known.result == "unanswered":
-                events[place] = replace(
-                    event, ts=known.ts, result_ts=event.ts, status=known.status
+                events[place] = event.replaced(
+                    ts=known.ts, result_ts=event.ts, status=known.status
                 )
         elif isinstance(event, ToolCall):
             missing.append(event)
