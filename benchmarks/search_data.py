@@ -123,6 +123,10 @@ def duplicate_sample(whole: Trial, size: int, seed: int) -> Trial:
     return Trial(reports, answered + silent)
 
 
+def among(crowd: Trial, trial: Trial) -> Trial:
+    return Trial(crowd.reports | trial.reports, trial.questions)
+
+
 @contextmanager
 def library_of(trial: Trial, scratch: Path) -> Iterator[Library]:
     with (

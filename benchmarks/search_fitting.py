@@ -19,6 +19,7 @@ from benchmarks.search_data import (
     REQUESTS,
     Question,
     Trial,
+    among,
     duplicate_sample,
     duplicate_trial,
     library_of,
@@ -26,7 +27,11 @@ from benchmarks.search_data import (
 )
 from recorder.solutions import library_search, ranker, ranker_weights
 from recorder.solutions.ranker_features import NEIGHBOURS, features
+from recorder.solutions.terms import has_unspaced
 
+# New Chinese text has more words outside the lexicon than the fitting sets have, and
+# scores lower: this share here gives about half of it on new requests.
+CHINESE_FALSE_OFFERS = 0.10
 RIDGE = 0.05
 HEADER = '"""Written by `python -m benchmarks.search_fitting`."""\n\nWEIGHTS = '
 
@@ -71,21 +76,20 @@ def large_libraries() -> Iterator[Trial]:
     yield duplicate_trial("titles")
     yield (bugs := duplicate_trial("whole"))
     for name in fitting_sets():
-        trial = request_trial(name, 36)
-        yield Trial(bugs.reports | trial.reports, trial.questions)
+        yield among(bugs, request_trial(name, 36))
 
 
 ALWAYS = ["constant", "cosine", "evidence", "title_covered", "rival"]
 SHORT = [*ALWAYS, "specificity", "topics_lacking", "shared_names", "asks_for_more"]
 LONG = [*ALWAYS, "request_covered", "spelling"]
 SITUATIONS = {
-    "short_request_small_library": Situation(requests, SHORT, 1, (0.07, 0.01)),
+    "short_request_small_library": Situation(requests, SHORT, 1, (0.08, 0.012)),
     "long_request_small_library": Situation(few_bugs, LONG, 2, (0.04, 0.008)),
     "short_request_large_library": Situation(
         large_libraries, [*LONG, "shared_names"], 3, (0.035, 0.008)
     ),
     "long_request_large_library": Situation(
-        large_libraries, [*LONG, "crowd"], 5, (0.033, 0.008)
+        large_libraries, [*LONG, "crowd"], 5, (0.03, 0.008)
     ),
 }
 
@@ -144,16 +148,20 @@ def solve(system: list[list[float]]) -> list[float]:
     return [row[-1] / row[position] for position, row in enumerate(system)]
 
 
-def calibrate(
-    weights: list[float], silent: list[Example], rates: tuple[float, float]
-) -> list[float]:
-    """Shift and scale, so that these shares of silent queries reach 0.3 and 0.5."""
+def reached(weights: list[float], silent: list[Example], share: float) -> float:
+    """The score that this share of the no-match queries reaches."""
     best = [
         max((dot(weights, values) for values, _ in example.candidates), default=-99.0)
         for example in silent
     ]
-    best.sort(reverse=True)
-    offered, adopted = (best[round(rate * len(best))] for rate in rates)
+    return sorted(best, reverse=True)[round(share * len(best))]
+
+
+def calibrate(
+    weights: list[float], silent: list[Example], rates: tuple[float, float]
+) -> list[float]:
+    """Shift and scale, so that these shares of no-match queries reach 0.3 and 0.5."""
+    offered, adopted = (reached(weights, silent, rate) for rate in rates)
     scale = log(0.7 / 0.3) / (adopted - offered)
     return [(weights[0] - adopted) * scale, *(w * scale for w in weights[1:])]
 
@@ -169,9 +177,14 @@ def fit(name: str, scratch: Path) -> dict[str, float]:
     silent = [example for example in found if not example.question.answers]
     # Where there are unrelated bugs, they are the harder case and set the scale.
     silent = [one for one in silent if one.question.kind == "unrelated"] or silent
-    weights = calibrate(weights, silent, situation.false_offers)
-    rounded = (round(weight, 3) for weight in weights)
-    return dict(zip(situation.features, rounded, strict=True))
+    chinese = [one for one in silent if has_unspaced(one.question.text)]
+    others = [one for one in silent if not has_unspaced(one.question.text)]
+    weights = calibrate(weights, others, situation.false_offers)
+    fitted = dict(zip(situation.features, weights, strict=True))
+    if situation.trials is requests:
+        lowest_offer = reached(weights, chinese, CHINESE_FALSE_OFFERS)
+        fitted["chinese"] = log(0.3 / 0.7) - lowest_offer
+    return {feature: round(weight, 3) for feature, weight in fitted.items()}
 
 
 def main() -> None:

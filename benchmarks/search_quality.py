@@ -10,6 +10,7 @@ from benchmarks.search_data import (
     DUPLICATES,
     Question,
     Trial,
+    among,
     duplicate_trial,
     library_of,
     request_trial,
@@ -69,9 +70,8 @@ def duplicate_figures(scratch: Path) -> Iterator[Figure]:
         yield Figure(f"{name}: Recall@3", recall, "share", at_least=full * 0.6 or None)
         yield from _offers(name, results, 0.2 if full else None, 0.06)
     yield from _offers("duplicate bugs, 5 near-copies", ask([_copied()], scratch))
-    bugs = duplicate_trial("whole").reports
-    trials = [request_trial(name, 40) for name in TEST_SETS]
-    crowded = (Trial(bugs | trial.reports, trial.questions) for trial in trials)
+    bugs = duplicate_trial("whole")
+    crowded = (among(bugs, request_trial(name, 40)) for name in TEST_SETS)
     yield from _offers("requests, among 5,000 bug reports", ask(crowded, scratch))
 
 

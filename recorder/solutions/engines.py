@@ -146,6 +146,8 @@ class SqliteEngine(Engine):
         self._driver = open_database(name, [VERSIONS_TABLE], threads=True)
         self._driver.row_factory = None
         self._driver.execute("PRAGMA foreign_keys = ON")
+        # Kilobytes, taken only as needed: a bulk write then spills few pages.
+        self._driver.execute("PRAGMA cache_size = -32000")
         if durable:
             self._driver.execute("PRAGMA synchronous = FULL")
         self._connection = SqliteConnection(self._driver)

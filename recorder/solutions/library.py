@@ -64,7 +64,7 @@ SELECT = f"SELECT {', '.join(FIELDS)} FROM solutions"
 # The user of a local library, by command or by adopting an offer.
 LOCAL_VOTER = "me"
 LOCK = "library"
-BATCH = 5_000
+BATCH = 8_000
 
 
 class UnknownSolution(RecorderError):

@@ -9,7 +9,7 @@ from recorder.solutions.ranker_documents import Document
 from recorder.solutions.ranker_features import NEIGHBOURS, Neighbours, Query
 
 # These bound a search, whatever the size of the library.
-POSTINGS_READ = 10_000
+POSTINGS_READ = 8_000
 SCORED = 12
 COPIES_READ = 4
 RESULT_LIMIT = 500

@@ -21,6 +21,7 @@ SMALL_LIBRARY, LARGE_LIBRARY = 60, 3_000
 SHORT_REQUEST, LONG_REQUEST = 13, 26
 # A request must say about this much, in rare words, to be offered anything.
 SPECIFIC_ENOUGH = 0.9
+VAGUE_CEILING = 0.29
 
 
 def standing(outcome: str, upvotes: int, downvotes: int) -> float:
@@ -50,7 +51,7 @@ def similarity(query: Query, document: Document, neighbours: Neighbours) -> floa
     )
     score = 1 / (1 + exp(-odds))
     if query.whole_mass < SPECIFIC_ENOUGH:
-        score *= 0.29
+        score *= VAGUE_CEILING
     # Among quotations of equal worth, the score still decides the order.
     return max(score, quotation(query, document) * (0.98 + 0.02 * score))
 

@@ -3,7 +3,8 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from math import hypot, log, sqrt
 from typing import Any, Self
 
@@ -12,7 +13,7 @@ from recorder.solutions.terms import terms
 from recorder.solutions.terms_lexicon import lexicon
 
 # Raise it when the same text would give other terms or weights: indexes are rebuilt.
-ANALYSIS_VERSION = 1
+ANALYSIS_VERSION = 2
 FULL_WEIGHT = 1000
 TITLE_LIMIT = 200
 FIELD_LIMIT = 6_000
@@ -22,10 +23,12 @@ ERROR_LIMIT = 300
 TITLE_WEIGHT = 1.7
 REPEAT_WEIGHT = 0.5
 BODY_REACH = 2.5
+ERROR_REACH = 1.7
 SHORT_TITLE = 5
 # The words that every compiled plan and error line has.
 LABELS = r"(?m)^\d+\. (?:\w+: )?|\b(?:skills|decisions|outcome|errors): "
 ERROR_LABEL = r"^\[Turn \d+\] \w+: "
+_ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
 
 class Document:
@@ -45,7 +48,7 @@ class Document:
 
     def encode(self) -> str:
         fields = [self.title, self.title_terms, self.weights, self.errors]
-        return json.dumps(fields, separators=(",", ":"))
+        return _ENCODER.encode(fields)
 
     @classmethod
     def decode(cls, text: str) -> Self:
@@ -73,16 +76,26 @@ def split_title(text: str) -> tuple[str, str]:
     return title[:cut], f"{title[cut:]}\n{rest}"
 
 
-def weigh_terms(title_terms: list[str], others: list[str]) -> dict[str, float]:
-    """Repeats count less and less, and no length of text drowns the title."""
-    weights = {term: 1 + log(count) for term, count in Counter(others).items()}
+def weigh_terms(
+    title_terms: list[str], others: list[str], errors: Iterable[str] = ()
+) -> dict[str, float]:
+    """No length of text drowns the title, nor a long plan the errors."""
     title = dict.fromkeys(title_terms)
-    room = BODY_REACH * sqrt(max(len(title), SHORT_TITLE))
-    if (length := hypot(*weights.values())) > room:
-        weights = {term: weight * room / length for term, weight in weights.items()}
+    size = sqrt(max(len(title), SHORT_TITLE))
+    weights = _within(others, BODY_REACH * size)
+    for term, weight in _within(errors, ERROR_REACH * size).items():
+        weights[term] = max(weight, weights.get(term, 0))
     for term in title:
         weights[term] = TITLE_WEIGHT + weights.get(term, 0) * REPEAT_WEIGHT
     return weights
+
+
+def _within(repeated: Iterable[str], reach: float) -> dict[str, float]:
+    """Weights of at most this length together, in which repeats count less and less."""
+    weights = {term: 1 + log(count) for term, count in Counter(repeated).items()}
+    if (length := hypot(*weights.values())) <= reach:
+        return weights
+    return {term: weight * reach / length for term, weight in weights.items()}
 
 
 def describe(report: Json) -> Document:
@@ -91,8 +104,7 @@ def describe(report: Json) -> Document:
     errors = [terms(line[:ERROR_LIMIT]) for line in _errors(report)[:ERROR_LINES]]
     plan = re.sub(LABELS, " ", _text(report.get("execution_plan")))
     others = terms("\n".join([rest, plan, *_details(report)]))
-    others += (term for error in errors for term in error)
-    weights = weigh_terms(title_terms, others)
+    weights = weigh_terms(title_terms, others, chain.from_iterable(errors))
     if len(weights) > TERM_LIMIT:
         needed = set(title_terms).union(*errors)
         heaviest = sorted(weights, key=weights.__getitem__, reverse=True)[:TERM_LIMIT]

@@ -6,19 +6,23 @@ from math import hypot, log, log1p, sqrt
 
 from recorder.solutions.ranker_copies import title_overlap
 from recorder.solutions.ranker_documents import (
+    ERROR_LIMIT,
     FULL_WEIGHT,
     TITLE_WEIGHT,
     Document,
     split_title,
     weigh_terms,
 )
-from recorder.solutions.terms import terms
+from recorder.solutions.terms import has_unspaced, terms
 from recorder.solutions.terms_lexicon import KINDS, kind_of
 
 # Of a long text we read the start and the end, where a traceback names its error.
 HEAD, TAIL = 3_000, 1_000
 # The lexicon's guess at how common a term is counts as much as this many reports.
 PRIOR_REPORTS = 100
+# A task that was done many times must not make its own words worthless.
+LEAST_RARITY = 0.6
+ERROR_MARKS = ("rror:", "xception:", "ERROR", "ERR!", "fatal:", "panic:")
 # A neighbour with such a title is the same task again, and so no rival.
 SAME_TASK = 0.6
 NEIGHBOURS = 20
@@ -33,7 +37,8 @@ class Query:
         self.text = text
         self.title, rest = split_title(text)
         self.title_terms = terms(self.title)
-        self.counts = weigh_terms(self.title_terms, terms(rest))
+        self.counts = weigh_terms(self.title_terms + terms(_error(rest)), terms(rest))
+        self.is_chinese = has_unspaced(self.title)
         self.frequencies: dict[str, int] = {}
         self.library_size = 0
         # About 1 for a word that few reports have, and near 0 for one that most have.
@@ -45,9 +50,11 @@ class Query:
         reports = library_size + PRIOR_REPORTS
         rarest = log(reports / (PRIOR_REPORTS * KINDS["topic"].share))
         for term in self.counts:
-            expected = PRIOR_REPORTS * KINDS[kind_of(term)].share
-            holders = min(frequencies.get(term, 0), library_size) + expected
-            self.rarity[term] = log(reports / holders) / rarest
+            share = KINDS[kind_of(term)].share
+            holders = frequencies.get(term, 0) + PRIOR_REPORTS * share
+            expected = log(share) / log(KINDS["topic"].share)
+            seen = log(reports / holders) / rarest
+            self.rarity[term] = max(seen, LEAST_RARITY * expected)
         weights = {term: self.counts[term] * self.rarity[term] for term in self.counts}
         length = hypot(*weights.values()) * FULL_WEIGHT
         self.factors = {term: weight / length for term, weight in weights.items()}
@@ -77,6 +84,14 @@ class Query:
         return _grams(self.title)
 
 
+def _error(output: str) -> str:
+    """In pasted output, the last line that names an error counts like a title."""
+    for line in reversed(output.splitlines()):
+        if any(mark in line for mark in ERROR_MARKS):
+            return line[:ERROR_LIMIT]
+    return ""
+
+
 Neighbours = list[tuple[float, Document]]
 
 
@@ -103,6 +118,7 @@ def features(
         "shared_names": log1p(_shared_names(query, document)),
         "spelling": 2 * len(grams & query.grams) / (len(grams) + len(query.grams) or 1),
         "asks_for_more": float("add" in query.counts),
+        "chinese": float(query.is_chinese),
         "rival": sum(rivals[:1]),
         "crowd": sum(rivals[1:]) / (NEIGHBOURS - 1),
     }

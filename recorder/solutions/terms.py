@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import chain
 from unicodedata import normalize
 
 from recorder.solutions.terms_lexicon import kind_of, lexicon
 from recorder.solutions.terms_stems import stem
 
-WORD_LIMIT = 40
+WORD_LIMIT = 60
 KEYWORD_LIMIT = 4
 LONGEST_CHINESE_ENTRY = 6
 # Scripts written without spaces. Large ranges in a pattern are slow to compile.
@@ -16,32 +17,38 @@ FIRST_UNSPACED = "\u2e80"
 CACHED_WORDS = 1 << 16
 
 Terms = tuple[str, ...]
-# Its terms, its stem, and whether a phrase may begin with it.
-Word = tuple[Terms, str, bool]
+# Its terms, its stem, and the stems that may follow it in a phrase.
+Word = tuple[Terms, str, Terms]
 
 
 @cache
 def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
-    words = r"[A-Za-z0-9]+(?:'[a-z]{1,2}\b|\+\+|#(?!\w))?|[^\W\x00-\x7f]+"
+    words = r"[A-Za-z0-9]{1,200}(?:'[a-z]{1,2}\b|\+\+|#(?!\w))?|[^\W\x00-\x7f]+"
     parts = r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|[0-9]+"
     return re.compile(words), re.compile(parts)
 
 
 def terms(text: str) -> list[str]:
     """The terms of a text in their order, with repeats."""
-    if not text.isascii():
-        text = _plain(text)
-    words = [_word(word) for word in _patterns()[0].findall(text)]
-    found: list[str] = []
+    pattern = _patterns()[0]
+    if text.isascii():
+        words = list(map(_word, pattern.findall(text)))
+    else:
+        words = list(map(_any_word, pattern.findall(_plain(text))))
+    meanings = [word[0] for word in words]
     resume = 0
-    for position, (own, _, opens_phrase) in enumerate(words):
-        if position < resume:
+    for start in [at for at, word in enumerate(words[:-1]) if word[2]]:
+        if start < resume or words[start + 1][1] not in words[start][2]:
             continue
-        if opens_phrase and (phrase := _phrase(*words[position : position + 3])):
+        if phrase := _phrase(words[start : start + 3]):
             own, length = phrase
-            resume = position + length
-        found += own
-    return found
+            resume = start + length
+            meanings[start:resume] = [own, *[()] * (length - 1)]
+    return list(chain.from_iterable(meanings))
+
+
+def has_unspaced(text: str) -> bool:
+    return any(letter >= FIRST_UNSPACED and letter.isalpha() for letter in text)
 
 
 def is_keywords(text: str) -> bool:
@@ -62,8 +69,7 @@ def _plain(text: str) -> str:
     return normalize("NFC", re.sub("[\u0300-\u036f]", "", decomposed))
 
 
-@lru_cache(CACHED_WORDS)
-def _phrase(*words: Word) -> tuple[Terms, int] | None:
+def _phrase(words: list[Word]) -> tuple[Terms, int] | None:
     """The terms of the phrase that the words begin with, and its number of words."""
     for length in range(len(words), 1, -1):
         parts = words[:length]
@@ -77,20 +83,23 @@ def _phrase(*words: Word) -> tuple[Terms, int] | None:
     return None
 
 
+def _any_word(word: str) -> Word:
+    if word.isascii():
+        return _word(word)
+    if has_unspaced(word):
+        return _unspaced(word), word, ()
+    return (word.casefold()[:WORD_LIMIT],), word, ()
+
+
 @lru_cache(CACHED_WORDS)
 def _word(word: str) -> Word:
-    if not word.isascii():
-        if max(word) >= FIRST_UNSPACED:
-            return _unspaced(word), word, False
-        return (word.casefold()[:WORD_LIMIT],), word, False
     if len(word) > WORD_LIMIT:
-        return (), "", False
+        return (), "", ()
     lower = word.lower()
     if "'" in lower:
         lower = "not" if lower.endswith("n't") else lower.partition("'")[0]
     root = stem(lower)
-    starts = any(map(lexicon().starts_phrase, {lower, root, root + "e"}))
-    return _english(word, lower, root), root, starts
+    return _english(word, lower, root), root, lexicon().followers(root)
 
 
 def _english(word: str, lower: str, root: str) -> Terms:

@@ -48,7 +48,7 @@ class Lexicon:
             heading, _, body = section.partition("]")
             self._read(heading, body)
         self._sorted = sorted(filter(str.isascii, self.meanings))
-        self._stems: dict[str, dict[str, tuple[str, ...]]] = {}
+        self._shelves: dict[str, Shelf] = {}
 
     def _read(self, heading: str, body: str) -> None:
         kind, meanings = heading.split()[0], self.meanings
@@ -64,22 +64,38 @@ class Lexicon:
 
     def by_stem(self, root: str) -> tuple[str, ...] | None:
         """The terms of a word or phrase whose words have been stemmed."""
-        start = root[:2]
-        # Stemming the whole lexicon would take longer than a search does.
-        start = root[:3] if len(root) > 3 and root[2] != "y" else start
-        if start not in self._stems:
-            first = bisect_left(self._sorted, start)
-            last = bisect_left(self._sorted, start + "\x7f")
-            self._stems[start] = {
-                "_".join(map(stem, entry.split("_"))): self.meanings[entry]
-                for entry in sorted(self._sorted[first:last], key=len, reverse=True)
-            }
-        return self._stems[start].get(root)
+        return self._shelf(root.partition("_")[0]).meanings.get(root)
 
-    def starts_phrase(self, word: str) -> bool:
-        position = bisect_left(self._sorted, word + "_")
-        following = self._sorted[position : position + 1]
-        return bool(following) and following[0].startswith(word + "_")
+    def followers(self, root: str) -> tuple[str, ...]:
+        """The stems that come second in the phrases that begin with this one."""
+        return self._shelf(root).followers.get(root, ())
+
+    def _shelf(self, root: str) -> "Shelf":
+        """Stemming the whole lexicon would take longer than a search does."""
+        # A stem begins as its word does, but for a final y that was "ies" or "ied".
+        start = root[:2] if root[2:] == "y" else root[:3]
+        if start not in self._shelves:
+            first = bisect_left(self._sorted, start)
+            # Only phrases share the stem of a word of one or two letters.
+            end = "\x7f" if len(root) > 2 else "`"
+            last = bisect_left(self._sorted, start + end)
+            self._shelves[start] = Shelf(self._sorted[first:last], self.meanings)
+        return self._shelves[start]
+
+
+class Shelf:
+    """The entries that begin alike, by their stems. Of two, the shorter word wins."""
+
+    def __init__(
+        self, entries: list[str], meanings: dict[str, tuple[str, ...]]
+    ) -> None:
+        self.meanings: dict[str, tuple[str, ...]] = {}
+        self.followers: dict[str, tuple[str, ...]] = {}
+        for entry in sorted(entries, key=len):
+            first, *others = map(stem, entry.split("_"))
+            self.meanings.setdefault("_".join([first, *others]), meanings[entry])
+            if others:
+                self.followers[first] = (*self.followers.get(first, ()), others[0])
 
 
 @cache

@@ -25,10 +25,13 @@ DERIVATIONS = (
     ("ly", ""),
     ("ise", "iz"),
 )
+LAST_LETTERS = {suffix[-1] for suffix, _ in (*INFLECTIONS, *PARTICIPLES, *DERIVATIONS)}
 
 
 def stem(word: str) -> str:
     if len(word) < 4 or not word.isalpha():
+        return word
+    if word[-1] not in LAST_LETTERS:
         return word
     word = _replace(word, INFLECTIONS, 3)
     bare = _replace(word, PARTICIPLES, 3)
