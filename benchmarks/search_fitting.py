@@ -117,7 +117,7 @@ def examples(name: str, trial: Trial, scratch: Path) -> Iterator[Example]:
 
 
 def dot(one: Iterable[float], other: Iterable[float]) -> float:
-    return sum(map(mul, one, other))
+    return float(sum(map(mul, one, other)))
 
 
 def regression(rows: list[tuple[list[float], bool]]) -> list[float]:

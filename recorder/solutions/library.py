@@ -1,17 +1,16 @@
 """The library of solutions: the same code on one machine and on a community's server."""
 
 import builtins
-import json
 from collections.abc import Iterable
 from itertools import islice
 from typing import Self
 
-from recorder.core import json_text
 from recorder.core.errors import RecorderError
 from recorder.core.events import Json
-from recorder.solutions import library_index, library_search
-from recorder.solutions.engines import Connection, Engine, Row, open_engine, storable
+from recorder.solutions import library_index, library_search, library_tables
+from recorder.solutions.engines import Engine, open_engine
 from recorder.solutions.library_records import Match, Solution, merge
+from recorder.solutions.library_tables import MIGRATIONS, NUMBERED, SELECT
 
 __all__ = [
     "LOCAL_VOTER",
@@ -23,44 +22,6 @@ __all__ = [
     "open_library",
 ]
 
-MIGRATIONS = [
-    """
-    CREATE TABLE solutions (
-        number BIGINT NOT NULL UNIQUE,
-        id TEXT PRIMARY KEY,
-        upvotes INTEGER NOT NULL,
-        downvotes INTEGER NOT NULL,
-        author TEXT NOT NULL,
-        project TEXT NOT NULL,
-        session_id TEXT NOT NULL,
-        report TEXT NOT NULL
-    );
-    CREATE INDEX solutions_by_session ON solutions (session_id);
-    CREATE TABLE votes (
-        solution_id TEXT NOT NULL,
-        voter TEXT NOT NULL,
-        up INTEGER NOT NULL,
-        PRIMARY KEY (solution_id, voter)
-    ) {clustered};
-    CREATE TABLE documents (
-        number INTEGER PRIMARY KEY,
-        leader INTEGER NOT NULL,
-        standing DOUBLE PRECISION NOT NULL,
-        document TEXT NOT NULL
-    );
-    CREATE INDEX copies ON documents (leader, standing, number) WHERE leader <> number;
-    CREATE TABLE postings (
-        term TEXT NOT NULL,
-        block INTEGER NOT NULL,
-        entries {blob} NOT NULL,
-        PRIMARY KEY (term, block)
-    ) {clustered};
-    CREATE TABLE index_state (analysis BIGINT NOT NULL, leaders INTEGER NOT NULL);
-    INSERT INTO index_state VALUES (0, 0)
-    """
-]
-FIELDS = ("id", "report", "upvotes", "downvotes", "author", "project", "session_id")
-SELECT = f"SELECT {', '.join(FIELDS)} FROM solutions"
 # The user of a local library, by command or by adopting an offer.
 LOCAL_VOTER = "me"
 LOCK = "library"
@@ -116,14 +77,14 @@ class Library:
         ids = []
         with self.engine.writing(LOCK) as connection:
             while batch := builtins.list(islice(remaining, BATCH)):
-                _store(connection, batch)
+                library_tables.store(connection, batch)
                 ids += [solution.id for solution in batch]
         return ids
 
     def get(self, id: str) -> Solution | None:
         with self.engine.reading() as connection:
             row = connection.row(f"{SELECT} WHERE id = ?", id)
-        return _solution(row) if row else None
+        return library_tables.solution_of(row) if row else None
 
     def resolve(self, prefix: str) -> str:
         """The id meant by an id, a unique prefix or `latest`."""
@@ -195,7 +156,10 @@ class Library:
         with self.engine.reading() as connection:
             statement = f"{SELECT} ORDER BY number DESC LIMIT ? OFFSET ?"
             bounded = (min(max(value, 0), 2**31 - 1) for value in (limit, offset))
-            return [_solution(row) for row in connection.rows(statement, *bounded)]
+            return [
+                library_tables.solution_of(row)
+                for row in connection.rows(statement, *bounded)
+            ]
 
     def count(self) -> int:
         with self.engine.reading() as connection:
@@ -211,22 +175,22 @@ class Library:
     ) -> builtins.list[Match]:
         """The best matches, one of each set of near-copies. Any text is a valid query."""
         with self.engine.reading() as connection:
-            excluded = _numbers(connection, "id", exclude)
+            excluded = library_tables.numbers_of(connection, "id", exclude)
             found = library_search.search(
                 connection, query, limit, min_similarity, set(excluded)
             )
             if not found:
                 return []
             rows = connection.rows(
-                f"SELECT number, {', '.join(FIELDS)} FROM solutions WHERE number IN [?]",
+                f"{NUMBERED} WHERE number IN [?]",
                 builtins.list(found),
             )
-        solutions = {row[0]: _solution(row[1:]) for row in rows}
+        solutions = {row[0]: library_tables.solution_of(row[1:]) for row in rows}
         return [Match(solutions[number], found[number]) for number in found]
 
     def _remove(self, column: str, values: Iterable[str]) -> int:
         with self.engine.writing(LOCK) as connection:
-            numbers = _numbers(connection, column, values)
+            numbers = library_tables.numbers_of(connection, column, values)
             if not numbers:
                 return 0
             connection.run(
@@ -234,7 +198,7 @@ class Library:
                 "(SELECT id FROM solutions WHERE number IN [?])",
                 numbers,
             )
-            _delete(connection, numbers)
+            library_tables.delete(connection, numbers)
         self.engine.erase_freed()
         return len(numbers)
 
@@ -246,12 +210,13 @@ class Library:
             library_index.reset(connection)
             last = 0
             while rows := connection.rows(
-                f"SELECT number, {', '.join(FIELDS)} FROM solutions "
-                "WHERE number > ? ORDER BY number LIMIT ?",
+                f"{NUMBERED} WHERE number > ? ORDER BY number LIMIT ?",
                 last,
                 BATCH,
             ):
-                solutions = {row[0]: _solution(row[1:]) for row in rows}
+                solutions = {
+                    row[0]: library_tables.solution_of(row[1:]) for row in rows
+                }
                 library_index.add(connection, solutions)
                 last = rows[-1][0]
 
@@ -268,48 +233,3 @@ def open_library(url: str | None = None, *, rebuild: bool = True) -> Library:
     except BaseException:
         engine.close()
         raise
-
-
-def _solution(row: Row) -> Solution:
-    return Solution(row[0], json.loads(row[1]), *row[2:])
-
-
-def _numbers(connection: Connection, column: str, values: Iterable[str]) -> list[int]:
-    if not (wanted := list(values)):
-        return []
-    statement = f"SELECT number FROM solutions WHERE {column} IN [?]"
-    return [number for (number,) in connection.rows(statement, wanted)]
-
-
-def _delete(connection: Connection, numbers: list[int]) -> None:
-    library_index.remove(connection, numbers)
-    connection.run("DELETE FROM solutions WHERE number IN [?]", numbers)
-
-
-def _store(connection: Connection, batch: list[Solution]) -> None:
-    incoming = {storable(solution.id): solution for solution in batch}
-    stored = {
-        row[1]: row
-        for row in connection.rows(
-            f"SELECT number, {', '.join(FIELDS)} FROM solutions WHERE id IN [?]",
-            list(incoming),
-        )
-    }
-    [(number,)] = connection.rows("SELECT coalesce(max(number), 0) FROM solutions")
-    rows, replaced, added = [], [], {}
-    for id, solution in incoming.items():
-        old = stored.get(id)
-        votes = old[3:5] if old else (0, 0)
-        owners = storable([solution.author, solution.project, solution.session_id])
-        row = (id, storable(json_text.dumps(solution.report)), *votes, *owners)
-        if old and old[1:] == row:
-            continue
-        if old:
-            replaced.append(old[0])
-        number += 1
-        rows.append((number, *row))
-        added[number] = Solution(id, solution.report, *votes)
-    if replaced:
-        _delete(connection, replaced)
-    connection.insert("solutions", ("number", *FIELDS), rows)
-    library_index.add(connection, added)

@@ -110,17 +110,19 @@ def _other_copies(
     """The leaders and the copies in best standing that the short list lacks."""
     if not groups:
         return []
-    rows = connection.rows(
-        f"""
-        SELECT found.number, found.leader, found.standing, found.document
-        FROM documents AS first JOIN documents AS found ON found.number IN (
-            SELECT number FROM documents
-            WHERE leader = first.number AND leader <> number
-            ORDER BY standing DESC, number DESC LIMIT {COPIES_READ}
-        ) WHERE first.number IN [?]
-        """,
+    # PostgreSQL goes by the index for a subquery that gives one value, not for a join.
+    copied = connection.rows(
+        "SELECT number FROM documents AS first WHERE number IN [?] AND (SELECT 1 FROM "
+        "documents WHERE leader = first.number AND leader <> number LIMIT 1) = 1",
         list(groups),
     )
+    rows = []
+    for (leader,) in copied:
+        rows += connection.rows(
+            f"SELECT {COLUMNS} FROM documents WHERE leader = ? AND leader <> number "
+            f"ORDER BY standing DESC, number DESC LIMIT {COPIES_READ}",
+            leader,
+        )
     known = {member.number for group in groups.values() for member in group}
     if leaders := list(groups.keys() - known):
         statement = f"SELECT {COLUMNS} FROM documents WHERE number IN [?]"

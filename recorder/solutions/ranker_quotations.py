@@ -35,7 +35,7 @@ def _part_of_title(query: Query, document: Document) -> float:
     """The request says nothing that the title does not, and enough of what it does."""
     title = document.title_terms
     shared = [term for term in title if term in query.counts]
-    if _meaning(shared) < PART_MEANING or _covered(query, title) < 0.4:
+    if _meaning(shared) < PART_MEANING or _covered(query, title) < 0.3:
         return 0.0
     return _rising(query.mass(title) / query.whole_mass, 0.85, 0.4)
 
