@@ -8,7 +8,6 @@ from pathlib import Path
 from recorder.core import places
 from recorder.core.errors import RecorderError
 from recorder.core.settings import Settings
-from recorder.flows.indexing import archive_session
 from recorder.history import archive
 from recorder.history.sessions import History, open_history
 from recorder.sources import discovery, reading
@@ -58,6 +57,8 @@ def read_session(session_id: str, path: Path) -> Transcript | None:
     if files and (transcript := read_directly(files)):
         return transcript
     if files and path.is_file():
+        from recorder.flows.indexing import archive_session
+
         archive_session(path)
         session_id = files.id
     if not archive.versions(session_id):
