@@ -69,7 +69,7 @@ KEY_CLOSE = rf"(?:{KEY_GAP}+{KEY_LINE}{{1,15}}){{0,2}}{KEY_GAP}*{KEY_END}"
 # fmt: off
 NAMED = [
     Rule("assignment",
-         rf"(?i){NAME_END}{AFTER_NAME}[ \t]*(?::[^:]|=|：|[?!]=|\|\||\?\?|<[-<] |<<<|->? |→|是|为)",
+         rf"(?i){NAME_END}{AFTER_NAME}[ \t]*(?::[ \t]*[^:\s]|:\s+[\"']|=[ \t]*[^=\s]|=\s+[\"']|[=!]=+ *[a-z]?[\\\"'`]|：|\?=|\|\||\?\?|<- |<<<|->? |→|是|为)",
          rf"(?i){SPACED_NAME}{AFTER_NAME}[ \t]*(?::[ \t]*&?[\w\[\]| ]+ = |:\*\*|=>|[:?!=]?==?|:[ \t]*[|>][+-]?{BREAK}|:|：|<- |<<<| ->? |→|[是为](?::|：)?|\|\|=?|\?\?=?)[ \t]*",
          None, "DB_PASSWORD={secret}"),
     Rule("assignment", rf"(?i){NAME_END}(?:</\w+>)?[\\\"',; ]*(?:{BREAK})?[\\\"'<]*(?:parameter|android:)?value",
