@@ -17,6 +17,7 @@ from tests.support.postgres import running_postgres
 
 SIZE = 10_000
 QUERIES = 200
+FULL_TEXT_QUERIES = 30
 # The modules before the clock starts are those that a hook has imported anyway.
 COLD_SEARCH = """
 import dataclasses, json, sys, time, recorder.store.database, recorder.core.json_text
@@ -34,8 +35,9 @@ FULL_TEXT_TABLE = [
     "ANALYZE full_text",
 ]
 FULL_TEXT_SEARCH = """
-SELECT id FROM full_text WHERE words @@ to_tsquery('english', ?)
-ORDER BY ts_rank(words, to_tsquery('english', ?)) DESC LIMIT 3
+WITH asked AS MATERIALIZED (SELECT to_tsquery('english', ?) AS query)
+SELECT id FROM full_text, asked WHERE words @@ query
+ORDER BY ts_rank(words, query) DESC LIMIT 3
 """
 
 
@@ -81,9 +83,9 @@ def postgres_figures() -> Iterator[Figure]:
             for statement in FULL_TEXT_TABLE:
                 connection.run(statement)
         requests = [writer.request_for(report) for report in reports[:QUERIES]]
-        at_small, at_large, full_text = _p95(
-            [small.search, large.search, lambda text: _full_text(large, text)], requests
-        )
+        at_small, at_large = _p95([small.search, large.search], requests)
+        few = requests[:FULL_TEXT_QUERIES]
+        [full_text] = _p95([lambda text: _full_text(large, text)], few)
         found = statistics.fmean(
             str(number) in [match.solution.id for match in large.search(text)]
             for number, text in enumerate(requests)
@@ -104,7 +106,7 @@ def _full_text(library: Library, text: str) -> None:
     any_word = " | ".join(text.split())
     with library.engine.reading() as connection:
         connection.run("SET LOCAL enable_seqscan = on")
-        connection.rows(FULL_TEXT_SEARCH, any_word, any_word)
+        connection.rows(FULL_TEXT_SEARCH, any_word)
 
 
 def _p95(searches: list[Callable[[str], object]], requests: list[str]) -> list[float]:
