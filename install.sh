@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Runs on bash 3.2. Its one job is to find a Python; recorder/installing does the rest.
-set -eu
+# Plain POSIX, so that bash 3.2 and sh run it too. Its one job is to find a Python;
+# recorder/installing does the rest.
+set -e
 
 usage() {
   cat <<'END'
@@ -29,8 +30,14 @@ for option in "$@"; do
 done
 
 if [ -n "$check" ]; then
-  [ -x "$python" ] && exec "$python" -I -m recorder doctor
-  echo "install.sh: session-recorder is not installed in $store. Run bash install.sh." >&2
+  if "$python" -I -c 'import recorder.cli.installation' 2>/dev/null; then
+    exec "$python" -I -m recorder doctor
+  elif [ -f "$store/runtime/python" ]; then
+    fault="the environment in $store/runtime is broken, or its Python is gone"
+  else
+    fault="session-recorder is not installed in $store"
+  fi
+  echo "install.sh: $fault. Run bash install.sh." >&2
   exit 1
 fi
 
@@ -43,12 +50,14 @@ sys.exit(sys.version_info < (3, 11) or sqlite3.sqlite_version_info < (3, 35))
 }
 
 install_with() {
-  exec "$1" -I -B -c '
+  python=$1
+  shift
+  exec "$python" -I -B -c '
 import sys
 sys.path.insert(0, sys.argv[1])
 from recorder.installing.environment import main
 main()
-' "$root" "${@:2}" </dev/null
+' "$root" "$@" </dev/null
 }
 
 for name in python3 python3.14 python3.13 python3.12 python3.11; do

@@ -1,12 +1,14 @@
 #!/usr/bin/env bash
 # Usage: bash uninstall.sh [--force] [--remove-data]
-set -eu
+set -e
 
 root=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
 # shellcheck source=hooks/locate.sh
 . "$root/hooks/locate.sh"
 
-[ -x "$python" ] && exec "$python" -I -m recorder uninstall "$@"
+if "$python" -I -c 'import recorder.cli.installation' 2>/dev/null; then
+  exec "$python" -I -m recorder uninstall "$@"
+fi
 
 # The environment is gone or broken, and the uninstaller needs only the standard library.
 for name in python3 python3.14 python3.13 python3.12 python3.11; do

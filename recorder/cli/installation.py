@@ -1,6 +1,7 @@
 """setup, doctor, demo, uninstall and completion."""
 
 import os
+import subprocess
 import sys
 
 import click
@@ -15,22 +16,20 @@ from recorder.core.errors import RecorderError
     "--no-backfill", is_flag=True, help="Do not turn past sessions into reports."
 )
 @click.option("--command-only", is_flag=True, help="Leave Claude Code's plugins alone.")
-@click.pass_context
-def setup_command(
-    context: click.Context, no_backfill: bool, command_only: bool
-) -> None:
-    """Install the command, and register the plugin with Claude Code.
+def setup_command(no_backfill: bool, command_only: bool) -> None:
+    """Install the command and the Claude Code plugin.
 
     Example: session-recorder setup --no-backfill
     """
-    from recorder.cli.reports import backfill_command
     from recorder.installing import launcher, plugin
+    from recorder.installing.environment import runtime
 
+    python = launcher.point_at_this_python(runtime() / "python")
     command = launcher.command_path()
-    if launcher.install():
+    if launcher.install(python):
         click.echo(f"The command is {command}.")
     else:
-        click.echo(f"{command} exists already, and was left as it is.")
+        click.echo(places.text("setup-command-kept", command=command))
     if str(command.parent) not in os.get_exec_path():
         click.echo(places.text("setup-path", folder=command.parent))
     if command_only:
@@ -46,8 +45,11 @@ def setup_command(
         )
         + "\n"
     )
-    if not no_backfill:
-        context.invoke(backfill_command)
+    # In a process of its own, so that not even a crash of it fails the install.
+    if not no_backfill and subprocess.call(
+        [python, "-I", "-m", "recorder", "backfill"]
+    ):
+        click.echo(places.text("setup-backfill-failed"), err=True)
 
 
 @click.command("doctor")
@@ -72,7 +74,9 @@ def doctor_command(as_json: bool) -> None:
 
 @click.command("demo")
 def demo_command() -> None:
-    """Record a bundled session in a scratch folder, and show the results.
+    """Record a bundled session, and show what comes of it.
+
+    It works in a scratch folder, and needs no Claude Code, account or network.
 
     Example: session-recorder demo
     """
@@ -98,6 +102,8 @@ def demo_command() -> None:
 def uninstall_command(force: bool, remove_data: bool) -> None:
     """Remove the plugin, the command and the private environment.
 
+    Your records stay, unless you give --remove-data.
+
     Example: session-recorder uninstall --force
     """
     from recorder.installing.removal import uninstall
@@ -112,6 +118,8 @@ def uninstall_command(force: bool, remove_data: bool) -> None:
 @click.pass_context
 def completion_command(context: click.Context, shell: str) -> None:
     """Print the script that completes commands in your shell.
+
+    In zsh, run compinit first. In fish, pipe it into `source`.
 
     Example: eval "$(session-recorder completion bash)"
     """

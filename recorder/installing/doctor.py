@@ -2,16 +2,18 @@
 
 import json
 import os
+import platform
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from recorder import __version__
 from recorder.core import places
 from recorder.core.errors import RecorderError
 from recorder.core.settings import Settings
 from recorder.flows import syncing
-from recorder.installing import plugin
-from recorder.installing.environment import runtime
+from recorder.installing import launcher, plugin
+from recorder.installing.environment import import_everything, runtime
 from recorder.installing.rehearsal import rehearsal
 from recorder.reports.validation import validate_report
 from recorder.store.files import store_folder, write_private
@@ -34,6 +36,7 @@ class Doctor:
     def findings(self) -> Iterator[Finding]:
         checks: dict[str, Callable[[], str]] = {
             "settings": self._settings,
+            "program": self._program,
             "store": self._store,
             "plugin": self._plugin,
             "hooks": self._hooks,
@@ -46,6 +49,15 @@ class Doctor:
 
     def _settings(self) -> str:
         return " ".join(Settings(current_project()).problems) or "valid"
+
+    def _program(self) -> str:
+        try:
+            import_everything()
+        except ImportError as error:
+            raise RecorderError(f"{error}. Install session-recorder again.") from None
+        if not launcher.command_path().exists():
+            raise RecorderError(f"{launcher.command_path()} is missing. {MEND}")
+        return f"{__version__}, on Python {platform.python_version()}"
 
     def _store(self) -> str:
         probe = store_folder("inbox") / ".probe"
@@ -74,7 +86,21 @@ class Doctor:
             )
         return f"{plugin.PLUGIN} {installed.get('version')} is enabled"
 
+    def _check_plugin_files(self) -> None:
+        """A marketplace's plugin may be newer than this code; our own copy may not differ."""
+        is_our_copy = self.plugin_folder == plugin.folder()
+        for name in plugin.files() if is_our_copy else [Path(plugin.HOOK)]:
+            path = self.plugin_folder / name
+            if not path.is_file():
+                raise RecorderError(f"{path} is missing. {MEND}")
+            if (
+                is_our_copy
+                and path.read_bytes() != (places.plugin() / name).read_bytes()
+            ):
+                raise RecorderError(f"{path} is changed or out of date. {MEND}")
+
     def _hooks(self) -> str:
+        self._check_plugin_files()
         pointers = [self.plugin_folder / "hooks/python", runtime() / "python"]
         if not any(map(_leads_to_python, pointers)):
             raise RecorderError(f"they cannot find their Python. {MEND}")

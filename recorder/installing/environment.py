@@ -3,11 +3,13 @@
 import hashlib
 import json
 import os
+import pkgutil
 import shutil
 import subprocess
 import sys
 import time
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 
 from recorder import __version__
@@ -22,6 +24,7 @@ SOURCES = (
     "skills",
     "references",
     ".claude-plugin",
+    "pyproject.toml",
     "requirements.txt",
 )
 RETRY_SECONDS = 300
@@ -43,6 +46,8 @@ def main() -> None:
             _install_for_user(source, options)
     except (RecorderError, OSError) as error:
         sys.exit(f"install.sh: {error}")
+    except KeyboardInterrupt:
+        sys.exit("\ninstall.sh: interrupted. Run it again to finish.")
 
 
 def _install_for_user(source: Path, options: list[str]) -> None:
@@ -51,6 +56,7 @@ def _install_for_user(source: Path, options: list[str]) -> None:
         skip = [option for option in options if option == "--no-backfill"]
         status = subprocess.call([*command, "setup", *skip])
     if not status and "--demo" in options:
+        print(flush=True)
         status = subprocess.call([*command, "demo"])
     sys.exit(status)
 
@@ -74,7 +80,7 @@ def _install_for_hook(source: Path) -> None:
         is_first = not (runtime() / "python").exists()
         try:
             python = build(source)
-        except RecorderError:
+        except (RecorderError, OSError):
             failed.touch()
             raise
         if is_first:
@@ -110,6 +116,7 @@ def build(source: Path) -> Path:
     print(f"Setting up a private environment in {runtime()} ...", flush=True)
     store_folder("runtime")
     shutil.rmtree(folder, ignore_errors=True)
+    install: list[str | Path]
     if uv := shutil.which("uv"):
         _run(uv, "venv", "--quiet", "--python", sys.executable, folder)
         install = [
@@ -125,6 +132,8 @@ def build(source: Path) -> Path:
         _run(sys.executable, "-I", "-m", "venv", folder)
         install = [python, "-I", "-m", "pip", "install", "--quiet", "--no-input"]
         install += ["--disable-pip-version-check", "--no-warn-script-location"]
+        # A pip.conf may say `user = true`, which pip refuses in an environment.
+        install += ["--no-user"]
     # Relative names, since installers read some characters of a path as syntax.
     _run(*install, "--no-deps", "-r", "requirements.txt", cwd=source)
     _run(*install, "--no-deps", "--no-cache-dir", ".", cwd=source)
@@ -133,9 +142,16 @@ def build(source: Path) -> Path:
     return python
 
 
+def import_everything() -> None:
+    """Commands import their libraries late, so a missing one would show only then."""
+    for module in pkgutil.walk_packages([str(places.PACKAGE)], "recorder."):
+        if module.name != "recorder.__main__":
+            import_module(module.name)
+
+
 def _works(python: Path) -> bool:
-    imports = "import recorder.flows.finishing, recorder.cli.main, transitions, jinja2"
-    command = [str(python), "-I", "-c", imports]
+    check = f"from {__name__} import import_everything; import_everything()"
+    command = [str(python), "-I", "-c", check]
     return python.exists() and not subprocess.call(command, stderr=subprocess.DEVNULL)
 
 

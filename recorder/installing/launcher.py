@@ -2,22 +2,41 @@
 
 import os
 import shlex
+import site
 import sys
 from pathlib import Path
 
-from recorder.installing.environment import runtime
+from recorder.core import places
 from recorder.store.files import replacing
 
 MARKER = b"# Written by session-recorder setup."
+USER_SITE_PYTHON = "python-with-user-site"
 
 
 def command_path() -> Path:
     return Path.home() / ".local/bin/session-recorder"
 
 
-def point_at_this_python(pointer: Path) -> None:
+def point_at_this_python(pointer: Path) -> str:
+    """Returns the program that the pointer names. Its first argument is always -I."""
+    python = sys.executable
+    if site.getusersitepackages() in sys.path:
+        python = str(pointer.with_name(USER_SITE_PYTHON))
+        # -I hides what `pip install --user` installed; -E -P is the rest of -I.
+        _write_script(
+            Path(python),
+            f"shift\nexport PYTHONUSERBASE={shlex.quote(site.getuserbase())}",
+            f'exec {shlex.quote(sys.executable)} -E -P "$@"',
+        )
     with replacing(pointer) as file:
-        file.write(os.fsencode(sys.executable) + b"\n")
+        file.write(os.fsencode(python) + b"\n")
+    return python
+
+
+def _write_script(path: Path, *lines: str) -> None:
+    with replacing(path) as file:
+        file.write(b"\n".join([b"#!/bin/sh", MARKER, *map(os.fsencode, lines), b""]))
+        os.fchmod(file.fileno(), 0o700)
 
 
 def is_ours(path: Path) -> bool:
@@ -27,16 +46,18 @@ def is_ours(path: Path) -> bool:
         return MARKER in file.read(200)
 
 
-def install() -> bool:
+def install(python: str) -> bool:
     """False if another program has the command's name: it is left as it is."""
-    point_at_this_python(runtime() / "python")
     path = command_path()
     if os.path.lexists(path) and not is_ours(path):
         return False
-    start = os.fsencode(f'exec {shlex.quote(sys.executable)} -I -m recorder "$@"')
-    with replacing(path) as file:
-        file.write(b"\n".join([b"#!/bin/sh", MARKER, start, b""]))
-        os.fchmod(file.fileno(), 0o700)
+    _write_script(
+        path,
+        f"python={shlex.quote(python)}",
+        '[ -x "$python" ] && exec "$python" -I -m recorder "$@"',
+        f"echo {shlex.quote(places.text('setup-python-gone'))} >&2",
+        "exit 1",
+    )
     return True
 
 

@@ -1,5 +1,6 @@
 """The plugin: our own copy of it, and its registration through the client's commands."""
 
+import codecs
 import json
 import os
 import shutil
@@ -12,11 +13,13 @@ from recorder.core.errors import RecorderError
 from recorder.core.events import Json
 from recorder.installing.environment import runtime
 from recorder.installing.launcher import point_at_this_python
-from recorder.store.files import replacing
+from recorder.store.files import replacing, write_private
 
 MARKETPLACE = "session-recorder"
 PLUGIN = f"session-recorder@{MARKETPLACE}"
 PARTS = (".claude-plugin", "hooks", "references", "skills")
+HOOK = "hooks/record.sh"
+SILENT_HOOK = "cat >/dev/null\n"
 TIMEOUT_SECONDS = 120
 
 
@@ -25,22 +28,32 @@ def folder() -> Path:
     return runtime() / "plugin"
 
 
+def files() -> list[Path]:
+    """Those of the plugin that came with this code, relative to its folder."""
+    source = places.plugin()
+    paths = (path for part in PARTS for path in (source / part).rglob("*"))
+    return sorted(path.relative_to(source) for path in paths if path.is_file())
+
+
 def copy(target: Path) -> None:
     """File by file, since a running session may be using it."""
-    source = places.plugin()
     pointer = target / "hooks" / "python"
-    wanted = {pointer}
-    for path in (path for part in PARTS for path in (source / part).rglob("*")):
-        if path.is_file():
-            copied = target / path.relative_to(source)
-            wanted.add(copied)
-            with replacing(copied) as file:
-                file.write(path.read_bytes())
-                os.fchmod(file.fileno(), 0o700 if path.name == "command" else 0o600)
-    point_at_this_python(pointer)
+    wanted = {pointer, Path(point_at_this_python(pointer))}
+    for name in files():
+        wanted.add(target / name)
+        with replacing(target / name) as file:
+            file.write((places.plugin() / name).read_bytes())
+            os.fchmod(file.fileno(), 0o700 if name.name == "command" else 0o600)
     for path in list(target.rglob("*")):
         if path.is_file() and path not in wanted:
             path.unlink()
+
+
+def silence() -> None:
+    """A running client keeps calling a removed plugin, which would set itself up again."""
+    cached = places.claude_dir() / "plugins" / "cache" / MARKETPLACE
+    for script in [*cached.glob(f"*/*/{HOOK}"), *folder().glob(HOOK)]:
+        write_private(script, SILENT_HOOK)
 
 
 def has_client() -> bool:
@@ -53,7 +66,8 @@ def client_settings() -> Json:
     if not path.exists():
         return {}
     try:
-        settings = json.loads(path.read_bytes().strip() or b"{}")
+        content = path.read_bytes().removeprefix(codecs.BOM_UTF8)
+        settings = json.loads(content if content.strip() else b"{}")
     except ValueError as error:
         raise RecorderError(
             f"{path} is not valid JSON: {error}. Correct it, then run this again."

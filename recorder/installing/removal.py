@@ -1,6 +1,7 @@
 """Uninstalling. It needs only the standard library, so that it can remove a broken install."""
 
 import argparse
+import shlex
 import shutil
 import sqlite3
 import sys
@@ -15,6 +16,11 @@ from recorder.installing.environment import runtime
 from recorder.recording import project_folder
 from recorder.recording.journal import NAME, open_journal
 from recorder.store import contents
+from recorder.store.files import write_private
+from recorder.store.locks import locked
+from recorder.store.processes import is_running
+
+WORKER_SECONDS = 60
 
 
 def uninstall(*, force: bool, remove_data: bool) -> None:
@@ -22,20 +28,52 @@ def uninstall(*, force: bool, remove_data: bool) -> None:
     if not force and not _agrees(places.text(question, store=places.store())):
         raise RecorderError("nothing was removed. Answer y, or give --force.")
     # Read now: the texts are in the environment that is about to go.
-    closing = places.text(
-        "uninstalled-data" if remove_data else "uninstalled", store=places.store()
-    )
+    closing = _closing(remove_data)
+    running = places.text("uninstall-running", folder=runtime())
     if plugin.has_client():
         plugin.unregister()
     elif plugin.folder().exists():
         print(places.text("uninstall-no-client", plugin=plugin.PLUGIN))
+    plugin.silence()
+    _await_workers()
+    is_in_use = plugin.folder().exists() and _has_running_session()
     launcher.remove()
     if remove_data:
         _remove_data()
     shutil.rmtree(runtime(), ignore_errors=True)
+    print(closing)
+    if is_in_use:
+        write_private(plugin.folder() / plugin.HOOK, plugin.SILENT_HOOK)
+        print(running)
     with suppress(OSError):
         places.store().rmdir()
-    print(closing)
+
+
+def _closing(remove_data: bool) -> str:
+    name = "uninstalled-data" if remove_data else "uninstalled"
+    lines = [places.text(name, store=places.store())]
+    is_packaged = places.plugin().is_relative_to(places.PACKAGE)
+    if is_packaged and not places.PACKAGE.resolve().is_relative_to(runtime().resolve()):
+        lines.append(
+            places.text("uninstall-package", python=shlex.quote(sys.executable))
+        )
+    return "\n".join(lines)
+
+
+def _await_workers() -> None:
+    """One that is still at work would write again what we remove."""
+    for lock in sorted(places.store().glob("locks/*")):
+        with locked(lock.name, wait=WORKER_SECONDS):
+            pass
+
+
+def _has_running_session() -> bool:
+    if not (places.store() / NAME).exists():
+        return False
+    with suppress(sqlite3.Error, RecorderError), open_journal() as journal:
+        clients = [session.client_pid for session in journal.open_sessions()]
+        return any(pid and is_running(pid) for pid in clients)
+    return False
 
 
 def _agrees(question: str) -> bool:

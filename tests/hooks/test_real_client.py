@@ -1,12 +1,20 @@
 """The plugin inside the real client, with a scripted model."""
 
 import json
-import re
 
 import pytest
 
 from tests.support import rig
-from tests.support.client import User, eventually, fix_the_cart, run_tests, sent
+from tests.support.client import (
+    User,
+    as_the_skill_says,
+    ask,
+    eventually,
+    fix_the_cart,
+    read_the_offer,
+    run_tests,
+    sent,
+)
 from tests.support.hooks import log_of, reports_of
 from tests.support.server import running_server
 
@@ -89,21 +97,6 @@ def test_a_fix_from_one_project_reaches_the_model_in_another(user):
 
 
 def test_a_teammate_adopts_a_solution_in_auto_mode_and_the_vote_arrives(tmp_path):
-    def read_the_offer(request):
-        [path] = set(
-            re.findall(r"/[^\s\"]+/offers/[\w-]+\.md", json.dumps(request["messages"]))
-        )
-        return rig.tool("Read", file_path=path)
-
-    options = [
-        {"label": label, "description": "."} for label in ("Loop", "Sum (Recommended)")
-    ]
-    question = {
-        "question": "How?",
-        "header": "Way",
-        "options": options,
-        "multiSelect": False,
-    }
     with running_server(tmp_path / "server") as server:
         author, teammate = (
             User(tmp_path / name).set_up() for name in ("author", "teammate")
@@ -118,8 +111,8 @@ def test_a_teammate_adopts_a_solution_in_auto_mode_and_the_vote_arrives(tmp_path
 
         with rig.Client(teammate.home, billing) as claude:
             request = "Fix the wrong cart total, its unit test fails. Just do it."
-            ask = rig.tool("AskUserQuestion", questions=[question])
-            solve(claude, billing, request, [read_the_offer, ask])
+            question = ask("How?", "Loop", "Sum (Recommended)")
+            solve(claude, billing, request, [read_the_offer, question])
         assert claude.asked == []
         assert all(
             part in sent(claude)
@@ -130,25 +123,10 @@ def test_a_teammate_adopts_a_solution_in_auto_mode_and_the_vote_arrives(tmp_path
     assert len(log_of(billing, "decision")) == 2
 
 
-def test_every_skill_works_without_a_permission_prompt(user):
-    command = f'"{user.store}/runtime/plugin/hooks/command"'
-
-    def as_the_skill_says(word, *changes):
-        def reply(request):
-            texts = [
-                block["text"]
-                for message in request["messages"]
-                if isinstance(message["content"], list)
-                for block in message["content"]
-                if "text" in block
-            ]
-            lines = [line.strip() for line in "\n".join(texts).splitlines()]
-            line = [line for line in lines if line.startswith(f"{command} {word}")][-1]
-            for old, new in changes:
-                line = line.replace(old, new)
-            return rig.tool("Bash", command=line)
-
-        return reply
+def test_every_skill_works_without_a_permission_prompt(tmp_path):
+    user = User(tmp_path / "O'Neil's home").set_up()
+    plugin = user.store / "runtime/plugin"
+    command = f'"{plugin}/hooks/command"'
 
     shop = user.shop("cart")
     with rig.Client(user.home, shop, allowed="Bash(python3 *)") as claude:
@@ -168,8 +146,18 @@ def test_every_skill_works_without_a_permission_prompt(user):
                 "note summary", ("SENTENCE", "Make the cart add up its prices.")
             ),
             as_the_skill_says("done"),
+            as_the_skill_says("report"),
             rig.say("Added."),
         )
+        examples = plugin / "references/communication-examples.md"
+        words = ("status", "reports", "brief --recent", "search cart", "prefs")
+        claude.turn(
+            "/session-recorder:session-recorder what's recorded?",
+            *(rig.tool("Bash", command=f"{command} {each}") for each in words),
+            rig.tool("Read", file_path=str(examples)),
+            rig.say("All of it."),
+        )
+        assert "nothing leaves this machine" in sent(claude)
     assert claude.asked == []
     user.recorder("sync")
     [report] = reports_of(shop)

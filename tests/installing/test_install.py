@@ -59,17 +59,16 @@ def test_from_install_to_offer_to_uninstall(tmp_path):
     assert offer.name in sent(claude)
     assert user.json("status")["errors"] == []
 
-    (user.store / "runtime/plugin/hooks/record.sh").write_text("#!/bin/sh\nexit 0\n")
-    assert (
-        user.run("bash", REPOSITORY / "install.sh", "--check", check=False).returncode
-        == 1
-    )
+    for library in ("fastapi", "click"):
+        shutil.rmtree(next(user.store.glob(f"runtime/*/lib/*/site-packages/{library}")))
+        check = user.run("sh", REPOSITORY / "install.sh", "--check", check=False)
+        assert check.returncode == 1 and "Traceback" not in check.stderr
 
     uninstall = ("bash", REPOSITORY / "uninstall.sh")
     assert user.run(*uninstall, input="n\n", check=False).returncode == 1
     user.recorder("sync")
     user.run(*uninstall, input="y\n")
-    assert json.loads(user.run("claude", "plugin", "list", "--json").stdout) == []
+    assert not user.has_plugin()
     assert not (user.home / ".local/bin/session-recorder").exists()
     assert (user.store / "library.db").exists() and reports_of(shop)
     assert (user.home / ".claude/settings.json").is_symlink()
@@ -105,6 +104,18 @@ def test_the_plugin_alone_sets_itself_up_and_follows_an_update(tmp_path):
     assert len(log_of(shop, "user_message")) == 3
     assert len(user.json("reports", "--all")) == 1
     user.recorder("doctor")
+
+
+def test_an_interrupted_install_says_to_run_it_again(tmp_path):
+    user = User(tmp_path / "user", client=False)
+    installer = user.home / ".local/bin/uv"
+    installer.write_text("#!/bin/sh\nkill -INT $PPID\n")
+    installer.chmod(0o700)
+    result = user.run("sh", REPOSITORY / "install.sh", check=False)
+    assert (result.returncode, result.stderr.strip()) == (
+        1,
+        "install.sh: interrupted. Run it again to finish.",
+    )
 
 
 def test_without_a_suitable_python_it_says_so(tmp_path):

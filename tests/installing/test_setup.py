@@ -2,8 +2,11 @@
 
 import json
 import sys
+import sysconfig
+from pathlib import Path
 
 import click
+import pytest
 
 from recorder import __version__
 from recorder.cli.main import cli as commands
@@ -45,6 +48,60 @@ def test_doctor_finds_a_disabled_plugin_and_setup_mends_it(tmp_path):
     user.run("claude", "plugin", "disable", "session-recorder@session-recorder")
     assert "FAULT plugin" in user.recorder("doctor", check=False).stdout
     user.set_up().recorder("doctor")
+
+
+@pytest.mark.parametrize(
+    "name", ["runtime/plugin/skills/recall/SKILL.md", "../../bin/session-recorder"]
+)
+def test_doctor_names_a_missing_file_and_the_way_to_mend_it(cli, store, name):
+    cli("setup", "--no-backfill")
+    (store / name).unlink()
+    result = cli("doctor", check=False)
+    assert result.returncode == 1
+    assert f"{(store / name).resolve()} is missing. Run" in result.stdout
+
+
+def test_doctor_finds_a_hook_that_records_nothing(cli, store):
+    cli("setup", "--no-backfill")
+    (store / "runtime/plugin/hooks/record.sh").write_text("exit 0\n")
+    assert "FAULT hooks" in cli("doctor", check=False).stdout
+
+
+@pytest.mark.parametrize("content", ['{"model": "opus"}\r\n', ""])
+def test_client_settings_with_a_byte_order_mark_are_kept(tmp_path, content):
+    user = User(tmp_path / "user")
+    settings = user.home / ".claude/settings.json"
+    settings.parent.mkdir()
+    settings.write_text(content, encoding="utf-8-sig")
+    assert user.set_up().has_plugin()
+    assert ("opus" in settings.read_text()) == bool(content)
+
+
+def test_a_failing_backfill_does_not_fail_the_install(cli, home):
+    settings = home / ".claude/session-recorder.json"
+    settings.parent.mkdir()
+    settings.write_text('{"exclude": ["private"],}')
+    said = cli("setup").stderr
+    assert str(settings) in said and "The install is complete" in said
+
+
+def test_hooks_work_after_pip_install_user(tmp_path):
+    user = User(tmp_path / "user", client=False)
+    where = user.run("python3", "-c", "import site; print(site.getusersitepackages())")
+    packages = Path(where.stdout.strip())
+    packages.mkdir(parents=True)
+    (packages / "ours.pth").write_text(f"{REPOSITORY}\n{sysconfig.get_path('platlib')}")
+    user.run("python3", "-m", "recorder", "setup", "--no-backfill")
+    (user.home / "recorder.py").write_text("raise SystemExit('a project of the user')")
+    user.recorder("doctor")
+
+
+def test_the_command_says_so_when_its_python_is_gone(cli, home):
+    cli("setup", "--no-backfill")
+    command = home / ".local/bin/session-recorder"
+    command.write_text(command.read_text().replace(sys.executable, "/gone/python"))
+    result = User(home, client=False).recorder("status", check=False)
+    assert result.returncode == 1 and "bash install.sh" in result.stderr
 
 
 def test_another_program_with_our_name_is_left_alone(cli, home):

@@ -1,6 +1,7 @@
 """A scratch user with our own copy of the client."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -79,6 +80,9 @@ class User:
     def json(self, *arguments, **options):
         return json.loads(self.recorder(*arguments, "--json", **options).stdout)
 
+    def has_plugin(self):
+        return "session-recorder" in self.run("claude", "plugin", "list").stdout
+
     def shop(self, name="shop"):
         """A project with a failing test."""
         folder = self.home / name
@@ -92,6 +96,39 @@ def fix_the_cart(project):
     path = str(project / "cart.py")
     edit = {"old_string": "max(prices)", "new_string": "sum(prices)"}
     return [rig.tool("Read", file_path=path), rig.tool("Edit", file_path=path, **edit)]
+
+
+def as_the_skill_says(word, *changes):
+    """A reply that runs the skill's last command with this word, after these changes."""
+
+    def reply(request):
+        texts = [
+            block["text"]
+            for message in request["messages"]
+            if isinstance(message["content"], list)
+            for block in message["content"]
+            if "text" in block
+        ]
+        lines = [line.strip() for line in "\n".join(texts).splitlines()]
+        start = re.compile(f'"[^"]+/hooks/command" {word}')
+        line = [line for line in lines if start.match(line)][-1]
+        for old, new in changes:
+            line = line.replace(old, new)
+        return rig.tool("Bash", command=line)
+
+    return reply
+
+
+def read_the_offer(request):
+    conversation = json.dumps(request["messages"], ensure_ascii=False)
+    [path] = set(re.findall(r' (/[^"]+?/offers/[\w-]+\.md)', conversation))
+    return rig.tool("Read", file_path=path)
+
+
+def ask(question, *labels):
+    options = [{"label": label, "description": "."} for label in labels]
+    asked = {"question": question, "header": "Way", "options": options}
+    return rig.tool("AskUserQuestion", questions=[asked | {"multiSelect": False}])
 
 
 def sent(claude, index=-1):
