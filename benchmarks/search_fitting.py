@@ -86,7 +86,7 @@ SITUATIONS = {
     "short_request_small_library": Situation(requests, SHORT, 1, (0.08, 0.012)),
     "long_request_small_library": Situation(few_bugs, LONG, 2, (0.04, 0.008)),
     "short_request_large_library": Situation(
-        large_libraries, [*LONG, "shared_names"], 3, (0.035, 0.008)
+        large_libraries, [*LONG, "shared_names"], 3, (0.028, 0.008)
     ),
     "long_request_large_library": Situation(
         large_libraries, [*LONG, "crowd"], 5, (0.03, 0.008)

@@ -76,7 +76,8 @@ def search(
         heading = ["ID", "SIMILARITY", "OUTCOME", "VOTES", "FROM", "TASK"]
         print_table([heading, *map(_row, matches)])
     else:
-        print_text(places.text("solutions-none", threshold=min_similarity))
+        name = "solutions-none" if min_similarity else "solutions-no-words"
+        print_text(places.text(name, threshold=min_similarity))
 
 
 @solutions_command.command()

@@ -40,12 +40,16 @@ def storable(value: Any) -> Any:
 class Connection(ABC):
     """Statements inside one transaction."""
 
-    @abstractmethod
-    def rows(self, statement: str, *values: Any) -> list[Row]: ...
+    def rows(self, statement: str, *values: Any) -> list[Row]:
+        return list(self._execute(statement, values).fetchall())
 
-    @abstractmethod
     def run(self, statement: str, *values: Any) -> int:
         """Returns the number of rows changed."""
+        return int(self._execute(statement, values).rowcount)
+
+    @abstractmethod
+    def _execute(self, statement: str, values: Sequence[Any]) -> Any:
+        """The driver's cursor."""
 
     @abstractmethod
     def insert(self, table: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
@@ -112,12 +116,6 @@ def _version(connection: Connection, component: str) -> int:
 class SqliteConnection(Connection):
     def __init__(self, driver: sqlite3.Connection) -> None:
         self._driver = driver
-
-    def rows(self, statement: str, *values: Any) -> list[Row]:
-        return self._execute(statement, values).fetchall()
-
-    def run(self, statement: str, *values: Any) -> int:
-        return self._execute(statement, values).rowcount
 
     def insert(self, table: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
         marks = ", ".join("?" * len(columns))

@@ -36,12 +36,6 @@ class PostgresConnection(Connection):
     def __init__(self, driver: psycopg.Connection[Row]) -> None:
         self._driver = driver
 
-    def rows(self, statement: str, *values: Any) -> list[Row]:
-        return self._execute(statement, values).fetchall()
-
-    def run(self, statement: str, *values: Any) -> int:
-        return self._execute(statement, values).rowcount
-
     def insert(self, table: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
         statement = f"COPY {table} ({', '.join(columns)}) FROM STDIN"
         with self._driver.cursor().copy(statement) as copy:
