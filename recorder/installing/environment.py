@@ -79,7 +79,7 @@ def _install_for_hook(source: Path) -> None:
             os.dup2(output.fileno(), 2)
         is_first = not (runtime() / "python").exists()
         try:
-            python = build(source)
+            python = str(build(source))
         except (RecorderError, OSError):
             failed.touch()
             raise

@@ -66,7 +66,6 @@ def test_from_install_to_offer_to_uninstall(tmp_path):
 
     uninstall = ("bash", REPOSITORY / "uninstall.sh")
     assert user.run(*uninstall, input="n\n", check=False).returncode == 1
-    user.recorder("sync")
     user.run(*uninstall, input="y\n")
     assert not user.has_plugin()
     assert not (user.home / ".local/bin/session-recorder").exists()
