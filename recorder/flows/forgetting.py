@@ -1,6 +1,5 @@
 """Remove sessions from everything that we keep: on request for good, or by age."""
 
-import os
 import shutil
 import time
 from collections.abc import Collection
@@ -14,6 +13,7 @@ from recorder.history.markdown import saved
 from recorder.history.sessions import open_history
 from recorder.recording import log, project_folder
 from recorder.recording.journal import Journal, LiveSession, open_journal
+from recorder.recording.summaries import yaml_text
 from recorder.solutions import fixes, outbox
 from recorder.solutions.library import open_library
 from recorder.store import off_record
@@ -86,10 +86,7 @@ def _remove_project_files(
     for session in filter(None, map(journal.session, session_ids)):
         by_project.setdefault(session.project, []).append(session)
     for project in journal.projects():
-        for folder in {
-            project_folder.locate(project),
-            project_folder.stand_in(project),
-        }:
+        for folder in project_folder.all_of(project):
             # A report may have been offered in any project.
             for offer in (folder / project_folder.OFFERS).glob("*.md"):
                 if offer.stem in report_ids:
@@ -108,7 +105,7 @@ def _remove_own_files(
         summary.read_bytes().partition(b"\n---")[0] if summary.exists() else b""
     )
     for session in sessions:
-        if os.fsencode(f'session_id: "{session.id}"') in front_matter:
+        if f"session_id: {yaml_text(session.id)}".encode() in front_matter:
             summary.unlink(missing_ok=True)
         names = [f"{project_folder.SESSIONS}/{session_files.summary_name(session)}"]
         names += [
@@ -120,6 +117,4 @@ def _remove_own_files(
             (folder / name).unlink(missing_ok=True)
         journal.set_fact(session.id, "index", None)
     if (folder / project_folder.SESSIONS).is_dir():
-        session_files.write_index(
-            journal, project, key, folder / project_folder.SESSIONS
-        )
+        session_files.write_index(journal, project, key, folder)

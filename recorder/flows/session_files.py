@@ -5,8 +5,9 @@ import subprocess
 from contextlib import suppress
 from pathlib import Path
 
-from recorder.core import json_text, places
+from recorder.core import clock, json_text, places
 from recorder.core.events import Json
+from recorder.flows.draining import settings_of
 from recorder.history.markdown.escaping import fenced
 from recorder.recording import project_folder
 from recorder.recording.git_changes import Changes, Snapshots
@@ -18,7 +19,6 @@ from recorder.store.known_secrets import redactor
 from recorder.store.off_record import OffRecord
 from recorder.store.projects import repository_root
 
-INDEX = "index.jsonl"
 DIFF_LIMIT = 200_000
 FILES_SHOWN = 500
 
@@ -30,7 +30,8 @@ def snapshot_folder(session_id: str) -> Path:
 def _snapshots(session: LiveSession) -> Snapshots | None:
     if not repository_root(Path(session.project)) or not shutil.which("git"):
         return None
-    return Snapshots(session.project, snapshot_folder(session.id))
+    folder = snapshot_folder(session.id)
+    return Snapshots(session.project, folder, settings_of(session).excludes)
 
 
 def take_baseline(session: LiveSession) -> None:
@@ -42,8 +43,9 @@ def take_baseline(session: LiveSession) -> None:
 
 
 def _changes(session: LiveSession) -> Changes | None:
-    # A diff cannot tell paused work from the rest.
-    if OffRecord().touches(session.id, session.first_ts, session.last_ts):
+    # A diff cannot tell paused work from the rest, up to the moment it is taken.
+    until = max(session.last_ts, clock.now())
+    if OffRecord().touches(session.id, session.first_ts, until):
         return None
     with suppress(subprocess.SubprocessError):
         snapshots = _snapshots(session)
@@ -54,7 +56,7 @@ def _changes(session: LiveSession) -> Changes | None:
 
 def wrap_up(journal: Journal, session: LiveSession) -> None:
     """A resumed session adds the changes of each of its runs."""
-    if session.task:
+    if session.task and not settings_of(session).excludes(session.project):
         runs = journal.fact(session.id, "changes") or {}
         if changes := _changes(session):
             diff = redactor().shorten(changes.diff, DIFF_LIMIT)
@@ -93,8 +95,8 @@ def _write(
         changes=bullets(listed),
         diff=f"## Diff\n\n{fenced(diff, 'diff')}" if diff else "",
     )
-    folder = project_folder.prepare(session.project) / project_folder.SESSIONS
-    write_private(folder / summary_name(session), text + "\n")
+    folder = project_folder.prepare(session.project)
+    write_private(folder / project_folder.SESSIONS / summary_name(session), text + "\n")
     line = {
         "v": 1,
         "session_id": session.id,
@@ -117,5 +119,6 @@ def summary_name(session: LiveSession) -> str:
 def write_index(journal: Journal, project: str, project_key: str, folder: Path) -> None:
     lines = journal.project_facts(project, project_key, "index")
     write_private(
-        folder / INDEX, "".join(json_text.dumps(line) + "\n" for line in lines)
+        folder / project_folder.INDEX,
+        "".join(json_text.dumps(line) + "\n" for line in lines),
     )

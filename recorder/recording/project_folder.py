@@ -1,18 +1,22 @@
 """`<project>/.session-recorder`, or its stand-in in the private store."""
 
+import mmap
 import os
 import stat
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from recorder.core import places
 from recorder.store.files import file_name, private_folder, write_private
+from recorder.store.projects import git_folder, repository_root
 
 LOG = "session-log.jsonl"
 SUMMARY = "session-summary.md"
 REPORTS = "reports"
 OFFERS = "offers"
 SESSIONS = "sessions"
+INDEX = f"{SESSIONS}/index.jsonl"
 IGNORE = ".gitignore"
 KINDS = {
     "": stat.S_ISDIR,
@@ -21,6 +25,7 @@ KINDS = {
     SESSIONS: stat.S_ISDIR,
     LOG: stat.S_ISREG,
     SUMMARY: stat.S_ISREG,
+    INDEX: stat.S_ISREG,
     IGNORE: stat.S_ISREG,
 }
 
@@ -28,7 +33,14 @@ KINDS = {
 def locate(project: str) -> Path:
     """Where the project's files are, without creating anything."""
     folder = Path(project) / places.PROJECT_FOLDER
-    return folder if _is_usable(folder) else stand_in(project)
+    is_ours = _is_usable(folder) and not _is_tracked(folder)
+    return folder if is_ours else stand_in(project)
+
+
+def all_of(project: str) -> list[Path]:
+    """Each folder that we may have written the project's files to."""
+    folder = Path(project) / places.PROJECT_FOLDER
+    return [folder, stand_in(project)] if _is_usable(folder) else [stand_in(project)]
 
 
 def stand_in(project: str) -> Path:
@@ -70,6 +82,29 @@ def _is_usable(folder: Path) -> bool:
         if not is_right_kind(mode) or not os.access(folder / name, os.W_OK):
             return False
     return True
+
+
+@cache
+def _is_tracked(folder: Path) -> bool:
+    """Git ignores no file that a repository came with, so the user would commit our log
+    or summaries. A hook has no time to run git, whose index holds each path whole."""
+    root = repository_root(folder.parent)
+    if not root:
+        return False
+    start = os.fsencode(folder.relative_to(root) / "session")
+    with suppress(OSError, ValueError):
+        index = git_folder(root) / "index"
+        if not index.is_file():
+            return False
+        with (
+            index.open("rb") as file,
+            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as paths,
+        ):
+            found = paths.find(start)
+            while found > 0 and paths[found - 1] == ord("/"):
+                found = paths.find(start, found + 1)
+            return found > 0
+    return False
 
 
 def remove(folder: Path) -> None:

@@ -14,10 +14,10 @@ def summary(digest: Digest, state: Session, session_id: str) -> str:
     text = places.text(
         "summary",
         state=state.state,
-        started_at=_yaml_text(state.started_at),
+        started_at=yaml_text(state.started_at),
         last_turn=state.turn,
-        goal=_yaml_text(digest.goal),
-        session_id=_yaml_text(session_id),
+        goal=yaml_text(digest.goal),
+        session_id=yaml_text(session_id),
         progress="\n".join(digest.steps) or "None.",
         skills=bullets(digest.skills),
         decisions=bullets(digest.decisions),
@@ -32,7 +32,7 @@ def recovery(digest: Digest, state: str) -> str:
         "recovery",
         state=state,
         goal=_cut(digest.goal, 400),
-        progress=bullets(digest.steps[-10:], 300),
+        progress="\n".join(_cut(step, 300) for step in digest.steps[-10:]) or "None.",
         decisions=bullets(digest.decisions[-8:], 200),
         errors=bullets(digest.open_errors[-4:], 250),
         items=bullets(digest.open_items[:8], 100),
@@ -63,7 +63,7 @@ def _cut(text: str, limit: int) -> str:
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
-def _yaml_text(text: str) -> str:
+def yaml_text(text: str) -> str:
     # A JSON string is a YAML one, as long as its characters are printable.
     printable = "".join(letter if letter.isprintable() else " " for letter in text)
     return json.dumps(printable, ensure_ascii=False)

@@ -4,6 +4,8 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from recorder.core.json_text import whole_text
+
 
 def repository_root(folder: Path) -> Path | None:
     """The work tree around `folder`. A home folder under git is no project's root."""
@@ -20,14 +22,21 @@ def project_key(folder: Path | str) -> str:
     """One name for a repository, its subfolders and its worktrees; else the folder."""
     real = Path(os.path.realpath(folder))
     root = repository_root(real)
-    return str(_main_work_tree(root) if root else real)
+    return whole_text(str(_main_work_tree(root) if root else real))
+
+
+def git_folder(root: Path) -> Path:
+    """`.git`, or the folder that it names. Raises OSError or ValueError."""
+    if not (root / ".git").is_file():
+        return root / ".git"
+    pointer = (root / ".git").read_text(encoding="utf-8").removeprefix("gitdir:")
+    return root / pointer.strip()
 
 
 def _main_work_tree(root: Path) -> Path:
     # A stranger's folder can claim any gitdir; only a real worktree is pointed back at.
     with suppress(OSError, ValueError):
-        pointer = (root / ".git").read_text(encoding="utf-8").removeprefix("gitdir:")
-        own = (root / pointer.strip()).resolve()
+        own = git_folder(root).resolve()
         back = (own / (own / "gitdir").read_text(encoding="utf-8").strip()).resolve()
         if own.parent.name == "worktrees" and back == root / ".git":
             common = own.parent.parent
@@ -37,4 +46,4 @@ def _main_work_tree(root: Path) -> Path:
 
 def current_project() -> Path:
     """The folder that a command was run for."""
-    return Path(os.environ.get("CLAUDE_PROJECT_DIR") or Path.cwd())
+    return Path(whole_text(os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()))

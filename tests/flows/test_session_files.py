@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from recorder.recording import inbox
 from tests.support import secrets
 from tests.support.hooks import HookedSession, faults
 from tests.support.programs import need
@@ -116,3 +117,39 @@ def test_worktrees_are_one_project(project, home, git, cli):
     HookedSession(home / "feature").solve()
     assert cli("status", "--json").json()["reports"] == 1
     assert "rounding" in cli("brief").stdout
+
+
+def test_a_filter_of_the_repository_is_not_run(project, home, git):
+    git("config", "filter.a=b.clean", f"touch {home}/ran; cat")
+    git("config", "filter.a=b.required", "true")
+    (project / ".gitattributes").write_text("*.txt filter=a=b\n")
+    session = begin(project)
+    (project / "plans.txt").write_text("zebrafish\n")
+    text = summary(session)
+    assert not (home / "ran").exists()
+    assert "`plans.txt`" in text and "zebrafish" not in text
+
+
+def test_the_diff_leaves_out_what_is_excluded_shared_or_huge(project, home, git):
+    (home / ".claude").mkdir()
+    (home / ".claude/session-recorder.json").write_text('{"exclude": ["~/shop/le*"]}')
+    (project / "legal").mkdir()
+    session = begin(project)
+    (project / "legal/zebrafish.txt").write_text("zebrafish\n")
+    (project / "kept.py").write_text("kept = 1\n")
+    (project / "data.csv").write_text("zebrafish\n" * 300_000)
+    git("add", ".")
+    (project / f"session-{session.id}.html").write_text("zebrafish\n")
+    text = summary(session)
+    assert "+kept = 1" in text and "zebrafish" not in text
+
+
+def test_the_diff_of_a_crashed_session_has_no_work_of_a_later_pause(project, git, cli):
+    session = begin(project)
+    cli("pause")
+    (project / "plans.txt").write_text("zebrafish\n")
+    cli("resume")
+    inbox.post(session.id, "SessionEnd", reason="crashed")
+    cli("sync")
+    [path] = (project / ".session-recorder/sessions").glob("*.md")
+    assert "zebrafish" not in path.read_text()
