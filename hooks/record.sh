@@ -29,10 +29,14 @@ echo "$name" >>"$store/inbox/.order"
 {
   printf '%s\0' 1 "$PPID" "$CLAUDE_PROJECT_DIR" "$CLAUDE_CONFIG_DIR" \
     "$TRANSCRIPT_TEMPLATE" "$TRANSCRIPT_OUTPUT_DIR" "$TRANSCRIPT_TOOLS_DIR" >&3
-  cat >&3
+  # On a full disk too, the client must be able to hand over all of its payload.
+  cat >&3 || cat >/dev/null
   [ "${mode-}" = save ] && exit
   [ "$mode" = answer ] && [ -x "$python" ] &&
     "$python" -I -c 'import gc; gc.disable(); from recorder.hooks.main import answer; answer()' <&4 && exit
+  if [ "${starting-}" = yes ] && [ -f "$root/hooks/python" ] && [ ! -x "$python" ]; then
+    echo '{"systemMessage": "session-recorder has lost its Python, and only saves events for later. Install it again."}'
+  fi
   work </dev/null >/dev/null 3>&- 4<&-
   exit
 } 3>"$store/inbox/$name" 4<"$store/inbox/$name"

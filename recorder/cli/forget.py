@@ -1,5 +1,6 @@
 """forget."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from recorder.cli.history import caught_up, source_options
 from recorder.cli.recording import catch_up
 from recorder.core import places
 from recorder.core.errors import RecorderError
+from recorder.recording.journal import open_journal
 from recorder.store.projects import project_key
 
 Known = dict[str, tuple[str, str]]
@@ -19,7 +21,7 @@ Known = dict[str, tuple[str, str]]
 @click.option(
     "--project",
     metavar="FOLDER",
-    help="All sessions of this project: its path or name.",
+    help="All sessions of a project, subfolder or worktree: its path or name.",
 )
 @click.option(
     "--yes", "--force", "-y", is_flag=True, help="Do not ask, even on a terminal."
@@ -68,17 +70,34 @@ def _session(known: Known, name: str) -> str:
 
 def _project_sessions(known: Known, wanted: str) -> set[str]:
     """Unlike the filter of `list`, a part of a name is not enough."""
+    with open_journal() as journal:
+        # As it was then: a worktree may be gone by now.
+        keys = {session.project: session.project_key for session in journal.sessions()}
     folders = {folder for folder, _ in known.values() if folder and "\0" not in folder}
-    keys = {folder: project_key(folder) for folder in folders}
-    meant = {project_key(Path(wanted).expanduser())} & {*keys.values()}
-    if not Path(wanted).expanduser().exists() and not Path(wanted).is_absolute():
-        meant = set()
+    keys |= {folder: project_key(folder) for folder in folders - keys.keys()}
+    path = os.path.realpath(os.path.expanduser(wanted))
+    meant = {path} if _folders_of(path, keys) else set()
     meant = meant or {
-        key for folder, key in keys.items() if Path(folder).name == wanted
+        os.path.realpath(folder)
+        for folder in (*keys, *keys.values())
+        if Path(folder).name == wanted
     }
     if len(meant) != 1:
         raise RecorderError(
             f'"{wanted}" names {len(meant)} projects, not one. '
             "Give its whole path, as `session-recorder list --json` shows it."
         )
-    return {name for name, (folder, _) in known.items() if keys.get(folder) in meant}
+    chosen = _folders_of(meant.pop(), keys)
+    return {name for name, (folder, _) in known.items() if folder in chosen}
+
+
+def _folders_of(path: str, keys: dict[str, str]) -> set[str]:
+    """A repository with its worktrees; of a subfolder or a worktree, only what is in it."""
+    whole = project_key(path)
+    real = {folder: Path(os.path.realpath(folder)) for folder in keys}
+    return {
+        folder
+        for folder, key in keys.items()
+        if path in (key, str(real[folder]))
+        or (key == whole and real[folder].is_relative_to(path))
+    }

@@ -33,6 +33,7 @@ MODULES = {
     for module, names in modules.items()
     for name in names
 }
+PROPER_NAMES = ("Claude", "Codex", "Python")
 
 
 class Commands(click.Group):
@@ -49,6 +50,18 @@ class Commands(click.Group):
             module, f"{cmd_name.replace('-', '_')}_command"
         )
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        # Click suggests only commands that are loaded.
+        if args[0] not in MODULES and not ctx.resilient_parsing:
+            from difflib import get_close_matches
+
+            if meant := get_close_matches(args[0], MODULES, n=2):
+                names = " or ".join(map(repr, meant))
+                ctx.fail(f"No such command {args[0]!r}. Did you mean {names}?")
+        return super().resolve_command(ctx, args)
 
     def format_commands(
         self, ctx: click.Context, formatter: click.HelpFormatter
@@ -89,6 +102,14 @@ def _explain(error: Exception) -> str:
 
     if isinstance(error, RecorderError):
         message = str(error)
+        first_word = message.partition(" ")[0]
+        is_word = first_word.isalpha() and first_word.istitle()
+        if is_word and first_word not in PROPER_NAMES:
+            message = message[0].lower() + message[1:]
+    elif isinstance(error, UnicodeEncodeError):
+        message = (
+            f"{error.object[:80]!a} is not valid {error.encoding}. Retype or rename it."
+        )
     elif isinstance(error, OSError):
         message = f"{error.filename or places.store()}: {error.strerror or error}."
     elif database.is_damage(error):

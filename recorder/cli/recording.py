@@ -1,16 +1,17 @@
 """status, sync, pause, resume, note, done and brief."""
 
 import json
+import time
 from itertools import islice
 
 import click
 
 from recorder.cli.output import json_option, print_json, print_text
-from recorder.core import places
+from recorder.core import clock, places
 from recorder.core.errors import RecorderError
 from recorder.core.events import Json
 from recorder.core.settings import Settings
-from recorder.flows import briefing, syncing
+from recorder.flows import briefing, draining, syncing
 from recorder.recording import inbox
 from recorder.recording.journal import LiveSession, open_journal
 from recorder.store import error_log, off_record
@@ -30,6 +31,10 @@ session_option = click.option(
     metavar="ID",
     help="The session; by default the current or latest one here.",
 )
+
+
+def local_time(ts: str) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(clock.seconds(ts)))
 
 
 def catch_up() -> Settings:
@@ -64,6 +69,8 @@ def status_command(as_json: bool) -> None:
             else "not joined; nothing leaves this machine",
         )
     )
+    if found["recording"] == "on" and not found["hooks_have_fired"]:
+        print_text(places.text("status-no-hooks"))
     for problem in found["problems"]:
         print_text(f"Setting     {problem}")
     for error in found["errors"]:
@@ -88,11 +95,15 @@ def pause_command() -> None:
 
     Example: session-recorder pause
     """
-    # No fault may keep the user from pausing.
-    with error_log.contained("catching up before a pause"):
-        syncing.sync()
+    _drain()
     off_record.pause()
     click.echo(places.text("paused"))
+
+
+def _drain() -> None:
+    """Neither a fault nor a slow job may keep the user from pausing or resuming."""
+    with error_log.contained("catching up"), open_journal() as journal:
+        draining.drain(journal)
 
 
 @click.command("resume")
@@ -101,7 +112,7 @@ def resume_command() -> None:
 
     Example: session-recorder resume
     """
-    syncing.sync()
+    _drain()
     off_record.resume()
     click.echo("Recording is on.")
 
@@ -113,6 +124,7 @@ def resume_command() -> None:
     "--kind",
     "kind",
     type=click.Choice(list(NOTE_KINDS), case_sensitive=False),
+    help="The same as KIND.",
 )
 @click.option("--reason", help="Why a decision was taken.")
 @click.option(
@@ -120,7 +132,7 @@ def resume_command() -> None:
 )
 @click.option("--phase", help="A step's name.")
 @click.option("--outcome", help="What came of a step.")
-@click.option("--severity", help="How grave a finding is.")
+@click.option("--severity", help="How grave a finding is, such as high or low.")
 @click.option("--resolution", help="What was done about it.")
 @session_option
 def note_command(
@@ -142,6 +154,8 @@ def note_command(
 
     if not kind and words and words[0].lower() in NOTE_KINDS:
         kind, words = words[0].lower(), words[1:]
+    if not kind and len(words) > 1:
+        _refuse_misspelt_kind(words[0])
     if not "".join(words).strip():
         raise RecorderError("the note is empty. Give its text; see `note --help`.")
     line_type, text_key = NOTE_KINDS[kind or "decision"]
@@ -161,6 +175,15 @@ def note_command(
     inbox.post(live.id, "Note", type=line_type, fields=fields, source="note")
     syncing.sync()
     click.echo("Noted.")
+
+
+def _refuse_misspelt_kind(word: str) -> None:
+    from difflib import get_close_matches
+
+    if meant := get_close_matches(word.lower(), NOTE_KINDS, n=1, cutoff=0.75):
+        raise RecorderError(
+            f'"{word}" is no kind of note. Write "{meant[0]}", or quote the whole text.'
+        )
 
 
 @click.command("done")
@@ -200,6 +223,10 @@ def _session_with_task(wanted: str | None) -> LiveSession:
         raise RecorderError(
             f"no task has been recorded in {current_project()}. Run this in a session's project."
         )
+    if draining.settings_of(session).excludes(session.project):
+        raise RecorderError(
+            f'{session.project} is excluded from recording. See "exclude" in your settings.'
+        )
     return session
 
 
@@ -219,7 +246,19 @@ def brief_command(recent: bool, as_json: bool) -> None:
         print_json(
             [{"session_id": session.id, "brief": text} for session, text in found]
         )
+    elif found and recent:
+        # The first line of a brief addresses the model.
+        listed = (
+            places.text(
+                "brief-listed",
+                id=session.id[:8],
+                when=local_time(session.last_ts),
+                rest=text.partition("\n")[2],
+            )
+            for session, text in found
+        )
+        print_text("\n\n".join(listed))
     elif found:
-        print_text("\n\n".join(text for _, text in found))
+        print_text(found[0][1])
     else:
         click.echo("No session has been recorded in this project yet.")

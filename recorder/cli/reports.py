@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from recorder.cli.history_options import source_options
+from recorder.cli.history_options import LIMIT, source_options
 from recorder.cli.output import json_option, print_json, print_table, print_text
-from recorder.cli.recording import catch_up
+from recorder.cli.recording import catch_up, local_time
 from recorder.core.errors import RecorderError
 from recorder.core.events import Json
 from recorder.recording import project_folder
@@ -22,7 +22,7 @@ USUAL_LIMIT = 50
     "--all", "everywhere", is_flag=True, help="Of every project, not just this one."
 )
 @click.option(
-    "--limit", type=click.IntRange(1, 10**9), help="At most so many; 50 for the table."
+    "--limit", "-n", type=LIMIT, metavar="N", help="At most N; 50 for the table."
 )
 @json_option
 def reports_command(everywhere: bool, limit: int | None, as_json: bool) -> None:
@@ -42,29 +42,29 @@ def reports_command(everywhere: bool, limit: int | None, as_json: bool) -> None:
         )
         found = here or journal.reports(limit=limit)
     if as_json:
-        print_json([_listed(stored) for stored in found])
+        projects = {stored.project for stored in found if stored.file}
+        folders = {project: project_folder.locate(project) for project in projects}
+        print_json([_listed(stored, folders.get(stored.project)) for stored in found])
     elif found:
         rows = [
             (
                 each.id[:8],
-                each.finished_at[:16].replace("T", " "),
+                local_time(each.finished_at),
                 each.outcome,
                 Path(each.project).name,
                 each.title,
             )
             for each in found
         ]
-        print_table([("ID", "FINISHED (UTC)", "OUTCOME", "PROJECT", "TASK"), *rows])
+        print_table([("ID", "FINISHED", "OUTCOME", "PROJECT", "TASK"), *rows])
     else:
         click.echo(
             "No reports yet. `session-recorder backfill` makes them from past sessions."
         )
 
 
-def _listed(stored: StoredReport) -> Json:
-    folder = (
-        stored.file and project_folder.locate(stored.project) / project_folder.REPORTS
-    )
+def _listed(stored: StoredReport, folder: Path | None) -> Json:
+    path = f"{folder}/{project_folder.REPORTS}/{stored.file}"
     return {
         "id": stored.id,
         "session_id": stored.session_id,
@@ -72,7 +72,7 @@ def _listed(stored: StoredReport) -> Json:
         "started_at": stored.started_at,
         "finished_at": stored.finished_at,
         "outcome": stored.outcome,
-        "path": f"{folder}/{stored.file}" if folder else None,
+        "path": path if stored.file else None,
         **stored.report,
     }
 

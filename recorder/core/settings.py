@@ -84,7 +84,7 @@ class Settings:
             self._apply(flags, Path.cwd(), Path.cwd())
 
     def excludes(self, folder: Path | str) -> bool:
-        if not self.exclude or not folder:
+        if not self.exclude or not folder or "\0" in str(folder):
             return False
         real = Path(os.path.realpath(folder))
         return any(

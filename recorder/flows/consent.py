@@ -1,18 +1,34 @@
 """Whether a hook's event may be recorded, or acted on."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 from recorder.core.events import Json
+from recorder.core.json_text import whole_text
 from recorder.core.settings import Settings
 from recorder.recording.inbox import Delivery
 from recorder.sources.hook_payloads import text_of
 from recorder.store.off_record import OffRecord
+from recorder.store.projects import repository_root
 
 
 def project_of(delivery: Delivery, payload: Json) -> str:
     project = delivery.environment["CLAUDE_PROJECT_DIR"] or text_of(payload, "cwd")
-    return os.path.normpath(project or "unknown")
+    return os.path.normpath(whole_text(project).replace("\0", "") or "unknown")
+
+
+def settings_for(
+    project: Path, environment: Mapping[str, str] = os.environ
+) -> Settings:
+    """A repository's exclusions hold also for a session that starts in a subfolder."""
+    settings = Settings(project, environment=environment, lenient=True)
+    root = repository_root(project)
+    if root and root != project:
+        settings.exclude += Settings(
+            root, environment=environment, lenient=True
+        ).exclude
+    return settings
 
 
 def is_hidden(
@@ -24,7 +40,8 @@ def is_hidden(
 ) -> bool:
     return (
         off_record.paused
-        or off_record.covers(delivery.session_id, delivery.ts)
+        or delivery.session_id in off_record.sessions
+        or off_record.was_paused_at(delivery.ts)
         or settings.excludes(project)
         or settings.excludes(text_of(payload, "cwd"))
     )
@@ -32,5 +49,11 @@ def is_hidden(
 
 def allows(delivery: Delivery, payload: Json) -> bool:
     project = project_of(delivery, payload)
-    settings = Settings(Path(project), lenient=True)
-    return not is_hidden(OffRecord(), settings, project, delivery, payload)
+    off_record = OffRecord()
+    # An automatic answer is logged with its question, which may retell paused work.
+    if payload.get("hook_event_name") == "PreToolUse" and off_record.covers(
+        delivery.session_id, "", text_of(payload, "prompt_id")
+    ):
+        return False
+    settings = settings_for(Path(project))
+    return not is_hidden(off_record, settings, project, delivery, payload)

@@ -22,7 +22,7 @@ from recorder.sources.hook_payloads import event_of, text_of
 from recorder.store import error_log, off_record
 from recorder.store.files import file_name, store_folder
 from recorder.store.known_secrets import redactor
-from recorder.store.locks import locked
+from recorder.store.locks import locked_for
 from recorder.store.projects import project_key
 
 BATCH_SIZE = 250
@@ -46,22 +46,22 @@ def drain(
         if not any(map(wanted, deliveries)):
             continue
         try:
-            with locked(f"session-{file_name(session_id)}"):
+            with locked_for("session", session_id):
                 for start in range(0, len(deliveries), BATCH_SIZE):
                     Batch(journal, session_id).run(
                         deliveries[start : start + BATCH_SIZE]
                     )
         except PASSING_FAULTS as error:
             fault = error
+        except Exception as error:
+            error_log.record_exception("recording a session", error)
     inbox.tidy()
     if fault:
         raise fault
 
 
 def settings_of(session: LiveSession) -> Settings:
-    return Settings(
-        Path(session.project), environment=session.environment, lenient=True
-    )
+    return consent.settings_for(Path(session.project), session.environment)
 
 
 def write_log(journal: Journal, session: LiveSession) -> None:
@@ -155,22 +155,42 @@ class Batch:
     def _is_on_record(
         self, event: Event, delivery: inbox.Delivery, payload: Json
     ) -> bool:
+        """A turn that began off the record stays so to its end. One that only met a
+        pause goes on after it, but its reply, which retells it, loses its text."""
         if self.session_id in self.off_record.sessions:
             return False
-        project = self.session.project
-        if not consent.is_hidden(
-            self.off_record, self.settings, project, delivery, payload
-        ):
+        session = self.session
+        is_hidden = consent.is_hidden(
+            self.off_record, self.settings, session.project, delivery, payload
+        )
+        if is_hidden:
+            self._mark_turn(event)
+        is_marked = self.off_record.covers(self.session_id, "", event.prompt_id)
+        if not is_hidden and not is_marked:
             return True
-        if isinstance(event, events.SessionEnded | events.Done):
-            # They hold no text, and end a task that was recorded before the pause.
-            return self.session.task > 0 and not self.settings.excludes(project)
+        is_excluded = self.settings.excludes(session.project)
+        turn = session.turns.get(event.prompt_id)
+        match event:
+            case events.SessionEnded() if is_excluded and session.tracker:
+                # Or it would be found dead, and ended anew, for ever.
+                session.ended = self.recorded = True
+                self.jobs[jobs.WRAP_UP, 0] = None
+            case events.SessionEnded() | events.Done() if is_hidden:
+                # They hold no text, and end what was recorded before the pause.
+                return not is_excluded and (self.recorded or bool(session.tracker))
+            case events.Reply():
+                event.text = ""
+                return not is_excluded and turn is not None and not turn["ended"]
+            case events.ToolCall() | events.ApiError():
+                return not is_hidden and turn is not None
+        return not is_hidden
+
+    def _mark_turn(self, event: Event) -> None:
         marked = self.off_record.turns.setdefault(self.session_id, set())
         is_work = isinstance(event, events.Prompt | events.ToolCall | events.Reply)
         if is_work and event.prompt_id not in marked:
             off_record.mark_turn(self.session_id, event.prompt_id)
             marked.add(event.prompt_id)
-        return False
 
     def _follow_client(
         self, delivery: inbox.Delivery, payload: Json, event: Event
@@ -215,8 +235,7 @@ class Batch:
             session.log_size = log.size(session.project)
         session.tracker = self.state.as_json()
         session.task = self.state.task
-        waiting = set(inbox.names())
-        left = [mark for mark in session.applied if mark.partition(":")[0] in waiting]
+        left = [mark for mark in session.applied if inbox.holds(mark)]
         session.applied = left + [delivery.mark for delivery in self.taken]
         with journal.transaction():
             journal.add_entries(session, self.entries)

@@ -7,7 +7,7 @@ from recorder.behaviour.preferences import Preferences
 from recorder.core import places
 from recorder.core.events import Json
 from recorder.core.settings import Settings
-from recorder.flows import auto_execute, syncing
+from recorder.flows import auto_execute, consent, syncing
 from recorder.recording import inbox, project_folder
 from recorder.recording.journal import open_journal
 from recorder.recording.tracker import Session
@@ -32,10 +32,11 @@ def status(project: Path) -> Json:
         return {
             "version": __version__,
             "recording": "excluded"
-            if settings.excludes(project)
+            if consent.settings_for(project).excludes(project)
             else "paused"
             if paused
             else "on",
+            "hooks_have_fired": journal.has_sessions(),
             "project": str(project),
             "folder": str(
                 project_folder.locate(live.project if live else str(project))

@@ -2,17 +2,19 @@
 
 import os
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
 
 from recorder.core import clock, places
+from recorder.core.errors import RecorderError
 from recorder.flows import briefing, draining, jobs
 from recorder.recording import inbox
-from recorder.recording.journal import NAME, Job, Journal, LiveSession, open_journal
+from recorder.recording.journal import NAME, Journal, LiveSession, open_journal
+from recorder.recording.journal_jobs import Job
 from recorder.store import error_log
-from recorder.store.files import file_name
-from recorder.store.locks import locked
+from recorder.store.locks import locked, locked_for
 from recorder.store.processes import is_running
-from recorder.store.projects import current_project, project_key
+from recorder.store.projects import current_project, project_key, repository_root
 
 # A session is over after this much silence: when we never knew its client, and when
 # a process has its client's id, which may have been given out again.
@@ -26,6 +28,7 @@ def sync(send: bool = False) -> None:
     """Bring logs, summaries and reports up to date; with `send`, all the rest too.
 
     Raises the first fault that left work undone, after doing all that could be done.
+    But without `send` a broken settings file, which may be any project's, is only logged.
     """
     if not inbox.names() and not (places.store() / NAME).exists() and not send:
         return
@@ -42,8 +45,11 @@ def sync(send: bool = False) -> None:
             faults += _run(journal, "baselines", {jobs.WRAP_UP: _wrap_up})
             slow = {jobs.TRANSCRIPT: _transcript, jobs.ARCHIVE: _archive}
             faults += _run(journal, "transcripts", slow)
+    for fault in faults:
+        if send or not isinstance(fault, RecorderError):
+            raise fault
     if faults:
-        raise faults[0]
+        error_log.record_exception("catching up", faults[0])
 
 
 def _drain(journal: Journal, faults: list[Exception]) -> None:
@@ -116,7 +122,7 @@ def _summary(journal: Journal, session: LiveSession, task: int) -> None:
     from recorder.flows import compactions
 
     if session.logged_seq < session.seq:
-        with locked(f"session-{file_name(session.id)}"):
+        with locked_for("session", session.id):
             draining.write_log(journal, journal.session(session.id) or session)
     briefing.refresh(journal, session)
     compactions.watch(journal, session)
@@ -159,7 +165,7 @@ def current_session_id() -> str | None:
         return session_id
     folder = current_project()
     with open_journal() as journal:
-        for candidate in (folder, *folder.parents):
+        for candidate in _enclosing(folder):
             key = project_key(candidate)
             latest = next(journal.sessions(key), None)
             running = [
@@ -168,3 +174,12 @@ def current_session_id() -> str | None:
             if latest:
                 return max(running, key=lambda each: each.last_ts, default=latest).id
     return None
+
+
+def _enclosing(folder: Path) -> Iterator[Path]:
+    """A session in the home folder, or above a repository, is not this project's."""
+    yield folder
+    if not repository_root(folder):
+        yield from (
+            each for each in folder.parents if not Path.home().is_relative_to(each)
+        )

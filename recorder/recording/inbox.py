@@ -120,6 +120,11 @@ def names() -> list[str]:
     return []
 
 
+def holds(mark: str) -> bool:
+    """Whether a delivery's file, or a later one of its name, still waits."""
+    return os.path.exists(f"{folder()}/{mark.partition(':')[0]}")
+
+
 def _in_order() -> list[str]:
     # A name is listed before its file exists, so the folder is read before the list.
     present = names()

@@ -8,16 +8,26 @@ import sqlite3
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from recorder.core import json_text
 from recorder.core.entries import Entry
-from recorder.core.errors import RecorderError
 from recorder.core.events import Json
+from recorder.recording.journal_jobs import JobTable
+from recorder.recording.journal_reports import ReportTable, StoredReport
+from recorder.store import error_log
 from recorder.store.database import open_database, transaction
 
+__all__ = [
+    "NAME",
+    "Journal",
+    "LiveSession",
+    "StoredReport",
+    "lasting_journal",
+    "open_journal",
+]
+
 NAME = "recording.db"
-ATTEMPTS = 5
 MIGRATIONS = [
     """
     CREATE TABLE sessions (
@@ -89,38 +99,7 @@ class LiveSession:
 COLUMNS = ("id", "project", "project_key", "first_ts", "last_ts", "ended", "task")
 
 
-class Job(NamedTuple):
-    id: int
-    session_id: str
-    kind: str
-    task: int
-    failures: int
-
-
-class StoredReport(NamedTuple):
-    """`file` is the name under the project's reports/; a backfilled report has none."""
-
-    id: str
-    session_id: str
-    task: int
-    project: str
-    project_key: str
-    started_at: str
-    finished_at: str
-    first_event_id: str
-    prompt_id: str
-    title: str
-    outcome: str
-    file: str
-    text: str
-
-    @property
-    def report(self) -> Json:
-        report: Json = json.loads(self.text)
-        return report
-
-
-class Journal:
+class Journal(JobTable, ReportTable):
     def __init__(self, database: sqlite3.Connection) -> None:
         self.database = database
 
@@ -129,6 +108,9 @@ class Journal:
 
     def session(self, session_id: str) -> LiveSession | None:
         return next(self._sessions("id = ?", session_id), None)
+
+    def has_sessions(self) -> bool:
+        return bool(self.database.execute("SELECT 1 FROM sessions").fetchone())
 
     def open_sessions(self) -> list[LiveSession]:
         return list(self._sessions("NOT ended"))
@@ -156,9 +138,27 @@ class Journal:
         query = f"SELECT * FROM sessions WHERE {condition}"
         for row in self.database.execute(query, values):
             session = LiveSession("", "", "", "")
-            vars(session).update(json.loads(row["state"]))
             vars(session).update({column: row[column] for column in COLUMNS})
+            try:
+                vars(session).update(json.loads(row["state"]))
+            except (ValueError, TypeError):
+                self._start_afresh(session)
             yield session
+
+    def _start_afresh(self, session: LiveSession) -> None:
+        """SQLite does not notice a garbled text. New lines and tasks follow the old."""
+        from recorder.recording.tracker import Session
+
+        query = "SELECT max(seq), max(task) FROM entries WHERE session_id = ?"
+        seq, task_count = self.database.execute(query, (session.id,)).fetchone()
+        state = Session(session.id, session.project)
+        state.task_count = task_count or 0
+        session.tracker, session.task = state.as_json(), 0
+        session.seq = session.logged_seq = seq or 0
+        self.save(session)
+        error_log.record(
+            f"The state of session {session.id} was damaged, and is reset."
+        )
 
     def save(self, session: LiveSession) -> None:
         state = dict(vars(session))
@@ -209,109 +209,6 @@ class Journal:
             "INSERT OR REPLACE INTO facts VALUES (?, ?, ?)",
             (session_id, name, json_text.dumps(value)),
         )
-
-    def owe(self, session_id: str, kind: str, task: int = 0) -> None:
-        """Owing a job again gives it a new id, so that a run under way does not clear it."""
-        self.database.execute(
-            "INSERT OR REPLACE INTO jobs (session_id, kind, task) VALUES (?, ?, ?)",
-            (session_id, kind, task),
-        )
-
-    def owes(self, session_id: str, kind: str) -> bool:
-        query = "SELECT 1 FROM jobs WHERE session_id = ? AND kind = ?"
-        return bool(self.database.execute(query, (session_id, kind)).fetchone())
-
-    def jobs(self, kind: str) -> list[Job]:
-        """Without those that keep failing; they wait for `retry_failed_jobs`."""
-        query = "SELECT * FROM jobs WHERE kind = ? AND failures < ? ORDER BY id"
-        return [Job(*row) for row in self.database.execute(query, (kind, ATTEMPTS))]
-
-    def retry_failed_jobs(self) -> None:
-        self.database.execute("UPDATE jobs SET failures = 0 WHERE failures")
-
-    def clear(self, job: Job) -> None:
-        self.database.execute("DELETE FROM jobs WHERE id = ?", (job.id,))
-
-    def count_failure(self, job: Job) -> None:
-        query = "UPDATE jobs SET failures = failures + 1 WHERE id = ?"
-        self.database.execute(query, (job.id,))
-
-    def save_reports(self, reports: Sequence[StoredReport]) -> None:
-        marks = ", ".join("?" * len(StoredReport._fields))
-        with self.transaction():
-            self.database.executemany(
-                f"INSERT OR REPLACE INTO reports VALUES ({marks})", reports
-            )
-
-    def reports(
-        self,
-        session_id: str | None = None,
-        project: str | None = None,
-        limit: int | None = None,
-        offset: int = 0,
-        outcome: str | None = None,
-    ) -> list[StoredReport]:
-        """The newest first. `project` is any folder of the project."""
-        from recorder.store.projects import project_key
-
-        filters = {
-            "session_id": session_id,
-            "project_key": project and project_key(project),
-            "outcome": outcome,
-        }
-        given = {name: value for name, value in filters.items() if value}
-        condition = " AND ".join(["1", *(f"{name} = ?" for name in given)])
-        rows = self.database.execute(
-            f"SELECT * FROM reports WHERE {condition}"
-            " ORDER BY finished_at DESC, task DESC LIMIT ? OFFSET ?",
-            (*given.values(), limit or -1, offset),
-        )
-        return [StoredReport(*row) for row in rows]
-
-    def remove_reports(self, report_ids: Sequence[str]) -> None:
-        self.database.executemany("DELETE FROM reports WHERE id = ?", zip(report_ids))
-
-    def outcomes_by_day(self, since: str = "") -> list[tuple[str, str, int]]:
-        """Local days, each outcome with its count."""
-        rows = self.database.execute(
-            "SELECT date(finished_at, 'localtime') AS day, outcome, count(*) FROM reports"
-            " WHERE finished_at >= ? AND day IS NOT NULL GROUP BY 1, 2 ORDER BY 1",
-            (since,),
-        )
-        return [(day, outcome, count) for day, outcome, count in rows]
-
-    def count_reports(self, project_key: str) -> int:
-        query = "SELECT count(*) FROM reports WHERE project_key = ?"
-        return int(self.database.execute(query, (project_key,)).fetchone()[0])
-
-    def report_ids(self, session_id: str) -> list[str]:
-        query = "SELECT id FROM reports WHERE session_id = ?"
-        return [row[0] for row in self.database.execute(query, (session_id,))]
-
-    def report_file(self, report_id: str) -> str:
-        query = "SELECT file FROM reports WHERE id = ?"
-        row = self.database.execute(query, (report_id,)).fetchone()
-        return str(row[0]) if row else ""
-
-    def has_report_file(self, name: str) -> bool:
-        query = "SELECT 1 FROM reports WHERE file = ? AND file != ''"
-        return bool(self.database.execute(query, (name,)).fetchone())
-
-    def report(self, id_or_prefix: str) -> StoredReport:
-        """Raises RecorderError unless exactly one report is meant."""
-        wanted = id_or_prefix.strip().lower()
-        if wanted == "latest":
-            found = self.reports(limit=1)
-        else:
-            query = "SELECT * FROM reports WHERE id BETWEEN ? AND ? LIMIT 2"
-            rows = self.database.execute(query, (wanted, wanted + "\uffff"))
-            found = [StoredReport(*row) for row in rows]
-        if len(found) != 1:
-            problem = "more than one report matches" if found else "no report matches"
-            raise RecorderError(
-                f'{problem} "{id_or_prefix}". `session-recorder reports` lists them.'
-            )
-        return found[0]
 
     def forget(self, session_ids: Collection[str]) -> None:
         rows = list(zip(session_ids))

@@ -9,17 +9,15 @@ from typing import BinaryIO
 from recorder.core import json_text
 from recorder.core.events import Json
 from recorder.recording import project_folder
-from recorder.store.files import file_name, private_opener, replacing
-from recorder.store.locks import locked
+from recorder.store.files import private_opener, replacing
+from recorder.store.locks import locked_for
 
 TAIL_SIZE = 1_000_000
 
 
 def _lock(project: str) -> AbstractContextManager[bool]:
-    # The last part of the path is enough: projects that share it only take turns.
-    return locked(
-        f"log-{file_name(''.join(filter(str.isalnum, Path(project).name)) or 'x')}"
-    )
+    # By the last part of the path, since one project can be reached by several.
+    return locked_for("log", Path(project).name)
 
 
 def size(project: str) -> int:
@@ -74,9 +72,10 @@ def forget(project: str, folder: Path, session_ids: Collection[str]) -> None:
     path = folder / project_folder.LOG
     if not path.exists():
         return
+    gone = {json_text.dumps(session_id).encode() for session_id in session_ids}
     with _lock(project), path.open("rb") as old, replacing(path) as new:
         for line in old:
             # Ours is the last such key of a line, whatever its text quotes.
-            owner = line.rpartition(b'"session_id": "')[2].partition(b'", "seq"')[0]
-            if owner.decode(errors="replace") not in session_ids:
+            owner = line.rpartition(b'"session_id": ')[2].partition(b', "seq"')[0]
+            if owner not in gone:
                 new.write(line)

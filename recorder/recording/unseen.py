@@ -24,7 +24,6 @@ from recorder.recording.journal import LiveSession
 from recorder.sources.hook_payloads import in_hook_order
 
 TURNS_KEPT = 3
-KEYS_KEPT = 500
 
 
 class Reconciler:
@@ -34,6 +33,8 @@ class Reconciler:
         self.session = session
         self.turns = session.turns
         self._read: dict[str, tuple[list[Event], int]] = {}
+        self._positions: dict[tuple[str, str], int] = {}
+        self._looked_at: dict[str, int] = {}
 
     @cached_property
     def _size(self) -> int:
@@ -58,7 +59,7 @@ class Reconciler:
         key = _key(event)
         is_new = key not in turn["from_transcript"]
         if key:
-            turn["from_hooks"] = [*turn["from_hooks"][-KEYS_KEPT:], key]
+            turn["from_hooks"].append(key)
         if isinstance(event, ToolCall):
             missed = self._missed(event.prompt_id, before=event.call_id)
         elif isinstance(event, Reply | ApiError):
@@ -95,17 +96,20 @@ class Reconciler:
         return missed
 
     def _missed(self, prompt_id: str, before: str | None = None) -> list[Event]:
+        """Each event of the turn is looked at once in a drain."""
         events, _ = self._events(prompt_id)
-        if before is not None:
-            ids = [
-                each.call_id if isinstance(each, ToolCall) else None for each in events
-            ]
-            events = events[: ids.index(before)] if before in ids else []
+        start = self._looked_at.get(prompt_id, 0)
+        end = (
+            len(events)
+            if before is None
+            else self._positions.get((prompt_id, before), 0)
+        )
+        self._looked_at[prompt_id] = max(start, end)
         turn, missed = self.turns[prompt_id], []
-        for event in filter(_may_fire_no_hook, events):
+        for event in filter(_may_fire_no_hook, events[start:end]):
             key = _key(event)
             if key not in turn["from_hooks"] and key not in turn["from_transcript"]:
-                turn["from_transcript"] = [*turn["from_transcript"][-KEYS_KEPT:], key]
+                turn["from_transcript"].append(key)
                 missed.append(event)
         return missed
 
@@ -117,7 +121,13 @@ class Reconciler:
 
             path, start = self.session.transcript_path, self.session.transcript_offset
             events, offset = read_turn(path, prompt_id, start)
-            self._read[prompt_id] = in_hook_order(events), offset
+            events = in_hook_order(events)
+            self._read[prompt_id] = events, offset
+            self._positions |= {
+                (prompt_id, event.call_id): position
+                for position, event in enumerate(events)
+                if isinstance(event, ToolCall)
+            }
         return self._read[prompt_id]
 
 

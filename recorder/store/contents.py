@@ -24,6 +24,7 @@ FILES = (
     "install.log",
     "known-secrets.json",
     "library.restored",
+    "paused",
     "preferences.json",
     ".????????????.tmp",
 )

@@ -3,10 +3,12 @@
 import fcntl
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import IO
 
 from recorder.store.files import private_opener, store_folder
+
+STRIPES = 128
 
 
 @contextmanager
@@ -16,6 +18,12 @@ def locked(name: str, *, wait: float | None = None) -> Iterator[bool]:
         if wait is None:
             fcntl.flock(file, fcntl.LOCK_EX)
         yield wait is None or _acquire(file, time.monotonic() + wait)
+
+
+def locked_for(kind: str, key: str) -> AbstractContextManager[bool]:
+    """Hold the lock of one session or project, and never two of a kind: keys share a
+    fixed number of files, so that none is left behind or names what was forgotten."""
+    return locked(f"{kind}-{sum(map(ord, key)) % STRIPES}")
 
 
 def _acquire(file: IO[bytes], deadline: float) -> bool:

@@ -1,9 +1,11 @@
 """Work that must stay out of all that we keep: paused, excluded or forgotten."""
 
-from contextlib import closing
+from contextlib import closing, suppress
+from pathlib import Path
 
 from recorder.core import clock, places
 from recorder.store.database import open_database, transaction
+from recorder.store.files import write_private
 
 NAME = "off-record.db"
 MIGRATIONS = [
@@ -26,8 +28,12 @@ class OffRecord:
         self.turns: dict[str, set[str]] = {}
         # Sessions of which nothing may be kept.
         self.sessions: set[str] = set()
-        if not (places.store() / NAME).exists():
-            return
+        if (places.store() / NAME).exists():
+            self._read()
+        if not self.paused and (since := _paused_since()):
+            self.pauses.append((since, None))
+
+    def _read(self) -> None:
         with closing(open_database(NAME, MIGRATIONS)) as database:
             self.pauses = [
                 tuple(row) for row in database.execute("SELECT * FROM pauses")
@@ -41,6 +47,11 @@ class OffRecord:
     @property
     def paused(self) -> bool:
         return any(until is None for _, until in self.pauses)
+
+    def was_paused_at(self, ts: str) -> bool:
+        """For a hook's event. A pause that a wrong clock ended in the future is over."""
+        now = clock.now()
+        return any(until and since <= ts < until <= now for since, until in self.pauses)
 
     def covers(self, session_id: str, ts: str, prompt_id: str = "") -> bool:
         """Whether one record or event is off the record."""
@@ -67,16 +78,36 @@ def _write(statement: str, *rows: tuple[str, ...]) -> None:
         database.executemany(statement, rows)
 
 
-def pause() -> None:
+def _pause_file() -> Path:
+    """With it a pause outlasts a database that is set aside as damaged."""
+    return places.store() / "paused"
+
+
+def _paused_since() -> str:
+    with suppress(FileNotFoundError):
+        return clock.timestamp(_pause_file().stat().st_mtime)
+    return ""
+
+
+def _open_pause(since: str) -> None:
     _write(
         "INSERT INTO pauses SELECT ?, NULL"
         " WHERE NOT EXISTS (SELECT 1 FROM pauses WHERE until IS NULL)",
-        (clock.now(),),
+        (since,),
     )
 
 
+def pause() -> None:
+    _open_pause(_paused_since() or clock.now())
+    if not _paused_since():
+        write_private(_pause_file(), "")
+
+
 def resume() -> None:
+    if since := _paused_since():
+        _open_pause(since)
     _write("UPDATE pauses SET until = ? WHERE until IS NULL", (clock.now(),))
+    _pause_file().unlink(missing_ok=True)
 
 
 def mark_turn(session_id: str, prompt_id: str) -> None:

@@ -53,3 +53,31 @@ def test_a_refusal_is_one_line(cli, arguments):
 def test_a_new_user_gets_an_answer_in_both_forms(cli, command):
     assert cli(command).stdout.strip()
     assert isinstance(cli(command, "--json").json(), list | dict)
+
+
+def test_a_typo_gets_a_suggestion(project, cli):
+    HookedSession(project).prompt(REQUEST)
+    assert "'status'" in cli("stauts", check=False).stderr
+    assert '"decision"' in cli("note", "decison", "Keep cents", check=False).stderr
+    assert not log_of(project, "decision")
+
+
+def test_status_says_when_no_hook_has_fired(project, cli):
+    assert "doctor" in cli("status").stdout
+    HookedSession(project).start()
+    assert "doctor" not in cli("status").stdout
+
+
+def test_a_session_in_the_home_folder_is_not_every_projects(home, cli):
+    HookedSession(home).prompt(REQUEST)
+    assert cli("done", check=False).returncode == 1
+
+
+def test_recent_briefs_name_their_sessions(project, cli):
+    session = HookedSession(project)
+    session.prompt(REQUEST)
+    assert cli("brief", "--recent").stdout.startswith(f"Session {session.id[:8]}")
+
+
+def test_an_argument_that_is_not_utf8_is_named(cli):
+    assert "not valid utf-8" in cli("report", "\udce9", check=False).stderr

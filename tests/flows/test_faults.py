@@ -15,6 +15,7 @@ import pytest
 
 from recorder.flows import indexing, syncing, upkeep
 from recorder.history.sessions import open_history
+from recorder.installing.rehearsal import awaiting_workers, fire
 from recorder.recording import inbox
 from recorder.recording.tracker import Tracker
 from recorder.solutions import outbox
@@ -22,6 +23,7 @@ from recorder.solutions.library import open_library
 from tests.support.hooks import HookedSession, context, faults, log_of, reports_of
 from tests.support.inbox import deliver, task_payloads
 from tests.support.kills import KILLS, killed_at_random
+from tests.support.programs import REPOSITORY
 from tests.support.server import running_server
 
 
@@ -59,6 +61,19 @@ def test_sixteen_sessions_at_once_in_one_project(project, cli):
     cli("sync")
     assert_each_once(project, session_ids, 5)
     assert not faults()
+
+
+def test_a_fast_client_that_waits_for_no_worker(project):
+    session = HookedSession(project)
+    environment = os.environ | {"CLAUDE_PROJECT_DIR": str(project)}
+    session_ids = [f"{session.id}-{number}" for number in range(3)]
+    with awaiting_workers() as marker:
+        for session_id in session_ids:
+            *work, stop, end = task_payloads(session_id, 6)
+            for payload in (*work[:4], stop, *work[4:], stop, end):
+                fire(REPOSITORY, payload, environment, marker)
+    assert_each_once(project, session_ids, 6)
+    assert len(log_of(project, "ai_response")) == 6 and not faults()
 
 
 def test_kills_during_drains(project):

@@ -1,11 +1,14 @@
 """`forget` and retention leave no byte behind."""
 
 import json
+import shutil
+import subprocess
 from datetime import UTC, datetime
 
 import pytest
 import zstandard
 
+from recorder.recording.journal import open_journal
 from tests.support.hooks import HookedSession, bytes_under, context, log_of, reports_of
 from tests.support.transcripts import ClaudeSession
 
@@ -79,3 +82,23 @@ def test_an_unclear_request_forgets_nothing(home, project, cli, arguments):
     recorded(home, project, REQUEST)
     assert cli("forget", *arguments, check=False).returncode == 1
     assert reports_of(project)
+
+
+@pytest.mark.parametrize(
+    ("named", "left"),
+    [("shop/sub", {"shop", "tree"}), ("tree", {"shop", "sub"}), ("shop", set())],
+)
+def test_a_part_of_a_repository_is_forgotten_alone(home, project, cli, named, left):
+    script = (
+        "git init -q && git -c user.name=a -c user.email=a@b commit -q --allow-empty -m a"
+        " && git worktree add -q ../tree && mkdir sub empty"
+    )
+    subprocess.run(script, shell=True, cwd=project, check=True)
+    for folder in (project, project / "sub", home / "tree"):
+        HookedSession(folder, folder.name).prompt(REQUEST)
+    assert cli("forget", "--project", "empty", check=False).returncode == 1
+    if named == "shop":
+        shutil.rmtree(home / "tree")
+    cli("forget", "--project", home / named)
+    with open_journal() as journal:
+        assert {session.id for session in journal.sessions()} == left

@@ -1,5 +1,7 @@
 """What only the transcript tells reaches the log, once and in its place."""
 
+from recorder.flows import syncing
+from recorder.recording import inbox
 from tests.support.hooks import HookedSession, log_of, reports_of
 from tests.support.transcripts import ClaudeSession
 
@@ -83,3 +85,22 @@ def test_a_client_that_names_no_turns(home, project):
         session.stop("No luck.")
     session.end()
     assert [line["turn"] for line in log_of(project, "tool_call")] == [1, 2]
+
+
+def test_a_turn_of_very_many_failures_has_each_once(home, project):
+    written, session = begin(home, project)
+    for number in range(600):
+        written.bash("make", "failed", 1, call_id=f"c{number}")
+        inbox.post(
+            session.id,
+            "PostToolUseFailure",
+            prompt_id="first",
+            tool_name="Bash",
+            tool_use_id=f"c{number}",
+            error="Exit code 1",
+        )
+    written.reply("No luck.")
+    written.save(home / ".claude")
+    syncing.sync()
+    session.stop("No luck.")
+    assert len(log_of(project, "tool_call")) == 600

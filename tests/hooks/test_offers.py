@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.hooks import HookedSession, context, log_of
+from tests.support.hooks import HookedSession, context, faults, log_of
 
 REQUEST = "Fix the rounding error in the cart total"
 REWORDED = "The cart total has a rounding error, please fix it"
@@ -95,3 +95,29 @@ def test_a_known_fix_is_given_once_in_another_project(project, other):
     )
     assert "pip install pyyaml" in told and len(told) <= 600
     assert second.fail("python bill.py", error) == {}
+
+
+@pytest.mark.parametrize("reply", ["yes, use it", "用第一个方案"])
+def test_the_users_yes_keeps_the_task_and_its_vote(project, other, cli, reply):
+    HookedSession(project).solve(REQUEST)
+    session = HookedSession(other)
+    session.prompt(REWORDED)
+    session.stop("There is an earlier solution to this. Shall I use it?")
+    assert session.prompt(reply) == {}
+    session.tool("Read", file_path=str(offer_in(other)))
+    session.edit("cart.py")
+    session.run("pytest", "1 passed")
+    session.stop()
+    session.end()
+    assert cli("solutions", "show", offer_in(other).stem, "--json").json()["upvotes"]
+    assert len(log_of(other, "goal_extracted")) == 1
+
+
+def test_an_adopted_solution_may_be_forgotten_before_its_vote(project, other, cli):
+    author, session = HookedSession(project), HookedSession(other)
+    author.solve(REQUEST)
+    session.prompt(REWORDED)
+    session.tool("Read", file_path=str(offer_in(other)))
+    cli("forget", author.id)
+    session.solve("go ahead")
+    assert cli("status", "--json").json()["library"] == 1 and not faults()

@@ -19,6 +19,7 @@ from tests.support.hooks import (
     reports_of,
 )
 from tests.support.inbox import run_hook
+from tests.support.programs import REPOSITORY
 
 REQUEST = "Fix the rounding error in the cart total"
 
@@ -270,3 +271,14 @@ def test_a_hook_exits_0_after_an_uninstall(home):
         run_hook("UserPromptSubmit", b"{}", CLAUDE_PLUGIN_ROOT=str(home)).returncode
         == 0
     )
+
+
+def test_a_lost_python_is_mentioned_when_a_session_starts(home):
+    hooks = shutil.copytree(REPOSITORY / "hooks", home / "plugin/hooks")
+    (hooks / "python").write_text(f"{home}/gone\n")
+    said = {
+        event: run_hook(event, b"{}", CLAUDE_PLUGIN_ROOT=str(hooks.parent)).stdout
+        for event in ("SessionStart", "UserPromptSubmit")
+    }
+    assert "Python" in json.loads(said["SessionStart"])["systemMessage"]
+    assert not said["UserPromptSubmit"]
