@@ -38,7 +38,7 @@ _password="{b22}=="
 {"access_token":"{a27}","token_type":"bearer"}
 {"db_password": "{secret}", "db_port": 5432}
 {"webhookSecret":"{a32}"}
-{"credentials":{"user":"ann","passphrase":"{l6} {l7} {l5} {l6}"}}
+{"credentials":{"user":"app","passphrase":"{l6} {l7} {l5} {l6}"}}
 {"headers":{"X-Auth-Key":"{h37}"}}
 {\"token\":\"{h40}\"}
 {"private_key":"-----BEGIN PRIVATE KEY-----\n{b64}\n{b64}\n{b33}
@@ -57,8 +57,8 @@ conn = pymysql.connect(host='db', user='root', passwd='{secret}')
 new Pool({ user: 'app', password: '{secret}' })
 ClientSecret: "{a40}",
 axios.defaults.headers.common['Authorization'] = 'Bearer {w48}';
-session.auth = ('ann', '{secret}')
-ftp.login('ann', '{secret}')
+session.auth = ('app', '{secret}')
+ftp.login('app', '{secret}')
 monkeypatch.setenv("STRIPE_SECRET", "{a24}")
 mailgun = Mailgun::Client.new '{h32}-{h8}-{h8}'
 Host=db;Port=5432;Username=app;Password={secret};Pooling=true
@@ -66,13 +66,13 @@ cache.example.net:6380,password={b43}=,ssl=True
 HostName=hub.example.net;DeviceId=d1;SharedAccessKey={b43}=
 postgresql+asyncpg://app:{secret}@10.0.0.5/shop
 rediss://default:{a32}@eu1.example.io:6379
-sftp://ann:{secret}@backup.example.com:22/
-socks5://ann:{a12}@127.0.0.1:1080
+sftp://app:{secret}@backup.example.com:22/
+socks5://app:{a12}@127.0.0.1:1080
 mongodb://root:{secret}@a:27017,b:27017/?replicaSet=rs0
 https://ci:{secret}@jenkins.example.com/job/shop/build
 https://api.example.com/data?city=Oslo&appid={h32}
 https://example.com/unsubscribe?u=7&auth_token={w32}
-https://example.com/api?user=ann&password={secret}&format=json
+https://example.com/api?user=app&password={secret}&format=json
 https://storage.example.com/a?X-Goog-Signature={h128}
 https://outlook.office.com/webhook/{h32}@{h32}/IncomingWebhook/{h32}
 --header "Authorization: Bearer {h64}"
@@ -85,7 +85,7 @@ cookie: ajs_id={h16}; auth_session={w50}
 Set-Cookie: refresh={w64}; Max-Age=3600; SameSite=Lax
 mysql -h 10.0.0.5 -uapp -p{secret} -e 'select 1'
 curl -X POST -u api:{a32} https://api.example.com/v3
-wget --user=ann --password='{secret}' https://example.com/a
+wget --user=app --password='{secret}' https://example.com/a
 sshpass -p '{secret}' scp a.txt db:
 docker login registry.example.com --username ci --password {a24}
 redis-cli -u redis://default:{secret}@cache ping
@@ -100,7 +100,7 @@ create role shop login password '{secret}';
 The admin password is {secret}
 use password {secret} for the test account
 my token is {w40} can you check why it fails
-Username: ann⏎Password: {secret_word}
+Username: app⏎Password: {secret_word}
 API secret: {a32}
 they reset my password to "{secret}" yesterday
 管理员密码: {secret}
@@ -144,7 +144,7 @@ refresh_token_ttl: 30d
 --token $CI_JOB_TOKEN
 usage: login [--user USER] [--password PASSWORD]
 FATAL: password authentication failed for user "shop"
-Enter passphrase for key '/home/ann/.ssh/id_rsa':
+Enter passphrase for key '/home/user/.ssh/id_rsa':
 The token is refreshed every 15 minutes.
 Passwords are hashed with argon2id before they are stored.
 Why does the password reset email never arrive?
@@ -154,7 +154,7 @@ index {h7}..{h7} 100644
 x-amzn-RequestId: {h8}-{h4}-{h4}-{h4}-{h12}
 "id": "chatcmpl-{a29}"
 Digest: sha256:{h64}
-https://github.com/ann/shop/commit/{h40}
+https://github.com/app/shop/commit/{h40}
 redis://localhost:6379/0
 docker compose -p shop2 up -d
 PRIMARY KEY (id), KEY idx_user (user_id)

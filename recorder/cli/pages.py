@@ -117,7 +117,7 @@ def site_command(
 
 
 @click.command("share")
-@click.argument("session", metavar="ID")
+@click.argument("session", metavar="[ID]", default="latest")
 @click.option(
     "--output",
     "-o",
@@ -126,12 +126,14 @@ def site_command(
 )
 @selection_options
 @click.option("--images", is_flag=True, help="Include images. They are not redacted.")
+@click.option("--no-redact", is_flag=True, help="Keep secrets and the home path.")
 @source_options
 def share_command(
     session: str,
     output: Path | None,
     selection: Selection,
     images: bool,
+    no_redact: bool,
     claude_dir: Path | None,
     codex_dir: Path | None,
 ) -> None:
@@ -145,7 +147,7 @@ def share_command(
 
     with caught_up(claude_dir, codex_dir) as history:
         info = history.resolve(session, str(current_project()))
-        shared = share(history, info, selection, images)
+        shared = share(history, info, selection, images, redact=not no_redact)
     page = shared.html.encode(errors="replace")
     if output == Path("-"):
         sys.stdout.buffer.write(page)

@@ -82,7 +82,7 @@ tools_option = click.option(
 
 
 @click.command("export")
-@click.argument("name", metavar="ID", default="latest")
+@click.argument("name", metavar="[ID]", default="latest")
 @click.option(
     "--format",
     "form",
@@ -149,9 +149,9 @@ def save_transcript_command(
     codex_dir: Path | None,
     **flags: str | None,
 ) -> None:
-    """Save a session as Markdown, as a compaction does, and print the file's path.
+    """Save a session as Markdown, as a compaction does.
 
-    Without an ID it reads a hook's JSON from stdin, or takes the current session.
+    It prints the file's path. Without an ID it reads a hook's JSON from stdin, or takes the current session.
 
     Example: session-recorder save-transcript latest --template brief
     """

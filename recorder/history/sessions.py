@@ -115,7 +115,7 @@ class History:
             )
         if not found:
             raise RecorderError(
-                f'no session matches "{name[:80]}". `session-recorder list` shows them all.'
+                f'no session matches "{name[:80]}". `session-recorder list` shows them all; a new one appears after its first reply.'
             )
         if len(found) > 1 and found[0].id != name:
             ids = ", ".join(session.id for session in found[:3])

@@ -50,4 +50,6 @@ def _is_host(host: str) -> bool:
 
 
 def _unusable() -> RecorderError:
-    return RecorderError(f"That is no server's address. Write it like {EXAMPLE}.")
+    return RecorderError(
+        f"That is no server's address. Write it like {EXAMPLE}, or http://localhost:PORT."
+    )

@@ -5,6 +5,8 @@ from recorder.sources.discovery import Locate, SessionFiles
 from recorder.sources.tool_results import text_of
 from recorder.sources.transcript import Transcript
 
+GREETING_LIMIT = 40
+
 
 def read(
     files: SessionFiles, *, images: bool = False, locate: Locate | None = None
@@ -40,10 +42,20 @@ def _opening_words(events: list[Event]) -> str:
             text = event.text
             if event.origin == "channel":
                 text = text.partition(">")[2].rpartition("</channel>")[0]
-            if event.status != "rewound" and not event.inherited and text.strip():
+            is_own = event.status != "rewound" and not event.inherited
+            if is_own and text.strip() and not _is_greeting(text):
                 return text.strip()
             fallback = fallback or text.strip()
     return fallback or next(filter(None, map(_other_words, events)), "")
+
+
+def _is_greeting(text: str) -> bool:
+    if len(text) > GREETING_LIMIT:
+        return False
+    from recorder.core.intent import Intent
+
+    intent = Intent(text)
+    return "greeting" in intent.roles and intent.is_small_talk
 
 
 def _other_words(event: Event) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 
 from recorder.core.json_text import dumps
 from recorder.core.redaction import REDACTED, relative_paths
+from recorder.history.markdown.cleaning import cut
 from recorder.recording.failures import plain
 from recorder.store.known_secrets import redactor
 
@@ -33,6 +34,16 @@ class Scrubber:
 
     def json(self, value: Any) -> Any:
         return self.redactor.redact_json(value)
+
+
+class Verbatim(Scrubber):
+    """For `share --no-redact`."""
+
+    def text(self, text: str, limit: int = TEXT_LIMIT) -> str:
+        return cut(plain(text), limit)
+
+    def json(self, value: Any) -> Any:
+        return value
 
 
 class PublicScrubber(Scrubber):

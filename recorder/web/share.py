@@ -10,7 +10,7 @@ from recorder.history.sessions import History
 from recorder.recording.tool_summaries import FILE
 from recorder.web.links import Links
 from recorder.web.rendering import environment
-from recorder.web.scrubbing import PublicScrubber
+from recorder.web.scrubbing import PublicScrubber, Verbatim
 from recorder.web.session_pages import SessionPages, outline_of
 
 
@@ -25,18 +25,24 @@ class Shared:
     thoughts: int
     rewound: int
     with_images: bool
+    redacted: bool
 
     def account(self) -> str:
         return environment().get_template("shared.txt").render(shared=self)
 
 
 def share(
-    history: History, info: SessionInfo, selection: Selection, images: bool
+    history: History,
+    info: SessionInfo,
+    selection: Selection,
+    images: bool,
+    redact: bool = True,
 ) -> Shared:
     transcript = history.load(info.id, images=images)
     calls = (event for event in transcript.events if isinstance(event, ToolCall))
     paths = {str(call.input.get(key, "")) for call in calls for key in FILE}
-    scrub = PublicScrubber(info.project, *paths)
+    public = PublicScrubber(info.project, *paths)
+    scrub = public if redact else Verbatim()
     pages = SessionPages(history, info, Links(), scrub, paged=False)
     events = dict(enumerate(transcript.events))
     kept = {
@@ -46,11 +52,11 @@ def share(
     pages.compactions = [position for position in pages.compactions if position in kept]
     hidden = {each.status for each in dropped} - {each.status for each in kept.values()}
     tasks = outline_of(transcript, scrub, hidden)
-    html = pages.render("shared", 1, kept.items(), tasks=tasks)
+    html = pages.render("shared", 1, kept.items(), tasks=tasks, redacted=redact)
     return Shared(
         html,
-        scrub.secrets,
-        scrub.home_paths,
+        public.secrets,
+        public.home_paths,
         images=0 if images else sum(isinstance(each, Image) for each in kept.values()),
         thoughts=0
         if selection.thinking
@@ -59,4 +65,5 @@ def share(
         if selection.branches
         else sum(each.status == "rewound" for each in dropped),
         with_images=images,
+        redacted=redact,
     )

@@ -42,7 +42,7 @@ def test_json_has_the_documented_keys(cli, session):
     expected = {
         "id": session.id,
         "agent": "claude",
-        "project": "/home/ann/shop",
+        "project": "/home/user/shop",
         "title": "Fix the cart",
         "started_at": "2026-12-01T09:00:01.000Z",
     }

@@ -62,7 +62,7 @@ def test_code_prose_ids_and_stand_ins_are_unchanged():
         "curl -H 'Authorization: Bearer {token}' localhost",
         "https://example.com/a?page=2&token={token}&sort=name",
         "Server=db;Password={secret};Encrypt=true",
-        '{"user": "ann", "password": "{secret}", "port": 1}',
+        '{"user": "app", "password": "{secret}", "port": 1}',
         r'"{\"password\":\"{secret}\",\"port\":1}"',
         "<password>{secret}</password>",
         "Set-Cookie: sid={token}; Path=/",
@@ -129,13 +129,13 @@ def test_json_loses_the_values_of_secret_keys_at_any_depth():
     value = {
         "login": [{"password": "swordfish", "pin": 4417, "max_tokens": 4096}],
         "env": [{"name": "DB_PASSWORD", "value": "swordfish"}],
-        "args": ["--password", "swordfish", "--user", "ann"],
+        "args": ["--password", "swordfish", "--user", "app"],
         github_token(): (github_token(1), None, True),
     }
     assert redactor.redact_json(value) == {
         "login": [{"password": REDACTED, "pin": REDACTED, "max_tokens": 4096}],
         "env": [{"name": "DB_PASSWORD", "value": REDACTED}],
-        "args": ["--password", REDACTED, "--user", "ann"],
+        "args": ["--password", REDACTED, "--user", "app"],
         REDACTED: [REDACTED, None, True],
     }
     assert "swordfish" in json.dumps(value)
@@ -147,7 +147,7 @@ def test_each_secret_is_counted_once_by_kind():
 
 
 def test_paths_become_relative_but_neighbours_keep_their_names():
-    text = "cd /home/ann/shop && cat /home/ann/shop/a.py /home/ann/shop2/b /home/anna /x/home/ann"
-    expected = "cd . && cat a.py ~/shop2/b /home/anna /x/home/ann"
-    assert relative_paths(text, "/home/ann/shop", "/home/ann") == expected
+    text = "cd /home/user/shop && cat /home/user/shop/a.py /home/user/shop2/b /home/usera /x/home/user"
+    expected = "cd . && cat a.py ~/shop2/b /home/usera /x/home/user"
+    assert relative_paths(text, "/home/user/shop", "/home/user") == expected
     assert relative_paths(text, "/", "") == text

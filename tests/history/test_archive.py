@@ -98,7 +98,7 @@ def test_a_moved_session_stays_one_session(session):
     path = save(session)
     index()
     path.unlink()
-    session.cwd = "/home/ann/shop-worktree"
+    session.cwd = "/home/user/shop-worktree"
     session.turn("Prune the cedar", "Pruned")
     save(session)
     assert [info.prompts for info in ask("list")] == [3]

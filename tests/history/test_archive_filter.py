@@ -106,7 +106,7 @@ def test_a_session_that_was_idle_during_the_pause_is_copied_whole():
 
 
 def test_a_wholly_paused_session_leaves_nothing():
-    session = ClaudeSession(cwd="/home/ann/walrus")
+    session = ClaudeSession(cwd="/home/user/walrus")
     pause(session)
     session.turn("Hide it", "Hidden")
     save(session)

@@ -119,7 +119,7 @@ def test_commands_output_and_edits_are_searched_but_not_thinking_or_images():
 
 
 def test_filters():
-    claude = ClaudeSession(cwd="/home/ann/Café")
+    claude = ClaudeSession(cwd="/home/user/Café")
     claude.turn("walrus one", "walrus two")
     claude.compact("Summary")
     taken_back = claude.prompt("walrus three")
@@ -144,7 +144,7 @@ def test_filters():
         == found(until="2026-12-03T00:00:00.000Z")
         == {"one", "two", "three", "four"}
     )
-    assert found(project="%") == found(folder="/home/ann") == set()
+    assert found(project="%") == found(folder="/home/user") == set()
 
 
 def test_a_status_follows_a_later_compaction():

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recorder.recording.failures import plain, read_failure, signature
+from tests.support.work import Work
 
 # {x} is the library or symbol; {dir} and {n} differ between sightings.
 ERRORS = {
@@ -87,7 +88,7 @@ def failure(output):
     return read_failure(plain(f"Exit code 1\n{output}"))
 
 
-def signed(template, x="yaml", dir="/home/ann/shop", n=12):
+def signed(template, x="yaml", dir="/home/user/shop", n=12):
     return signature(failure(template.format(x=x, dir=dir, n=n)).cause)
 
 
@@ -177,3 +178,18 @@ def test_any_output_gives_one_short_line(parts):
     assert len(headline.splitlines()) == 1
     assert len(headline) <= 520
     assert "/" not in signature(cause)
+
+
+def test_an_output_that_only_says_error_is_said_to_name_no_cause():
+    assert read_failure("Error\n") == ("failed without naming a cause", "")
+
+
+def test_a_long_pasted_build_is_told_by_its_command_and_its_error_line():
+    progress = "".join(f" => [{step}/90] COPY part{step} .\n" for step in range(90))
+    paste = (
+        f"$ ./build.sh\nBuilding...\n{progress}41.2 npm error Missing script: dist\n"
+    )
+    report = Work("Write a build script").edit().reply("Done.").say(paste).report()
+    assert report["error_message"] == (
+        "[Turn 2] user_reported: `./build.sh`: Missing script: dist"
+    )

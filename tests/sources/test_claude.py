@@ -9,7 +9,7 @@ from recorder.sources.discovery import session_files
 from recorder.sources.reading import read
 from tests.support.transcripts import ClaudeSession
 
-CHANNEL = '<channel source="telegram" chat_id="1" user="ann">\nship it\n</channel>'
+CHANNEL = '<channel source="telegram" chat_id="1" user="app">\nship it\n</channel>'
 PICTURE = {"type": "image", "source": {"media_type": "image/png", "data": "QUJD"}}
 
 

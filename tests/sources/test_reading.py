@@ -120,3 +120,10 @@ def test_a_cut_off_record_costs_no_other(home, victim, length, noise):
     expected = [f"p{number}" for number in range(6) if number != victim]
     assert [event.text for event in transcript.events] == expected
     assert transcript.damaged_records >= 1
+
+
+def test_a_greeting_is_no_title(tmp_path):
+    session = ClaudeSession()
+    session.turn("hi", "Hello.")
+    session.turn("Fix the cart", "Fixed.")
+    assert read(session_files(session.save(tmp_path))).title == "Fix the cart"

@@ -47,7 +47,7 @@ def test_the_output_is_split_from_the_structure(name, response, output, slim):
     [
         ("Permission to use Bash with command make has been denied.", "rejected"),
         ("[Request interrupted by user for tool use]", "rejected"),
-        ("Exit code 128\nPermission to shop.git denied to ann", "failed"),
+        ("Exit code 128\nPermission to shop.git denied to app", "failed"),
         ("EACCES: permission denied", "failed"),
     ],
 )

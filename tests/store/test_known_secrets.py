@@ -29,7 +29,7 @@ def test_a_value_is_removed_in_each_shape(monkeypatch, shape):
     assert redactor().redact(f"got ({shape})") == f"got ({REDACTED})"
 
 
-@pytest.mark.parametrize("user", ["a", "an", "ann"])
+@pytest.mark.parametrize("user", ["a", "an", "app"])
 def test_a_value_is_removed_inside_longer_base64(monkeypatch, user):
     monkeypatch.setenv("SHOP_PASSWORD", VALUE)
     encoded = base64.b64encode(f"{user}:{VALUE}\n".encode()).decode()
@@ -60,11 +60,11 @@ def test_many_values_are_all_known(monkeypatch):
         ("USE_TOKEN", "true"),
         ("DB_PASSWORD", "abc"),
         ("PGPASSWORD", "postgres"),
-        ("GOOGLE_APPLICATION_CREDENTIALS", "/home/ann/key.json"),
+        ("GOOGLE_APPLICATION_CREDENTIALS", "/home/user/key.json"),
         ("SSH_AUTH_SOCK", "agent.4417.sock"),
         ("MAX_THINKING_TOKENS", "10000000"),
-        ("GIT_AUTHOR_NAME", "Ann Example"),
-        ("PWD", "/home/ann/Shop (2)"),
+        ("GIT_AUTHOR_NAME", "App Example"),
+        ("PWD", "/home/user/Shop (2)"),
     ],
 )
 def test_ordinary_values_stay(monkeypatch, name, value):

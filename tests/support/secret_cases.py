@@ -30,9 +30,9 @@ SENTRY_DSN=https://{h32}@o1.ingest.sentry.io/42
      4→password = {secret_word}
 spring.datasource.password={secret_word}
 db.password = {secret}
-{"password":"{secret}","user":"ann"}
+{"password":"{secret}","user":"app"}
 {"client_secret": "{a3}~{w34}"}
-{\"password\":\"{secret}\",\"user\":\"ann\"}
+{\"password\":\"{secret}\",\"user\":\"app\"}
 {\\\"api_key\\\": \\\"{token}\\\"}
 {'passwd': '{secret_word}'}
 {"auths":{"ghcr.io":{"auth":"{b40}"}}}
@@ -78,7 +78,7 @@ postgres://app:{a6}@{a6}@db:5432/shop
 postgres://app:{a6}/{a6}#{a5}?{a5}@db/shop
 redis://:{secret}@cache:6379/0
 mongodb+srv://app:{a8}%40{a8}@cluster0.example.net/shop
-https://ann@example.com:{secret}@git.example.com/a.git
+https://app@example.com:{secret}@git.example.com/a.git
 amqp://guest:{d4}{a8}@mq
 https:\/\/app:{secret}@example.com\/a
 https://api.example.com/v1?key={w39}&q=1
@@ -94,7 +94,7 @@ curl -H "Authorization: Bearer {l24}" localhost
 curl -H 'Authorization: token {h40}' localhost
 Authorization: {token}
 "Authorization": "Basic {a18}=="
-Proxy-Authorization: Digest username="ann", response="{h32}"
+Proxy-Authorization: Digest username="app", response="{h32}"
 X-API-Key: {h32}
 x-auth-token: {token}
 PRIVATE-TOKEN: {a20}
@@ -105,7 +105,7 @@ curl -b "session={token}" localhost
 mysql -uroot -p'{secret}' shop
 mysqldump -h db \⏎  -u root -p{secret_word} shop
 mysql --password={secret_word}
-curl --user 'ann:{secret}' localhost
+curl --user 'app:{secret}' localhost
 wget --http-password {secret} localhost
 sshpass -p {secret_word} ssh db
 mongosh -u app -p {secret} shop
@@ -121,7 +121,7 @@ npm config set //registry.example.com/:_authToken {token}
 //registry.example.com/:_authToken={h8}-{h4}-{h4}-{h4}-{h12}
 ENV API_TOKEN {token}
 $env:DB_PASSWORD = "{secret}"
-machine example.com⏎  login ann⏎  password {secret_word}
+machine example.com⏎  login app⏎  password {secret_word}
 requirepass {secret_word}
 ALTER ROLE app WITH ENCRYPTED PASSWORD '{secret_word}';
 CREATE USER 'app'@'%' IDENTIFIED WITH mysql_native_password BY '{secret_word}';
@@ -129,7 +129,7 @@ MNEMONIC="{l5} {l6} {l5} {l7} {l5} {l6} {l5} {l7} {l5} {l6} {l5} {l7}"
 PRIVATE_KEY=0x{h64}
 my password is {secret}, can you log in?
 The wifi password is "{secret_word}".
-log in as ann with password {secret} and check
+log in as app with password {secret} and check
 I changed the password to {secret}
 use this token: {token}
 Here is the API key {h32} for staging
@@ -155,10 +155,10 @@ RUN echo "root:{secret}" | chpasswd
   routing_key: {h32}
 ldap_bind_pw {secret}
 password <- "{secret}"
-creds = ("ann", "{secret}")
+creds = ("app", "{secret}")
 Authorization: AWS4-HMAC-SHA256 Credential=x, SignedHeaders=host, Signature={h64}
-podman login -p {secret} -u ann registry.example.com
-xfreerdp /u:ann /p:{secret} /v:desk
+podman login -p {secret} -u app registry.example.com
+xfreerdp /u:app /p:{secret} /v:desk
 token是{h32}
 sl.{w130}
 csk-{l20}{d8}{l20}
@@ -170,11 +170,11 @@ sonar.login={h40}
 <meta-data android:name="com.example.API_KEY" android:value="{a32}"/>
 let api_secret = String::from("{a32}");
 await page.fill("#password", "{secret}")
-twine upload -u ann -p {secret} dist/*
+twine upload -u app -p {secret} dist/*
 cqlsh db -u cassandra -p {secret}
-net user ann {secret} /add
+net user app {secret} /add
 ssh in as deploy, pw {secret}
-user: ann pass: {secret}
+user: app pass: {secret}
 the client secret for the test app is {a32}
 账号 admin，密码 {secret}
 re_{a8}_{a24}
@@ -227,7 +227,7 @@ API_KEY=⏎DEBUG=true
 PASSWORD_MIN_LENGTH=12
 TOKEN_URL=https://example.com/oauth2/token
 private_key = "~/.ssh/id_ed25519"
-PWD=/home/ann/shop
+PWD=/home/user/shop
 password: ********
 "password": "Enter your password"
 "password": "Password is required"
@@ -255,14 +255,14 @@ docker login --password-stdin
 docker run -p 8080:80 -u 1000:1000 nginx
 mkdir -p build && ssh -p 2222 db
 mysql -u root -p shop
-git@github.com:ann/shop.git
+git@github.com:app/shop.git
 http://localhost:3000/@vite/client
-https://example.com:8443/users/ann@example.com
+https://example.com:8443/users/app@example.com
 postgres://user:password@localhost/db
 postgres://${USER}:${PASSWORD}@db/shop
 task-management-system-with-a-very-long-name
 sk-learn is a library; risk-assessment-framework-2024-v2
-ssh-ed25519 AAAAC3NzaC1lZDI1NTE5{b48} ann@laptop
+ssh-ed25519 AAAAC3NzaC1lZDI1NTE5{b48} app@laptop
 -----BEGIN CERTIFICATE-----⏎{b64}⏎{b64}⏎{b20}⏎-----END CERTIFICATE-----
 if line == "-----BEGIN PRIVATE KEY-----":
 data:image/png;base64,{b300}
@@ -310,10 +310,10 @@ traceparent: 00-{h32}-{h16}-01
 "etag": "{h32}"
 Idempotency-Key: {h8}-{h4}-{h4}-{h4}-{h12}
 github.com/pkg/errors v0.9.1 h1:{b43}=
-SHA256:{b43} ann@laptop (ED25519)
+SHA256:{b43} app@laptop (ED25519)
 dist/assets/index-{w8}.js 143.36 kB
 psql -h db -p 5432 -U app
-ssh://git@example.com:2222/ann/shop.git
+ssh://git@example.com:2222/app/shop.git
 curl -u "$USER:$PASS" https://example.com
 primary_key=True, foreign_key="users.id"
 auth: { required: true }
@@ -340,7 +340,7 @@ Authorization: Bearer YOUR_API_KEY
 tokens: 15234 in, 812 out
 next_page_token = page.next
 Permission denied (publickey,password).
-[sudo] password for ann:
+[sudo] password for app:
 remote: Invalid username or password.
 401 Unauthorized: token expired at 2026-03-01T10:00:00Z
 Make the password at least 12 characters long.
@@ -353,7 +353,7 @@ HEAD is now at {h7} Fix token refresh
 checksum = "{h64}"
 pod/auth-service-{h10}-{l5} Running
 arn:aws:secretsmanager:eu-west-1:{d12}:secret:shop/db
-scp -P 2222 ann@db:/srv/a.txt .
+scp -P 2222 app@db:/srv/a.txt .
 tar -cpzf a.tgz src && cp -p a b
 http://[::1]:8080/health
 npm install @scope/package@1.2.3

@@ -42,7 +42,7 @@ class Clock:
 class ClaudeSession(Clock):
     """Each method appends to `records` and returns the last one; keywords go into it."""
 
-    def __init__(self, id=None, cwd="/home/ann/shop", start=START, agent_id=None):
+    def __init__(self, id=None, cwd="/home/user/shop", start=START, agent_id=None):
         super().__init__(start)
         self.id = id or str(uuid4())
         self.cwd = str(cwd)
@@ -190,7 +190,7 @@ class ClaudeSession(Clock):
 class CodexSession(Clock):
     """A rollout in the paginated format. Keywords go into its `session_meta`."""
 
-    def __init__(self, id=None, cwd="/home/ann/shop", start=START, rollout="", **meta):
+    def __init__(self, id=None, cwd="/home/user/shop", start=START, rollout="", **meta):
         super().__init__(start)
         self.id = id or str(uuid4())
         self.cwd = str(cwd)

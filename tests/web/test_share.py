@@ -83,3 +83,12 @@ def test_the_home_of_another_machine_goes_though_the_project_lay_outside_it(cli,
     session.save(home / ".claude")
     text = cli("share", "abroad", "-o", "-").stdout
     assert "See ~/.zshrc." in text and "/Users" not in text
+
+
+def test_no_redact_keeps_secrets_and_says_so(cli, home, project):
+    session = ClaudeSession(cwd=project)
+    session.turn(f"Deploy with {SECRET}", "Deployed.")
+    session.save(home / ".claude")
+    result = cli("share", session.id, "--no-redact", "-o", "-")
+    assert SECRET in result.stdout and "were removed" not in result.stdout
+    assert "Nothing was removed" in result.stderr

@@ -31,7 +31,7 @@ def render(events=EVENTS, template="default", tools_dir=None):
     transcript = Transcript(
         id="s1",
         agent="claude",
-        project="/home/ann/shop",
+        project="/home/user/shop",
         started_at=TIME,
         events=events,
     )
