@@ -3,7 +3,8 @@
 from typing import Any, NamedTuple
 
 from recorder.behaviour import auto_phrases as phrases
-from recorder.behaviour.own_words import clauses
+from recorder.behaviour import question_phrases as asking
+from recorder.behaviour.own_words import Clause, clauses
 from recorder.core.patterns import pattern
 
 
@@ -16,7 +17,7 @@ class Choice(NamedTuple):
 
 def switch_in(prompt: str) -> bool | None:
     """True for on, False for off, None if the user's own words ask for neither."""
-    start = prompt[:4_000].lower()
+    start = " " + prompt[:4_000].lower().replace("\n", " ")
     if not any(cue in start for cue in phrases.CUES):
         return None
     switch = None
@@ -25,15 +26,23 @@ def switch_in(prompt: str) -> bool | None:
             clause.text
         ):
             continue
-        if pattern(phrases.OTHER_MODES).search(
-            clause.sentence.replace(clause.text, "")
-        ):
-            continue
-        if pattern(phrases.OFF).fullmatch(clause.text):
-            switch = False
-        elif pattern(phrases.ON).fullmatch(clause.text):
-            switch = True
+        off, on = phrases.CHINESE if clause.is_chinese else phrases.ENGLISH
+        is_off = pattern(off).fullmatch(clause.text)
+        is_switch = is_off or pattern(on).fullmatch(clause.text)
+        if is_switch and not _is_mention(clause):
+            switch = not is_off
     return switch
+
+
+def _is_mention(clause: Clause) -> bool:
+    sentence = clause.sentence
+    is_name = pattern(phrases.MODE_NAME).fullmatch(clause.text)
+    rest = sentence.replace(clause.text, "")
+    if is_name and pattern(phrases.OTHER_MODES).search(rest):
+        return True
+    if pattern(phrases.CONDITION).search(sentence):
+        return not pattern(phrases.PERSONAL).search(sentence)
+    return bool(pattern(phrases.NO_INSTRUCTION).search(sentence))
 
 
 def choices(questions: Any) -> list[Choice]:
@@ -54,8 +63,7 @@ def _choose(question: Any) -> Choice | None:
         case _:
             return None
     wording = [str(value) for option in options for value in option.values()]
-    whole = "\n".join([text, str(question.get("header", "")), *wording])
-    if pattern(phrases.FOR_THE_USER).search(whole.replace("’", "'").replace("_", " ")):
+    if _is_grave(text, [str(question.get("header", "")), *wording]):
         return None
     labels = [option["label"] for option in options]
     best = [label for label in labels if _recommends(label)] or [
@@ -68,6 +76,26 @@ def _choose(question: Any) -> Choice | None:
     return Choice(text, ", ".join(chosen), bool(best), others)
 
 
+def _is_grave(question: str, answers: list[str]) -> bool:
+    """A grave word counts, unless the question shows that it only names something."""
+    whole = "\n".join([question, *answers]).replace("’", "'").replace("_", " ")
+    if pattern(asking.DANGER).search(whole):
+        return True
+    grave = pattern(f"(?i){asking.GRAVE_WORD}")
+    if pattern(asking.ACTS).search(question):
+        return bool(grave.search(whole))
+    if pattern(asking.DESIGN).search(question):
+        return False
+    # "Remove them" answers "Remove the unused imports?".
+    named = {word.lower()[:5] for word in grave.findall(question)}
+    unnamed = pattern(asking.MERE_NAME).sub(" ", whole)
+    if pattern(asking.SHOWN_TEXT).search(question):
+        unnamed = pattern(r"(?i)truncat\w+").sub(" ", unnamed)
+    if grave.search(unnamed.partition("\n")[0]):
+        return True
+    return any(word.lower()[:5] not in named for word in grave.findall(unnamed))
+
+
 def _recommends(text: str) -> bool:
-    is_named = pattern(phrases.RECOMMENDED).search(text)
-    return bool(is_named) and not pattern(phrases.NOT_RECOMMENDED).search(text)
+    is_named = pattern(asking.RECOMMENDED).search(text)
+    return bool(is_named) and not pattern(asking.NOT_RECOMMENDED).search(text)

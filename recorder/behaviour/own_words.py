@@ -11,6 +11,7 @@ QUOTED = (
     r"(?s)```.*?(?:```|$)|`[^`\n]*`|\"[^\"]*\"|“[^”]*”|‘[^’\n]*’|「[^」]*」|『[^』]*』|《[^》]*》"
     r"|\B'[^\n]*?'\B|<[a-z][\w-]*(?:\s[^<>]*)?>.*</[a-z][\w-]*>"
 )
+EDGE_MARKS = " .!?。！？~*_🙂😊😉👍🙏🚀"
 SENTENCE = r"(?:[^.!?。！？]|\.\w)+[.!?。！？]*"
 CLAUSE_BREAK = r"\s*(?:[,;:()，；：、（）—–…]|\s-+\s|\b(?:and|but|so|then)\b)\s*"
 # What follows these words in a sentence is someone else's, or only supposed.
@@ -19,7 +20,7 @@ REPORTED = (
     r"|phrases?|keywords?|called|named|titled|labell?ed|such as|like|e\.g|example|translate"
     r"|(?:if|when|whenever) (?:i|we|users?|the user|they|someone) (?:say|type|write)"
     r"|suppose|imagine|pretend)\b"
-    r"|[他她们板户事档里人上]说|说过|写着|写道|提示|显示|比如|例如|口号|叫做|翻译|假如|假设|如果我说"
+    r"|[他她们板户事档里人上]说|说过|写着|写道|提示|显示|比如|例如|口号|叫做|翻译|假如|假设|如果我说|没有?说"
 )
 
 
@@ -30,13 +31,17 @@ class Clause(NamedTuple):
     sentence: str
     is_question: bool
 
+    @property
+    def is_chinese(self) -> bool:
+        return any("⺀" < character < "ꀀ" for character in self.text)
+
 
 def clauses(prompt: str) -> Iterator[Clause]:
     for line in _own_lines(prompt):
         for sentence in pattern(SENTENCE).findall(line):
             is_question = sentence.rstrip().endswith(("?", "？"))
             for part in pattern(CLAUSE_BREAK).split(sentence):
-                if text := " ".join(part.strip(" .!?。！？~*_").split()):
+                if text := " ".join(part.strip(EDGE_MARKS).split()):
                     yield Clause(text, sentence, is_question)
                 if pattern(REPORTED).search(
                     part.replace("i'd like", "").replace("would like", "")

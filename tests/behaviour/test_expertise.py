@@ -15,7 +15,11 @@ from recorder.behaviour.expertise import levels_for, stated_levels
             "I'm a senior Go developer but I'm new to React",
             {"go": "expert", "react": "beginner"},
         ),
-        ("I know Postgres well", {"sql": "expert"}),
+        ("I know Postgres well", {"postgresql": "expert"}),
+        (
+            "I'm a Python expert but new to Django",
+            {"python": "expert", "django": "beginner"},
+        ),
         ("I have 10 years of experience with Java", {"java": "expert"}),
         ("Tune this Dockerfile, skip the basics", {"docker": "expert"}),
         ("skip the basics", {"git": "expert"}),
