@@ -13,7 +13,6 @@ from unittest import mock
 
 from benchmarks import labelled_conversations as labelled
 from recorder.core.events import Prompt
-from recorder.core.intent import Intent
 from recorder.recording import boundaries, boundaries_evidence
 
 Example = tuple[dict[str, float], bool]
@@ -53,6 +52,12 @@ PRIORS = {
     "each_known_term": -0.8,
     "each_further_known_term": -1.2,
     "same_area": -1.0,
+    "general_question": 1.0,
+    "leaves_out": -3.0,
+    "tried_it": -2.5,
+    "fresh_fault": 1.0,
+    "grows_a_creation": -1.0,
+    "fault_in_fresh_work": -1.5,
 }
 PULL, WORD_PULL = 3.0, 4.0
 FEWEST_USES = 8
@@ -141,7 +146,8 @@ def _examples(conversation: labelled.Conversation) -> Iterator[Example]:
         if label < session.task:
             return
         is_new = label > session.task
-        yield boundaries_evidence.evidence(Intent(event.text), event, session), is_new
+        intent = boundaries.read(event.text, session)
+        yield boundaries_evidence.evidence(intent, event, session), is_new
         move = boundaries.Move("request" if is_new else "follow_up")
         with mock.patch.object(boundaries, "judge", return_value=move):
             tracker.apply(event)

@@ -23,13 +23,15 @@ COMMAND = r"/([A-Za-z][\w:-]*)(?:\s+|$)"
 AFTER_A_PATH = ("is ", "has ", "returns ", "gives ", "should ", "does", "接口", "页面")
 ERROR_OUTPUT = (
     r"Traceback \(|\w(?:Error|Exception)(?::|\b.*\bat\b)|(?:error|ERROR|Error)(?:\[|:| TS)"
-    r"|ERR!|FAILED|FAIL\b|FATAL|fatal:|panic:|panicked at|Segmentation fault|\bE[A-Z]{4,}:"
+    r"|ERR!|npm error |FAILED|FAIL\b|FATAL|fatal:|panic:|panicked at|Segmentation fault|\bE[A-Z]{4,}:"
     r"|command not found|No such file|ermission denied|[Ee]xit (?:code|status) [1-9]"
     r"|: \*\*\* |Exception in thread|undefined reference|Cannot find module|ECONN|Uncaught "
 )
 WORK = frozenset({"begin", "chore", "undo", "proceed", "project"})
 NAMING = SUBJECT_MATTER | {"verb"}
 YES = frozenset({"yes", "yeah", "yep", "yup", "是的", "对", "可以"})
+SHELL_PROMPTS = ("$ ", "❯ ", "➜ ", "% ")
+UNCHANGED = (["same"], ["the_same"], ["一样"], ["一样", "的"])
 TRIAL_PROMPTS = (["test"], ["testing"], ["测试"], ["测试", "一下"])
 
 
@@ -47,9 +49,10 @@ class Intent:
 
         self.clauses = list(clauses(words(prose)))
         for clause, following in pairwise(self.clauses):
-            # "Smooth now, thanks!"
+            # "Smooth now, thanks!" "No more gaps, nice work."
             is_plain = not (clause.verdict or clause.wants_something or clause.cancels)
-            is_news = clause.texts[-1] == "now" and clause.has_matter
+            is_news = clause.texts[-1] == "now" or "gone" in clause.roles
+            is_news = is_news and clause.has_matter and "not" not in clause.roles
             if is_plain and is_news and following.order[0] in COURTESIES:
                 clause.verdict = "works"
         self.roles = {role for clause in self.clauses for role in clause.roles}
@@ -72,6 +75,8 @@ class Intent:
         """A bare "no" after finished work complains; "yes" confirms if that was asked."""
         if self.verdicts != {""} or self.cancels or self.roles & {"decline", "self"}:
             return
+        if [word.text for part in self.clauses for word in part.words] in UNCHANGED:
+            self._complain()
         is_bare = self.roles <= {"refusal", "dismay", "filler"}
         is_flat = self.begins_with_no and self.clauses[0].texts == ["nope"]
         denies = is_bare or was_asked or (is_flat and not self.wants_something)
@@ -88,6 +93,25 @@ class Intent:
         if self.complains or (self.body and "scratch_that" in self.clauses[0].texts):
             self.cancels = False
             self._complain()
+
+    def take_as_comeback(self) -> None:
+        """Who returns to closed work to tell what it does, with no kind word, complains."""
+        is_kind = self.roles & {*COURTESIES, "self", "opinion", "assent", "proceed"}
+        is_statement = self.verdicts == {""} and not (
+            self.wants_something or self.pasted
+        )
+        is_told = self.roles & {"auxiliary", "trial", "revision", "pointer", "subject"}
+        if is_statement and is_told and "topic" in self.roles and not is_kind:
+            self._complain()
+
+    def take_as_subject_matter(self) -> None:
+        """Its words of trouble say what the work is about, and not how it went."""
+        if self.has_error_output or "relapse" in self.verdicts:
+            return
+        for clause in self.clauses:
+            clause.verdict = "" if clause.verdict == "symptom" else clause.verdict
+        self.verdicts = {clause.verdict for clause in self.clauses}
+        self.complains = False
 
     def _complain(self) -> None:
         self.clauses[-1].verdict = "relapse"
@@ -172,7 +196,7 @@ class Intent:
             return False
         if [word.text for part in self.clauses for word in part.words] in TRIAL_PROMPTS:
             return True
-        if self.roles & WORK:
+        if self.roles & WORK or (self.verb and "works" in self.roles):
             return False
         if self.verb and "pointer" in self.roles:
             return False
@@ -208,6 +232,8 @@ def _split_command(text: str) -> tuple[str, str]:
 
 def _split_paste(text: str) -> tuple[str, str]:
     """The user's own words, and the code or output that came with them."""
+    if text.startswith(SHELL_PROMPTS) and _error_start(text) is not None:
+        return "", text
     parts = text.split("```")
     prose, pasted = "\n".join(parts[::2]), "\n".join(parts[1::2])
     start = _error_start(prose)
@@ -225,4 +251,6 @@ def _split_paste(text: str) -> tuple[str, str]:
 
 def _error_start(text: str) -> int | None:
     found = pattern(ERROR_OUTPUT).search(text) if text else None
-    return text.rfind(" ", 0, found.start() + 1) + 1 if found else None
+    if not found:
+        return None
+    return max(text.rfind(gap, 0, found.start() + 1) for gap in " \n") + 1

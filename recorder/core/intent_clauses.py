@@ -21,22 +21,13 @@ INDIFFERENCE = frozenset(
     {"matter", "need", "care", "mind", "urgent", "important", "关系"}
 )
 MANNERS = frozenset(
-    [
-        "fine",
-        "ok",
-        "okay",
-        "well",
-        "good",
-        "great",
-        "right",
-        "correct",
-        "properly",
-        "perfectly",
-        "nicely",
-        "smoothly",
-        "cleanly",
-    ]
+    {"fine", "ok", "okay", "well", "good", "great", "right", "correct", "properly"}
+    | {"perfectly", "nicely", "smoothly", "cleanly"}
 )
+ADVERBS = frozenset({"fine", "perfectly", "nicely", "smoothly", "beautifully"})
+# "还是不迁了", whatever the verb.
+RELENTING = (["还是", "不"], ["先", "不"], ["暂时", "不"])
+MESSAGES = (["topic"], ["number"])
 PARTICLES = frozenset({"out", "up", "off", "down"})
 # A clause that names more is a description, whatever "works" in it.
 CONFIRMATION_TOPICS, CONFIRMATION_WORDS = 3, 9
@@ -77,6 +68,8 @@ class Clause:
         return opening[:1] == ["question"] and self.texts[self.head] != "when"
 
     def _cancels(self) -> bool:
+        if self.texts[-4:-2] in RELENTING and self.order[-2:] == ["topic", "filler"]:
+            return self.texts[-1] == "了"
         if self.is_question or not self.roles & {"quit", "halt"}:
             return False
         if "quit" in self.roles:
@@ -91,7 +84,11 @@ class Clause:
             return ""
         if self.is_chinese:
             return "" if self._asks_how() else self._chinese_verb()
+        if self.texts[0] in ("make_sure", "ensure"):
+            return "adjust"
         rest = self.order[self.head :]
+        if self.texts[self.head : self.head + 1] == ["first"]:
+            rest = rest[1:] if rest[1:] and rest[1] in VERBS else rest
         if "ask" in rest:
             asked = rest[rest.index("ask") :]
             # "Ties need to be broken" adjusts; "we need a cache" asks for something new.
@@ -140,6 +137,9 @@ class Clause:
                 return ""
         if tells or not verbs or "not" in self.order[: self.order.index(verbs[0])]:
             return ""
+        # "运维会处理" foretells.
+        if "会" in self.texts[1 : self.order.index(verbs[0])]:
+            return ""
         if self.texts[0] == "我" and "了" in self.texts:
             return ""
         return verbs[0]
@@ -147,7 +147,8 @@ class Clause:
     def _verdict(self) -> str:
         """One of "works", "relapse" (the fault is still there), "symptom" and ""."""
         roles = self.roles
-        if self.verb or self._supposes():
+        # "Proceed with the plan for reporting errors" is an order too.
+        if self.verb or self._supposes() or self._goes_ahead():
             return ""
         if self.is_question:
             has_fault = "fault" in roles or self._says_what_is_not()
@@ -166,9 +167,27 @@ class Clause:
             return "works"
         if roles & {"self", "thanks", "farewell", "correction", "opinion", "works"}:
             return ""
-        if "still" in roles or (self.texts[-1] == "again" and "auxiliary" in roles):
+        if "still" in roles or self._recurs():
             return "relapse"
-        return "symptom" if self._says_what_is_not() else ""
+        # "I get a 419", "I get redirect_uri_mismatch"
+        meets = self.texts[:2] == ["i", "get"] and self.order[2:3] in MESSAGES
+        return "symptom" if meets or self._says_what_is_not() else ""
+
+    def _recurs(self) -> bool:
+        """As in "it is slow again", "got logged out again" or "as fuzzy as before"."""
+        if "as_before" in self.texts:
+            return "as" in self.texts
+        if "again" not in self.texts[1:]:
+            return False
+        is_past = any(text.endswith("ed") for text in self.texts)
+        return "trial" not in self.roles and (is_past or "auxiliary" in self.roles)
+
+    def _goes_ahead(self) -> bool:
+        return (
+            "proceed" in self.order[: self.head]
+            and not self.is_chinese
+            and self.roles.isdisjoint(PREDICATES)
+        )
 
     def _supposes(self) -> bool:
         """As in "it should fail", "when the file is missing" or "失败时"."""
@@ -207,6 +226,13 @@ class Clause:
             return False
         if self.is_chinese:
             return texts[-1] == "了" and bool({"能", "可以"} & set(texts[:-2]))
+        if texts[-2:] in (["i", "wanted"], ["i", "needed"]):
+            return True
+        if any(
+            manner in ADVERBS and role == "topic" and verb.endswith(("s", "ed"))
+            for (verb, role), manner in zip(self.words, texts[1:], strict=False)
+        ):
+            return True
         ending = texts[-2] if texts[-1] == "now" and len(texts) > 1 else texts[-1]
         is_told = "now" in texts or "trial" in self.roles
         is_told = is_told or any(

@@ -34,7 +34,7 @@ ENGLISH = {
         nothing_more no_more_questions close_this_out mark_it_done mark_this_done
         consider_it_done thats_a_wrap we_can_stop we_can_close that_concludes
         thats_enough_for_today done_with_this finished_here all_i_needed all_i_need
-        close_the_task done""",
+        close_the_task case_closed call_it_there done""",
     "praise": """great nice cool awesome excellent brilliant amazing wonderful sweet
         fantastic lovely beautiful neat superb good helpful love_it makes_sense
         got_it understood i_see that_helps that_explains_it good_to_know 👍 🎉 👌 ✅""",
@@ -50,7 +50,7 @@ ENGLISH = {
         what_i_needed what_i_was_looking_for ran_fine ran_ok ran_successfully
         cant_reproduce cannot_reproduce exactly_right bingo you_fixed_it zero_errors
         without_errors 0_errors 0_failures no_failures much_cleaner much_nicer
-        much_clearer much_smoother there_we_go""",
+        much_clearer much_smoother there_we_go thats_exactly_it""",
     "works": """works work working worked fixed solved resolved passes passing
         passed pass succeeds successfully all_green is_green are_green went_green
         went_through compiles loads renders is_fine are_fine runs_fine builds_fine
@@ -65,20 +65,21 @@ ENGLISH = {
     "refusal": "no nope nah n",
     "decline": "no_need not_now not_needed not_necessary leave_it skip_it skip_that",
     "quit": """never_mind nevermind nvm forget_it forget_that forget_this
-        forget_about forget_the scrap scratch_that abandon give_up giving_up
+        forget_about forget_the forget_i scrap scratch_that abandon give_up giving_up
         dont_bother drop_it drop_this drop_the_whole not_worth call_it_off shelve
         changed_my_mind ditch_it ditch_this dont_need_this dont_need_it
         dont_need_that no_longer_need no_longer_needed not_needed_anymore
         not_doing_this disregard dont_want_this dont_want_it lets_not park_this
         park_it dont_worry_about_it abort_this cancel_that cancel_this cancel_it
         scrap_it leave_it_for not_going_to_bother no_point pull_the_plug
-        put_this_on_hold on_hold lets_drop lets_stop stop_here stop_there
+        put_this_on_hold put_it_on_hold on_hold lets_drop lets_stop stop_here stop_there
         wont_be_needing not_going_ahead skip_this decided_not_to decided_against
         drop_the_idea not_bother lets_leave_it leave_it_be let_it_go wont_need
         not_do_this dont_do_this dont_do_it no_longer_relevant no_longer_necessary
         not_necessary_anymore abandoning dropping_this stop_this stop_that stop_it
         cancel_the_task stop_working_on lets_not_do put_this_aside put_it_aside
-        set_this_aside dont_want_to_continue actually_dont dont_continue and_stop""",
+        set_this_aside dont_want_to_continue actually_dont dont_continue and_stop hold_off
+        going_nowhere back_burner postpone table_this not_a_priority""",
     "halt": "stop cancel abort halt quit cancelled canceled",
     "undo": """revert undo roll_back rollback discard restore put_it_back
         roll_it_back put_everything_back throw_away""",
@@ -92,7 +93,7 @@ ENGLISH = {
         segfaults panics regression regressed wrong incorrect missing blank garbled
         issue problem worse leaks leaking flaky flakes blows_up dies errored
         erroring is_red are_red went_red overlaps overflows cut_off complains
-        rejected denied a_500 a_404 a_403 a_401 a_502 returns_500 500s 404s
+        rejected denied blocked_by does_nothing im_getting i_keep_getting i_get_a i_get_an a_500 a_404 a_403 a_401 a_502 returns_500 500s 404s
         duplicated ignored ignores ignoring invisible unresponsive misaligned
         outdated corrupted corrupt refuses vanished vanishes disappears flickers
         lags laggy sluggish busted borked glitches complaining choking chokes off_by
@@ -130,9 +131,11 @@ ENGLISH = {
         new_bug next_ticket next_issue next_thing next_item totally_different
         completely_different new_question other_topic different_matter other_thing
         on_to_the onto_the next_one new_request new_problem new_issue second_task
-        different_subject new_subject off_topic""",
+        different_subject new_subject off_topic while_i_have_you in_passing
+        side_question side_note on_the_side""",
     "next": """now next btw by_the_way another_thing another_question quick_question
         meanwhile how_do_i how_can_i how_to whats_the_difference whats_the_best
+        the_difference_between
         is_there_a_way""",
     "also": """also too as_well and plus additionally then one_more while_youre
         while_you_are same the_same likewise what_about how_about what_if again
@@ -151,7 +154,8 @@ ENGLISH = {
         the_rest_of the_third the_ones the_other_one the_same_thing first_one
         second_one the_suggestion to_match the_old_ones ones an_example
         another_example some_of_the option_a option_b option_c option_1 option_2
-        option_3 first_option second_option""",
+        option_3 first_option second_option pr_feedback review_feedback
+        reviewer_feedback code_review_for review_comments""",
     "degree": """more less bigger smaller larger shorter longer faster slower
         simpler darker lighter wider narrower cleaner clearer better higher lower
         bit slightly little fewer tighter briefer""",
@@ -219,7 +223,7 @@ ENGLISH = {
         annotations type_annotations jsdoc error_handling write_tests write_a_test
         write_some_tests write_unit_tests update_the_readme update_the_docs
         update_the_documentation update_the_changelog update_docs update_readme
-        merge_it""",
+        merge_it git_commit git_push""",
     # Words of any task: they say little about which one.
     "common": """file files code functions method methods repository user users data
         value values name names type types line lines case cases message messages
@@ -265,5 +269,5 @@ ENGLISH = {
         yet_again whenever ton tons bunch million heaps you_know_what very_much
         so_much for_the_help for_your_help for_helping for_everything no_problem
         no_worries eh meh huh welp yay woohoo phew sec moment chance a_minute afraid
-        tbh imo fyi ahh ohh""",
+        tbh imo fyi saw noticed realised realized ahh ohh""",
 }

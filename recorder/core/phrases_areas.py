@@ -6,13 +6,13 @@ English entries match by their stem. A word may be in several areas.
 AREAS = {
     "accounts": """auth authentication authenticate authorization login logout signin
         signup register registration password passphrase oauth sso saml jwt token
-        session cookie credential mfa 2fa otp captcha bcrypt argon2 hash salt role
-        permission admin account lockout expire expiry refresh 登录 登出 注册 密码 认证 鉴权
+        session cookie credential mfa 2fa otp captcha bcrypt argon2 hash salt role secret
+        redirect permission admin account lockout expire expiry refresh 登录 登出 注册 密码 认证 鉴权
         权限 角色 令牌 验证码 会话 账号 过期 管理员""",
     "database": """database db sql postgres postgresql mysql sqlite mongo mongodb query
         migration schema orm prisma alembic sqlalchemy transaction rollback foreign
         constraint nullable join backfill deadlock replica 数据库 迁移 索引 查询 事务 外键
-        主键 建表 慢查""",
+        主键 表结构 建表 慢查""",
     "caching": """cache redis memcached ttl evict eviction invalidate lru stale memoize
         expire 缓存 过期 失效""",
     "deployment": """docker dockerfile container compose image alpine kubernetes k8s helm
@@ -70,6 +70,7 @@ AREAS = {
     "crawling": "scraper scrape crawler crawl spider selenium robots sitemap seo 爬虫 抓取",
     "performance": """memory cpu leak slow performance benchmark profiler allocation
         latency 内存 性能 卡顿 很慢""",
+    "editing": "undo redo ctrl cmd shortcut keyboard hotkey clipboard paste 快捷键 剪贴板",
     "version control": "git gitignore conflict submodule stash cherry-pick 冲突 仓库",
 }
 TECHNOLOGIES = frozenset(

@@ -42,6 +42,10 @@ REQUESTS_FOR_INPUT = (
     *("let me know which", "please confirm", "please provide", "please paste"),
     *("tell me which", "i need to know", "请告诉我", "请确认", "请提供", "请选择"),
 )
+ABOUT_FAULTS = (
+    *("error handling", "error report", "error messages", "exception handling"),
+    *("错误处理", "异常处理", "错误提示", "错误码"),
+)
 
 
 class Move(NamedTuple):
@@ -56,6 +60,8 @@ def read(text: str, session: Session) -> Intent:
     intent = Intent(text)
     if session.state == "DONE" and session.ended_by == "closing":
         intent.take_as_retraction()
+    if intent.complains and session.task and _discusses_faults(intent, session):
+        intent.take_as_subject_matter()
     if session.task and session.ending in ("", "trial"):
         intent.take_as_verdict(was_asked=session.ending == "trial")
     elif session.ending == "offer" and not intent.roles & {
@@ -66,6 +72,20 @@ def read(text: str, session: Session) -> Intent:
         # "Looks good" approves what was proposed.
         intent.verdicts.discard("works")
     return intent
+
+
+def _discusses_faults(intent: Intent, session: Session) -> bool:
+    """An answer before any work was done, or a rule for the error handling asked for."""
+    subject = session.subject
+    if (
+        session.state == "ACTIVE"
+        and session.ending == "question"
+        and not subject.edited
+    ):
+        return True
+    goal = subject.goal[:300].lower()
+    is_told = intent.roles & {"subject", "pointer", "auxiliary", "not", "trial", "but"}
+    return not is_told and any(feature in goal for feature in ABOUT_FAULTS)
 
 
 def judge(intent: Intent, prompt: Prompt, session: Session) -> Move:
@@ -81,8 +101,11 @@ def judge(intent: Intent, prompt: Prompt, session: Session) -> Move:
         return Move("cancel")
     if earlier := _earlier_task(intent, session):
         return Move("follow_up", earlier)
-    score = weigh(evidence(intent, prompt, session))
-    if SURELY_STAYS < score < SURELY_NEW and not prompt.queued:
+    amounts = evidence(intent, prompt, session)
+    score = weigh(amounts)
+    # "Write it up" stays, whichever file is written.
+    stays = prompt.queued or (score < 0 and "pointer" in amounts)
+    if SURELY_STAYS < score < SURELY_NEW and not stays:
         return Move("undecided", score=score)
     return Move("request" if score > 0 else "follow_up")
 
@@ -118,6 +141,9 @@ def _without_request(intent: Intent, prompt: Prompt, session: Session) -> Kind |
         kind = "closing" if session.ending == "offer" and not insists else "cancel"
     elif intent.goes_on:
         return None
+    elif session.ending == "question" and {"decline", "self"} <= intent.roles:
+        # "Skip it, we'll use something ready-made."
+        kind = "closing" if session.subject.edited else "cancel"
     elif was_asked and _answers(intent, session.ending, takes_leave):
         return None if intent.body else "follow_up"
     elif takes_leave or intent.verdict == "works":
@@ -139,6 +165,8 @@ def _only_cancels(intent: Intent) -> bool:
         return False
     for clause in intent.clauses:
         redirects = clause.has_matter or clause.verb in ("begin", "adjust")
+        # "I need to talk to the team" gives a reason, and no order.
+        redirects = redirects and clause.texts[:2] != ["i_need", "to"]
         if clause.wants_something and redirects and clause.verb != "undo":
             return False
         # "Never mind, it works now."
@@ -174,6 +202,9 @@ def _calls_off(intent: Intent, subject: Subject) -> bool:
 def _earlier_task(intent: Intent, session: Session) -> Subject | None:
     """The task that "back to the parser" or "the export still fails" is about."""
     goes_back = "back" in intent.roles
+    # "Commit the previous task, then proceed" stays with this one.
+    if any(clause.order[:2] == ["also", "proceed"] for clause in intent.body[1:]):
+        return None
     if not session.earlier or not (goes_back or "relapse" in intent.verdicts):
         return None
     present = overlap(intent.words, session.subject).known

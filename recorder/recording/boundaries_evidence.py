@@ -20,15 +20,47 @@ JOINERS = frozenset({"and", "so", "so_that", "when", "if", "because", "which", "
 INNER_JOINERS = frozenset({"and", "then", "only", "make_sure", "ensure", "plus"})
 SMALL_WORDS = frozenset({"article", "ask", "wish", "subject", "question"})
 FILE_WEIGHTS = {
-    "edits_again": -1.6,
-    "reads_again": -1.0,
+    "edits_again": -1.05,
+    "reads_again": -0.8,
     "reads_other": 0.4,
-    "edits_related": -1.2,
+    "edits_related": -1.05,
     "edits_nearby": -0.3,
-    "edits_other": 1.3,
-    "edits_first": 0.9,
+    "edits_other": 1.1,
+    "edits_first": 0.8,
 }
 WORDS_COUNTED = 12
+CREATING = (
+    *(
+        "create ",
+        "build a",
+        "draft ",
+        "write a",
+        "make a",
+        "set up ",
+        "design ",
+        "scaffold ",
+    ),
+    *("做一个", "做个", "写一", "写个", "创建", "搭建", "设计", "起草"),
+)
+# As in "it appears that".
+EMPTY_SUBJECT = frozenset({"appears", "turns"})
+GENERAL_QUESTIONS = frozenset(
+    {"the_difference_between", "whats_the_difference", "whats_the_best", "有什么区别"}
+)
+# After these, "that" begins a clause and points at nothing.
+REPORTING = frozenset(
+    {
+        "noticed",
+        "saw",
+        "see",
+        "seems",
+        "appears",
+        "found",
+        "in_passing",
+        "report",
+        "says",
+    }
+)
 
 
 def weigh(amounts: dict[str, float]) -> float:
@@ -45,21 +77,30 @@ def _weights() -> dict[str, float]:
 
 def evidence(intent: Intent, prompt: Prompt, session: Session) -> dict[str, float]:
     """How much there is of each kind of evidence."""
+    is_fresh = _reports_fresh_fault(intent, session)
     amounts = {
         "start": 1.0,
         _form(intent): 1.0,
-        **_terms(intent, session.subject),
+        **_terms(intent, session.subject, "" if is_fresh else intent.pasted),
         **_shape(intent),
         **_cues(intent),
         **_circumstances(intent, prompt, session),
+        "error_output": intent.has_error_output and not is_fresh,
+        "fresh_fault": is_fresh,
     }
+    if is_fresh:
+        # A long account of a fault shares many of the project's words with any task.
+        del amounts["each_further_known_term"]
     return {name: float(amount) for name, amount in amounts.items() if amount}
 
 
-def file_evidence(path: str, edits: bool, subject: Subject) -> float:
+def file_evidence(path: str, edits: bool, session: Session) -> float:
     """The log odds of a new task that a turn's reading or editing of a file adds."""
-    name = path[-100:].lower()
+    name, subject = path[-100:].lower(), session.subject
     if name in subject.edited:
+        if any(name in task.edited for task in session.earlier):
+            # A file that every task touches tells them apart no better than none.
+            return 0
         return FILE_WEIGHTS["edits_again" if edits else "reads_again"]
     folder, _, file = name.rpartition("/")
     stem = file.partition(".")[0]
@@ -86,10 +127,17 @@ def _form(intent: Intent) -> str:
     return "wish" if intent.wants_something else "statement"
 
 
-def _terms(intent: Intent, subject: Subject) -> dict[str, float]:
+def _reports_fresh_fault(intent: Intent, session: Session) -> bool:
+    """The work was handed in, and the user has to explain what is wrong elsewhere."""
+    if not session.committed or "symptom" not in intent.verdicts:
+        return False
+    return "relapse" not in intent.verdicts and not _points_back(intent)
+
+
+def _terms(intent: Intent, subject: Subject, pasted: str) -> dict[str, float]:
     said = terms = overlap(intent.words, subject)
-    if intent.pasted:
-        terms = overlap(intent.words + words(intent.pasted[:300]), subject)
+    if pasted:
+        terms = overlap(intent.words + words(pasted[:300]), subject)
     # A long text shares some terms with any task.
     beyond_chance = terms.known - 1.5 - terms.novel / 3
     shared_areas = intent.areas.intersection(subject.areas)
@@ -153,9 +201,11 @@ def _cues(intent: Intent) -> dict[str, float]:
         "correction": intent.corrects,
         "relapse": any(clause.verdict == "relapse" for clause in intent.body)
         or (intent.complains and opening[:1] == ["but"] and "switch" not in cues),
-        "error_output": intent.has_error_output,
         "took_leave": took_leave and not any(clause.verdict for clause in intent.body),
         "whole_project": "project" in cues,
+        "tried_it": not intent.wants_something and ("trial" in cues or _met_it(intent)),
+        "general_question": _asks_in_general(intent),
+        "leaves_out": _leaves_out(intent),
     }
 
 
@@ -166,15 +216,53 @@ def _circumstances(
     last_active = clock.seconds(session.last_active_at)
     pause = clock.seconds(prompt.ts) - last_active if last_active else 0
     # An order is less often the answer to a question than a bare statement is.
-    answers = 0.3 if intent.verb in ("begin", "verb") else 1
+    is_order = any(clause.verb in ("begin", "verb") for clause in intent.body[:2])
+    answers = 0.3 if is_order else 1
     return {
         "answer": answers * (session.ending == "question" and not is_closed),
+        "grows_a_creation": intent.verb in ("verb", "adjust")
+        and not is_closed
+        and _is_creation(session.goal),
+        "fault_in_fresh_work": intent.complains
+        and not (is_closed or session.committed)
+        and _is_creation(session.goal),
         "queued": prompt.queued,
         "unfinished": session.ending == "cut_off" and not intent.cancels,
         "closed": is_closed and not intent.complains,
         "committed": session.committed,
         "long_pause": pause > LONG_PAUSE_SECONDS,
     }
+
+
+def _met_it(intent: Intent) -> bool:
+    """As in "I get a blank page when I click": the user was trying something out."""
+    texts = [word.text for word in intent.words]
+    return any(pair in (("i", "get"), ("when", "i")) for pair in pairwise(texts))
+
+
+def _asks_in_general(intent: Intent) -> bool:
+    return any(word.text in GENERAL_QUESTIONS for word in intent.words[:6])
+
+
+def _leaves_out(intent: Intent) -> bool:
+    """It needs the task to be whole: "which is cheaper?", "what's the cost?", "超过就报警"."""
+    if not intent.body:
+        return False
+    clause = intent.body[0]
+    texts = clause.texts[clause.head :]
+    if clause.is_chinese:
+        return texts[:1] == ["哪个"] or (
+            "就" in texts[1:-1] and "ask" not in clause.roles
+        )
+    if texts[:1] == ["which"]:
+        return clause.order[clause.head + 1 :][:1] in (["auxiliary"], ["common"])
+    is_bare = "filler" not in clause.roles and len(texts) < 6
+    return texts[:2] == ["whats", "the"] and is_bare
+
+
+def _is_creation(goal: str) -> bool:
+    """What is made from nothing grows by orders that share no word with the first."""
+    return any(verb in goal[:40].lower() for verb in CREATING)
 
 
 def _adds_on(intent: Intent) -> bool:
@@ -192,14 +280,19 @@ def _points_back(intent: Intent) -> bool:
     """A pronoun that comes before anything in the prompt that it could stand for."""
     named = 0
     for clause in intent.body[:3]:
-        is_joined, previous = named > 0, ""
-        for text, role in clause.words:
-            is_relative = text == "that" and previous in SUBJECT_MATTER
-            if role == "pointer" and not is_relative and not (named and is_joined):
+        is_joined, previous, last = named > 0, "", ""
+        for (text, role), following in zip(
+            clause.words, [*clause.texts[1:], ""], strict=True
+        ):
+            is_relative = text == "that" and (
+                previous in SUBJECT_MATTER or last in REPORTING
+            )
+            is_inner = is_relative or (named and is_joined)
+            if role == "pointer" and not is_inner and following not in EMPTY_SUBJECT:
                 return True
             named += role in SUBJECT_MATTER
             is_joined = is_joined or is_relative or (named > 0 and text in JOINERS)
-            previous = role
+            previous, last = role, text
             if named > POINTER_REACH:
                 return False
     return False

@@ -139,7 +139,7 @@ def anonymous(call: ToolCall) -> ToolCall:
     """The call without its chat, its text or what it read there."""
     failure = call.output if has_failed(call) else ""
     result = "failed" if failure and call.result == "ok" else call.result
-    bare = {"input": {}, "response": {}, "output": failure, "result": result}
+    bare: Json = {"input": {}, "response": {}, "output": failure, "result": result}
     return ToolCall(**vars(call) | bare)
 
 

@@ -139,7 +139,8 @@ def _kind(words: list[str]) -> str:
             return kind
     if program in tables.INTERPRETERS and operands and "-c" not in arguments[:1]:
         return _kind([operands[0].rpartition("/")[2], *operands[1:]])
-    if tables.LOOKING_SUBCOMMANDS.intersection(operands[:2]):
+    gets = program in tables.LOOKS_WITH_GET and "get" in operands[:2]
+    if gets or tables.LOOKING_SUBCOMMANDS.intersection(operands[:2]):
         return "look"
     # A script that is named for its job: run_tests.sh, test_cart.py.
     kind = _named_action(program) if " " not in program else ""

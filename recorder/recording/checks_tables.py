@@ -108,6 +108,8 @@ LOOKS = _names(
     while wait exit"""
 )
 LOOKING_SUBCOMMANDS = _names("list show ps status logs describe outdated")
+# `go get` installs, but these only print.
+LOOKS_WITH_GET = _names("kubectl oc helm")
 VERBOSITY = _names("-q -qq -v -vv --quiet --verbose --silent --tb --color --no-color")
 GIT_WORK = _names("commit push pull merge rebase cherry-pick clone am")
 PATCHES = ("patch", "git apply", "git restore", "git revert")

@@ -126,9 +126,7 @@ class Tracker:
         edits = call.detail["kind"] == "edit"
         if is_own and session.undecided and call.detail.get("paths"):
             paths = call.detail["paths"]
-            session.undecided.take(
-                file_evidence(paths[0], edits, session.subject), edits
-            )
+            session.undecided.take(file_evidence(paths[0], edits, session), edits)
             if edits:
                 settle(self._entries)
         if is_own and not session.aside:

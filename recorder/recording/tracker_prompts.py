@@ -69,6 +69,8 @@ def _place(
         case "request":
             _open(entries, said, intent, text)
         case "follow_up":
+            if session.state == "DONE" and session.ended_by == "closing":
+                intent.take_as_comeback()
             _join(entries, said, intent)
             _follow_up(entries, said, intent, text)
         case "closing" | "cancel":

@@ -147,3 +147,23 @@ def test_the_tuning_conversations_stay_right():
     wrong = [each.place for each in conversations if labelled.mistakes(each)]
     assert len(conversations) > 150
     assert len(wrong) <= 0.05 * len(conversations), wrong
+
+
+@pytest.mark.parametrize(
+    "turns",
+    [
+        ("1 Plan the alerts ;; < Which matter most?", "1 Mostly crashes and timeouts"),
+        ("1 Plan a parser", "1 OK, go ahead with the plan (reporting syntax errors)"),
+    ],
+)
+def test_talk_about_faults_is_no_complaint(turns):
+    assert_labels("= unverified", *turns)
+
+
+def test_a_new_fault_explained_after_a_commit_starts_a_task():
+    assert_labels(
+        "= unverified unverified",
+        "1 Tidy the lint settings ;; E lint.toml ;; $ git commit -am tidy",
+        "2 Something broke the chat, messages never reach the browser\\n"
+        "TypeError: socket is closed ;; E chat/socket.ts",
+    )
