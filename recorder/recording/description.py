@@ -9,6 +9,7 @@ from recorder.recording.commands import commit_subject
 from recorder.recording.messages import (
     LIMIT,
     answer_gist,
+    asks,
     bare,
     goal_of,
     is_empty,
@@ -29,11 +30,29 @@ def describe(story: Story) -> str:
     if is_empty(asked):
         found = (text for text in _stand_ins(story, request) if not is_empty(text))
         return _finished(next(found, asked or request.strip() or UNKNOWN))
+    if (lead := re.match(phrases.OBSERVATION, asked)) and not asks(asked):
+        return _finished(_from_observation(story, asked[lead.end() :]) or asked)
     if _needs_subject(asked):
         subjects = (text for text in _subjects(story) if not is_empty(text))
         if subject := next(subjects, ""):
             return _finished(f"{asked} ({prose.clip(subject, LIMIT - 4 - len(asked))})")
     return _finished(asked)
+
+
+def _from_observation(story: Story, seen: str) -> str:
+    """The work that came of a remark, and then what was remarked."""
+    later = (
+        order
+        for message in story.of("user_message")[1:3]
+        for sentence in prose.sentences(message.fields["content"][:LIMIT])
+        if asks(order := bare(sentence))
+    )
+    witnesses = (*map(_plan_title, story.plans), *_commit_subjects(story), *later)
+    work = next((text for text in witnesses if not is_empty(text)), "")
+    work = prose.clip(work, LIMIT // 2)
+    if not work:
+        return ""
+    return f"{work[0].upper()}{work[1:]} ({prose.clip(seen, LIMIT - 4 - len(work))})"
 
 
 def _needs_subject(asked: str) -> bool:

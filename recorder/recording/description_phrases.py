@@ -5,7 +5,9 @@ PREAMBLE = (
     r"(?i)(?:(?:hi|hello|hey|fair enough|to be fair|maybe|by the way|ok(?:ay)?|so|now|next|also|then|and|well|great|good|nice|cool"
     r"|perfect|thanks|thank you|alright|right|yes|yeah|sure|sorry|oh|ah+|uh|hmm+|btw|actually)"
     r"(?: (?:there|claude|codex))?[,.!:]?(?: +|$)(?!that\b|is\b|-)"
-    r"|(?:new|next|another|different|unrelated|one more|quick) (?:task|thing|topic|question)[:,.] *"
+    r"|(?:new|next|another|different|unrelated|one more|quick) (?:task|thing|topic|question|feature)[:,.] *"
+    r"|i (?:just )?(?:see|saw|noticed?)(?: in passing)? that +(?!is\b|was\b)"
+    r"|it'?s been a (?:while|long time)[ ,.!—–-]*|(?:immediately|quickly|simply|first|finally),? +(?=[a-z]+ (?:a|an|the|your|my|all) )"
     r"|(?:please|pls|kindly|just),? +|(?:can|could|would|will) (?:you|we) +|let'?s +|let us +"
     r"|i(?: would|'d)? (?:want|need|like) (?:you |us )?to +|we (?:need|have|want) to +"
     r"|i(?: would|'d)? (?:need|like) (?:your |some )?(?=help )"
@@ -24,7 +26,7 @@ VERBS = frozenset(
     disable document draft drop enable ensure examine explain explore export expose extend
     extract figure find finish fix generate get handle implement import improve install
     integrate introduce investigate list look make merge migrate move optimise optimize
-    plan port prepare prevent profile propose publish rebase reduce refactor release
+    plan port prepare produce prevent profile propose publish rebase reduce refactor release
     remove rename reorganize repair replace research resolve restore revert review rewrite
     run set show simplify solve speed split summarise summarize support switch test
     read help stop start reply count tell give translate turn update upgrade use validate verify wire work write
@@ -45,7 +47,7 @@ PROBLEM = (
 )
 # Conditions on the work, and the setting of a scene: never the goal.
 ASIDE = (
-    r"(?i)(?:do not|don't|never|make sure|be sure|note|remember|keep|you are|you're|important"
+    r"(?i)(?:do not|don't|never|make sure|be sure|note|remember|keep|you are|you're|we(?: are|'re) in \w+ mode|output only|important"
     r"|here(?:'s| is| are)|let me know|when (?:you|done|finished)|after that|think)\b|不要|注意|记得"
 )
 REFERS_BACK = r"(?i)\b(?:it|this|that|those|these|them)\b|这个|那个|它|一下$"
@@ -53,11 +55,17 @@ REFERS_BACK = r"(?i)\b(?:it|this|that|those|these|them)\b|这个|那个|它|一�
 # The subject is in a tracker or in the conversation before.
 POINTS_ELSEWHERE = (
     r"(?i)\b(?:issue|ticket|pr|bug|bead|checkout) #?[\w-]*\d|(?:^| )#\d|\b(?:the above|work on (?:it|bead|ticket))\b"
-    r"|^(?:[\w']+,? ){0,3}(?:it|this|that|those|these|them)\b(?!'s| (?:is|was|seems|project|repo|app|code|file|folder))"
+    r"|^(?:[\w']+,? ){0,3}(?:it|this|that|those|these|them)\b(?!'s| (?:i|we|you|the|is|was|seems|project|repo|app|code|file|folder))"
     r"|\b(?:this|that|your|the same) (?:proposal|approach|idea|plan|suggestion|change|thing)\b"
-    r"|上面|刚才|之前"
+    r"|\bwith (?:the )?fix$|上面|刚才|之前"
 )
-REMARK = r"(?i)(?:i see|i get|i'm getting|we're|it's|something)\b.{0,45}$"
+REMARK = r"(?i)(?:i get|i'm getting|we're|it's|something)\b.{0,45}$"
+# How a prompt begins that only draws attention to something.
+OBSERVATION = (
+    r"(?i)(?:there(?:'s| is| are|'s isn't| isn't)?(?: not| nothing)? (?:much )?to see(?: here)?[,;] *"
+    r"|i (?:see|noticed?|saw|found)(?: that)? |there(?:'s| is| are) |(?:mostly|just|only) )+"
+)
+SHELL_PROMPT = r"[$❯➜%] +(\S.*)\n"
 # `/skill` before a request in words.
 SKILL_CALL = r"\A/[\w:-]+\s+(?=\S+\s+\S{8}|\S+\s+\S+\s+\S)"
 
@@ -78,6 +86,7 @@ PLAIN_WORDS = (
     VERBS
     | (EMPTY_WORDS - {"go", "b", "c"})
     | {"after", "checkout", "there", "there's", "are", "does", "we're", "when"}
+    | {"something"}
 )
 EMPTY_CHINESE = (
     "好的?|可以|行|继续|开始|执行|就|按照?|你说的|这样|这么|这个|那个|上面的?|下面的?|方案|计划|做|办|来|干"

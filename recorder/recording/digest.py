@@ -47,7 +47,7 @@ def digest(entries: Sequence[Entry]) -> Digest:
 
 def error_lines(story: Story) -> list[str]:
     """`[Turn N] source: description`. Past the limit, the first and the last are kept."""
-    counts = Counter(map(_error_line, story.of("error")))
+    counts = Counter(_error_line(error, story) for error in story.of("error"))
     lines = [
         line if count == 1 else f"{line} ({count} times)"
         for line, count in counts.items()
@@ -59,11 +59,14 @@ def error_lines(story: Story) -> list[str]:
     return lines
 
 
-def _error_line(error: Entry) -> str:
+def _error_line(error: Entry, story: Story) -> str:
     text = error.fields["content"]
     if error.source == "tool_failure" and error.fields.get("context"):
         text = f"{error.fields['context']}: {text}"
     elif len(text) > ERROR_LIMIT or "\n" in text:
+        if error.source.startswith("user_"):
+            # The line holds the start of a paste, and the cause is often at its end.
+            text = story.typed.get(error.turn, text)
         text = told_message(text, ERROR_LIMIT - 200) or text
     return f"[Turn {error.turn}] {error.source}: {clip(text, ERROR_LIMIT)}"
 
@@ -77,7 +80,7 @@ def _open_errors(story: Story) -> list[str]:
     }
     last_work = max((call.turn for call in story.calls if call.fields["ok"]), default=0)
     return unique(
-        _error_line(error)
+        _error_line(error, story)
         for error in story.of("error")
         if error.detail.get("call_id") in failing
         or (error.source.startswith("user_") and error.turn >= last_work)

@@ -93,7 +93,7 @@ HINTS = (
 
 # What Docker, Compose, monorepo runners and CI logs put before each line. Python's `re`.
 LINE_PREFIX = (
-    r"(?m)^(?:#\d+ [\d.]+ |\d+\.\d{3} |[\w-]{1,40}[-_]\d+ +\| |[@\w/-]{1,40}:(?:build|test|lint): "
+    r"(?m)^(?:#\d+ [\d.]+ |\d+\.\d{3} |\d{2,}\.\d{1,2} |[\w-]{1,40}[-_]\d+ +\| |[@\w/-]{1,40}:(?:build|test|lint): "
     r"|\[?\d{4}-\d\d-\d\d[T ][\d:.,]+Z?\]? )"
 )
 

@@ -17,6 +17,7 @@ ENDING_LINES = 12
 MOST_MATCHES = 200
 TERMINAL_CODES = r"\x1b(?:\[[0-9;?]*[A-Za-z]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?)"
 EXIT_CODE = r"(?:Error: )?(Exit code:? -?\d+)\n?"
+SILENT = "failed without naming a cause"
 # Moves to the start of a line, and a spinner's frames.
 REDRAWING = r"\r\n?|\x1b\[1G|[\u2800-\u28ff]+"
 
@@ -44,6 +45,8 @@ def read_failure(output: str) -> Failure:
         for line in text.splitlines()[-4 * ENDING_LINES :]
         if re.search(r"[^\W\d]", line) and not line.startswith("hint:")
     ][-ENDING_LINES:]
+    if text.strip(" \n:.!").lower() in ("error", "failed"):
+        return Failure(f"{exit_code[1]}: {SILENT}" if exit_code else SILENT, "")
     cause = _cause(patterns.CAUSES, text) or _cause(patterns.HINTS, "\n".join(lines))
     if tests := _failing_tests(text):
         named = f"{clip(listing(tests, 3), 240)} failed"

@@ -15,6 +15,10 @@ SHORT_CODE = r"(?m)^ *```\w*\n *([^`\n]{1,160})\n *```"
 
 def goal_of(request: str) -> str:
     """The sentence that asks, with those around it that it needs and has room for."""
+    if re.match(phrases.SHELL_PROMPT, request) and pasted_cause(request):
+        # A terminal's text asks nothing, though a last paragraph may.
+        request = request.partition("\n\n")[2].rpartition("\n\n")[2]
+        request = request if pattern(phrases.ASKS).search(request) else ""
     said = _typed_sentences(re.sub(phrases.SKILL_CALL, "", request, count=1))
     cores = [bare(sentence) for sentence in said]
     if len(said) < 2:
@@ -47,13 +51,24 @@ def goal_of(request: str) -> str:
     return _joined([(said[at], cores[at]) for at in sorted(chosen)])
 
 
+def asks(text: str) -> bool:
+    """Whether it holds an order or a question, and not only remarks."""
+    return any(
+        _score(part, bare(part)) >= 3
+        for part in re.split(r"; |, | - |；|，", text)
+        if part
+    )
+
+
 def told_message(message: str, limit: int, *, opening: bool = True) -> str:
     """What the user typed, or its `opening` paragraph, and the error that they pasted."""
+    cause = pasted_cause(message)
+    if cause and (command := re.match(phrases.SHELL_PROMPT, message)):
+        return f"`{prose.clip(command[1], 120)}`: {prose.clip(cause, 200)}"
     typed = message
     if opening and (paste := re.search(rf"\n(?:{phrases.PASTED})", message[:2_000])):
         typed = message[: paste.start()] if paste.start() > 20 else message
     text = prose.clip(" ".join(_typed_sentences(typed)), limit)
-    cause = pasted_cause(message)
     return text if cause in text else f"{text} [{prose.clip(cause, 200)}]".strip()
 
 
@@ -129,7 +144,8 @@ def _typed_sentences(message: str) -> list[str]:
 def _typed_lines(message: str) -> Iterator[str]:
     """A paragraph that was wrapped is one line again."""
     held = ""
-    for raw in message.splitlines():
+    # Output may be pasted straight after a full stop.
+    for raw in message.partition(".> ")[0].splitlines():
         line = raw.rstrip(" \\")
         is_markup = re.match(r"\s*(?:```|[-*•] +\w|\d+[.)] )", line)
         if not is_markup and re.match(phrases.PASTED, line):

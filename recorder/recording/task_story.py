@@ -51,7 +51,12 @@ class Story:
 
     def is_typed(self, entry: Entry) -> bool:
         """Whether its turn began at the keyboard. A channel's chat is not ours to quote."""
-        return any(message.turn == entry.turn for message in self.of("user_message"))
+        return entry.turn in self.typed
+
+    @cached_property
+    def typed(self) -> dict[int, str]:
+        """The prompt of each turn."""
+        return {said.turn: said.fields["content"] for said in self.of("user_message")}
 
     @cached_property
     def repairs(self) -> Repairs:

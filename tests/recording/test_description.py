@@ -81,3 +81,17 @@ def test_a_noted_summary_overrides_the_compiled_one():
 
 def test_one_endless_sentence_is_cut():
     assert len(described(Work("Rename " + "the thing and " * 9_000))) <= 240
+
+
+def test_a_bare_remark_follows_the_work_that_came_of_it():
+    work = Work("I see two stray lock files?").reply("They come from yarn.")
+    work.say("Ignore them. Please remove yarn from the setup script.").edit()
+    assert described(work) == "Remove yarn from the setup script (two stray lock files)"
+
+
+def test_the_setting_of_a_scene_is_not_the_goal():
+    request = (
+        "We are in review mode. Do not ask anything. "
+        "Quickly produce a list of the unused routes. Output only the list."
+    )
+    assert described(Work(request).edit()) == "Produce a list of the unused routes"
