@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 from recorder.behaviour import auto_phrases as phrases
-from recorder.behaviour import question_phrases as asking
 from recorder.behaviour.own_words import Clause, clauses
 from recorder.core.patterns import pattern
 
@@ -54,6 +53,9 @@ def choices(questions: Any) -> list[Choice]:
 
 
 def _choose(question: Any) -> Choice | None:
+    # The prompt hook, which only needs the switch, is spared this import.
+    from recorder.behaviour.questions import is_grave, recommends
+
     match question:
         case {"question": str(text), "options": [_, *_] as options} if all(
             isinstance(option, dict) and isinstance(option.get("label"), str)
@@ -63,39 +65,14 @@ def _choose(question: Any) -> Choice | None:
         case _:
             return None
     wording = [str(value) for option in options for value in option.values()]
-    if _is_grave(text, [str(question.get("header", "")), *wording]):
+    if is_grave(text, [str(question.get("header", "")), *wording]):
         return None
     labels = [option["label"] for option in options]
-    best = [label for label in labels if _recommends(label)] or [
+    best = [label for label in labels if recommends(label)] or [
         option["label"]
         for option in options
-        if _recommends(str(option.get("description")))
+        if recommends(str(option.get("description")))
     ]
     chosen = (best if question.get("multiSelect") else best[:1]) or labels[:1]
     others = [label for label in labels if label not in chosen]
     return Choice(text, ", ".join(chosen), bool(best), others)
-
-
-def _is_grave(question: str, answers: list[str]) -> bool:
-    """A grave word counts, unless the question shows that it only names something."""
-    whole = "\n".join([question, *answers]).replace("’", "'").replace("_", " ")
-    if pattern(asking.DANGER).search(whole):
-        return True
-    grave = pattern(f"(?i){asking.GRAVE_WORD}")
-    if pattern(asking.ACTS).search(question):
-        return bool(grave.search(whole))
-    if pattern(asking.DESIGN).search(question):
-        return False
-    # "Remove them" answers "Remove the unused imports?".
-    named = {word.lower()[:5] for word in grave.findall(question)}
-    unnamed = pattern(asking.MERE_NAME).sub(" ", whole)
-    if pattern(asking.SHOWN_TEXT).search(question):
-        unnamed = pattern(r"(?i)truncat\w+").sub(" ", unnamed)
-    if grave.search(unnamed.partition("\n")[0]):
-        return True
-    return any(word.lower()[:5] not in named for word in grave.findall(unnamed))
-
-
-def _recommends(text: str) -> bool:
-    is_named = pattern(asking.RECOMMENDED).search(text)
-    return bool(is_named) and not pattern(asking.NOT_RECOMMENDED).search(text)
