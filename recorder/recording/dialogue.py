@@ -16,7 +16,7 @@ TEXT_LIMIT = 1_000
 USER_REFUSAL = (
     r"(?:Error: )?(?:The user doesn't want|User rejected|\[?(?:Request i|I)nterrupted)"
 )
-REFUSED = "the user refused or stopped the call"
+REFUSED = "the user refused or interrupted the call"
 
 
 def objects(value: Any) -> list[Json]:
@@ -25,9 +25,13 @@ def objects(value: Any) -> list[Json]:
     return [item for item in items if isinstance(item, dict)]
 
 
+def is_users_refusal(output: str) -> bool:
+    return bool(re.match(USER_REFUSAL, output))
+
+
 def refusal(output: str) -> str:
     """The client's words for a refusal instruct the model, which no report should."""
-    if not re.match(USER_REFUSAL, output):
+    if not is_users_refusal(output):
         return clip(output, 300)
     reason = re.search(r"(?s)(?:the user said|reason for the rejection):(.+)", output)
     return clip(f"{REFUSED}: {reason[1]}", 300) if reason else REFUSED

@@ -103,7 +103,7 @@ class _Planner:
             refused = (
                 shown(command, 100) if command else f"{tool} {call.fields['target']}"
             )
-            self._any("Attempt").errors.append(f"{refused} was not allowed")
+            self._any("Attempt").errors.append(f"{refused} was refused or interrupted")
         elif is_looking(call):
             if call.fields["ok"] and not detail.get("subagent"):
                 self._look(call)

@@ -34,9 +34,27 @@ class TodoList:
         )
 
 
+def _without_automatic_answers(entries: Sequence[Entry]) -> Sequence[Entry]:
+    """What auto-execute chose is a decision of its own, and was no answer of the user's."""
+    chosen = {
+        entry.fields.get("content")
+        for entry in entries
+        if entry.source == "auto_execute"
+    }
+    if not chosen:
+        return entries
+    return [
+        entry
+        for entry in entries
+        if entry.type != "user_interaction"
+        or f"{entry.detail.get('question')} → {entry.detail.get('answer')}"
+        not in chosen
+    ]
+
+
 class Story:
     def __init__(self, entries: Sequence[Entry]) -> None:
-        self.entries = entries
+        self.entries = entries = _without_automatic_answers(entries)
         self._by_type: defaultdict[str, list[Entry]] = defaultdict(list)
         for entry in entries:
             self._by_type[entry.type].append(entry)

@@ -171,9 +171,13 @@ class Facts:
         if self.detail.get("background"):
             return "running in the background"
         output = self.detail.get("output", "")
+        # Without the rules and rows of dots that test runners draw.
+        lines = [line for line in output.splitlines() if line.strip(" -=._")] or [
+            output
+        ]
         if len(output) <= SUMMARY_LIMIT:
-            return clip(output, SUMMARY_LIMIT) or "no output"
-        ending = clip(" / ".join(output.splitlines()[-2:]), SUMMARY_LIMIT)
+            return clip("\n".join(lines), SUMMARY_LIMIT) or "no output"
+        ending = clip(" / ".join(lines[-2:]), SUMMARY_LIMIT)
         return f"{self.lines()}, ending: {ending}"
 
     def change(self) -> str:

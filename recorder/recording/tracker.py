@@ -41,6 +41,7 @@ class Tracker:
         elif _steers(event):
             settle(entries)
             self._steer(event)
+            session.call_stopped = False
         if session.undecided and session.undecided.is_full:
             settle(entries)
         return entries.made
@@ -100,10 +101,15 @@ class Tracker:
 
     def _tool_call(self, call: ToolCall) -> None:
         # A prompt that finds no call waiting is spared this import.
+        from recorder.recording.dialogue import is_users_refusal
         from recorder.recording.tool_entries import entries_for
 
         session, entries = self.session, self._entries
         message = None
+        if not call.agent_id:
+            session.call_stopped = call.result == "rejected" and is_users_refusal(
+                call.output
+            )
         if channel := channels.channel_of(call.name, self.settings):
             message = channels.outbound(call, channel, self.settings)
             session.remember_identities([channels.chat_of(call)])
@@ -142,7 +148,8 @@ class Tracker:
             self._entries.reopen_task()
 
     def _cut_off(self, kind: str, text: str) -> None:
-        self._entries.error("runtime_error", text, {"kind": kind})
+        if not (kind == "interrupted" and self.session.call_stopped):
+            self._entries.error("runtime_error", text, {"kind": kind})
         if not self.session.aside:
             self.session.ending = "cut_off"
 

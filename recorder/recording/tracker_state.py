@@ -110,6 +110,8 @@ class Session:
         self.last_reply = ""
         # How the last turn ended: "", "question", "offer", "trial" or "cut_off".
         self.ending = ""
+        # The user stopped the last call; the client then also reports an interruption.
+        self.call_stopped = False
         # The work was committed, and nothing has been edited since.
         self.committed = False
         # The turn belongs to one of our own skills.

@@ -48,5 +48,7 @@ OFFER = (
 ONLY_CHANGES = "Only the passages that this task wrote into an existing document."
 DECISIONS_TITLE = "Decisions"
 FINDINGS_TITLE = "Review findings"
+# The model passes on one of our own offers.
+EARLIER_WORK = r"(?i)session-recorder|\b(?:earlier|previous|past) (?:solution|attempt)|(?:之前|以前|已有)的?(?:解决)?方案"
 QUESTIONS_TITLE = "Questions and answers"
 PLAN_TITLE = "Approved plan"

@@ -229,6 +229,8 @@ def _closing_question(reply: str) -> str:
     ending = reply[-1_500:]
     if "?" not in ending and "？" not in ending:
         return ""
+    if re.search(tables.EARLIER_WORK, ending[-400:]):
+        return ""
     lines = list(prose.prose_lines(ending))[-6:]
     said = [
         part for line in lines for part in prose.sentences(prose.without_mark(line))

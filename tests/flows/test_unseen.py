@@ -104,3 +104,15 @@ def test_a_turn_of_very_many_failures_has_each_once(home, project):
     syncing.sync()
     session.stop("No luck.")
     assert len(log_of(project, "tool_call")) == 600
+
+
+def test_esc_on_a_tool_is_one_error(home, project):
+    written, session = begin(home, project)
+    stopped = "The user doesn't want to proceed with this tool use."
+    written.tool("Bash", {"command": "sleep 20"}, stopped, error=True)
+    written.interrupt()
+    written.save(home / ".claude")
+    session.end()
+    [error] = log_of(project, "error")
+    assert "interrupted" in error["content"]
+    assert reports_of(project)[0]["context"]["outcome"] == "abandoned"

@@ -116,7 +116,9 @@ def test_a_failure_behind_a_pipe_is_an_error():
 def test_a_refusal_keeps_the_users_reason_and_not_the_clients_orders():
     output = "The user doesn't want to proceed. STOP now. To proceed, the user said:\nuse pnpm"
     _, error = entries("Bash", output, "rejected", command="npm install")
-    assert error.fields["content"] == "the user refused or stopped the call: use pnpm"
+    assert (
+        error.fields["content"] == "the user refused or interrupted the call: use pnpm"
+    )
 
 
 @pytest.mark.parametrize("padding", [0, 95, 290, 490, 985, 3_990])

@@ -2,6 +2,7 @@
 
 import pytest
 
+from recorder.core.events import Note
 from tests.support.secrets import github_token
 from tests.support.work import Work
 
@@ -117,3 +118,28 @@ def test_the_answer_to_a_request_for_review_is_its_findings():
     answer = "1. cart.py:4 rounds twice, which loses a cent on large orders.\n" * 3
     (found,) = artifacts(Work("Review the cart module").read("cart.py").reply(answer))
     assert (found["type"], found["content"]) == ("review_findings", answer)
+
+
+def test_an_automatic_answer_is_a_decision_and_not_the_users():
+    work = Work().happen(
+        Note(
+            type="decision",
+            source="auto_execute",
+            fields={"content": "Which store? → JSON"},
+        )
+    )
+    answers = {"answers": {"Which store?": "JSON"}}
+    report = work.call(
+        "AskUserQuestion", response=answers, questions=[QUESTION]
+    ).report()
+    assert report["execution_plan"].count("Which store?") == 1
+    assert "requirement_qa" not in [item["type"] for item in report["artifacts"]]
+
+
+def test_taking_up_an_offer_is_no_requirement():
+    work = (
+        Work()
+        .reply("There is an earlier solution for this. Use it?")
+        .say("yes, use it")
+    )
+    assert artifacts(work.edit()) == []
