@@ -105,7 +105,7 @@ class Settings:
             elif key == "template":
                 is_path = "/" in value or "." in value
                 self.template = (
-                    str(_absolute(value, base)) if is_path else value.lower()
+                    str(_absolute(value, base)) if is_path else value.strip().lower()
                 )
             elif key in ("channel_sources", "channel_tools"):
                 getattr(self, key).update(value)

@@ -47,10 +47,7 @@ def drain(
             continue
         try:
             with locked_for("session", session_id):
-                for start in range(0, len(deliveries), BATCH_SIZE):
-                    Batch(journal, session_id).run(
-                        deliveries[start : start + BATCH_SIZE]
-                    )
+                _drain_session(journal, session_id, deliveries)
         except PASSING_FAULTS as error:
             fault = error
         except Exception as error:
@@ -58,6 +55,16 @@ def drain(
     inbox.tidy()
     if fault:
         raise fault
+
+
+def _drain_session(
+    journal: Journal, session_id: str, deliveries: list[inbox.Delivery]
+) -> None:
+    reconciler = None
+    for start in range(0, len(deliveries), BATCH_SIZE):
+        batch = Batch(journal, session_id, reconciler)
+        batch.run(deliveries[start : start + BATCH_SIZE])
+        reconciler = batch.reconciler if batch.recorded else None
 
 
 def settings_of(session: LiveSession) -> Settings:
@@ -75,8 +82,11 @@ def write_log(journal: Journal, session: LiveSession) -> None:
 class Batch:
     """Some of one session's files, applied under its lock."""
 
-    def __init__(self, journal: Journal, session_id: str) -> None:
+    def __init__(
+        self, journal: Journal, session_id: str, earlier: Reconciler | None
+    ) -> None:
         self.journal = journal
+        self.earlier = earlier
         self.session_id = session_id
         self.off_record = off_record.OffRecord()
         self.entries: list[Entry] = []
@@ -123,7 +133,10 @@ class Batch:
             else Session(session.id, session.project)
         )
         self.tracker = Tracker(self.state, redactor(), self.settings)
-        self.reconciler = Reconciler(session)
+        earlier = self.earlier
+        self.reconciler = (
+            earlier.carried_to(session) if earlier else Reconciler(session)
+        )
 
     def _apply_or_set_aside(self, delivery: inbox.Delivery, payload: Json) -> None:
         try:

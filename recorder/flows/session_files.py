@@ -14,7 +14,7 @@ from recorder.recording.git_changes import Changes, Snapshots
 from recorder.recording.journal import Journal, LiveSession
 from recorder.recording.summaries import bullets
 from recorder.recording.tracker import Session
-from recorder.store.files import file_name, write_private
+from recorder.store.files import file_name, private_opener, write_private
 from recorder.store.known_secrets import redactor
 from recorder.store.off_record import OffRecord
 from recorder.store.projects import repository_root
@@ -108,8 +108,15 @@ def _write(
         "files_changed": len(files),
         "summary": summary_name(session),
     }
+    index = folder / project_folder.INDEX
+    is_new = index.exists() and not journal.fact(session.id, "index")
+    # First, so that a run which is killed while it appends is mended by the next.
     journal.set_fact(session.id, "index", line)
-    write_index(journal, session.project, session.project_key, folder)
+    if is_new:
+        with open(index, "ab", opener=private_opener) as file:
+            file.write(json_text.dumps(line).encode() + b"\n")
+    else:
+        write_index(journal, session.project, session.project_key, folder)
 
 
 def summary_name(session: LiveSession) -> str:

@@ -1,5 +1,6 @@
 """`<project>/.session-recorder`, or its stand-in in the private store."""
 
+import errno
 import mmap
 import os
 import stat
@@ -50,8 +51,12 @@ def stand_in(project: str) -> Path:
 def prepare(project: str) -> Path:
     """The folder to write to, kept out of git."""
     folder = locate(project)
-    with suppress(OSError):
+    try:
         return _prepared(folder)
+    except OSError as error:
+        # A full disk passes, and the log must not end up in two places.
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise OSError(error.errno, error.strerror, str(folder)) from None
     return _prepared(stand_in(project))
 
 

@@ -33,8 +33,15 @@ class Reconciler:
         self.session = session
         self.turns = session.turns
         self._read: dict[str, tuple[list[Event], int]] = {}
-        self._positions: dict[tuple[str, str], int] = {}
+        self._positions: dict[str, dict[str, int]] = {}
         self._looked_at: dict[str, int] = {}
+
+    def carried_to(self, session: LiveSession) -> "Reconciler":
+        """For the drain's next batch, so that a long turn is read only once."""
+        if not self._read or session.transcript_path != self.session.transcript_path:
+            return Reconciler(session)
+        self.session, self.turns = session, session.turns
+        return self
 
     @cached_property
     def _size(self) -> int:
@@ -73,6 +80,8 @@ class Reconciler:
         turn |= {"ended": False, "compared": False, "size_read": 0}
         for old in list(self.turns)[:-TURNS_KEPT]:
             del self.turns[old]
+            for kept in (self._read, self._positions, self._looked_at):
+                kept.pop(old, None)
         return turn
 
     def _close_turns(self) -> list[Event]:
@@ -99,11 +108,8 @@ class Reconciler:
         """Each event of the turn is looked at once in a drain."""
         events, _ = self._events(prompt_id)
         start = self._looked_at.get(prompt_id, 0)
-        end = (
-            len(events)
-            if before is None
-            else self._positions.get((prompt_id, before), 0)
-        )
+        positions = self._positions.get(prompt_id, {})
+        end = len(events) if before is None else positions.get(before, 0)
         self._looked_at[prompt_id] = max(start, end)
         turn, missed = self.turns[prompt_id], []
         for event in filter(_may_fire_no_hook, events[start:end]):
@@ -123,8 +129,8 @@ class Reconciler:
             events, offset = read_turn(path, prompt_id, start)
             events = in_hook_order(events)
             self._read[prompt_id] = events, offset
-            self._positions |= {
-                (prompt_id, event.call_id): position
+            self._positions[prompt_id] = {
+                event.call_id: position
                 for position, event in enumerate(events)
                 if isinstance(event, ToolCall)
             }

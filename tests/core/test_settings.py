@@ -30,7 +30,7 @@ def test_flag_then_environment_then_project_then_user(home, project):
 def test_a_file_as_editors_save_it(home, encoding):
     write(
         home,
-        '\r\n{\r\n"Template": "Brief",\r\n"retention-days": 9}\r\n\r\n'.encode(
+        '\r\n{\r\n"Template": " Brief ",\r\n"retention-days": 9}\r\n\r\n'.encode(
             encoding
         ),
     )

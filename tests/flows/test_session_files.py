@@ -153,3 +153,12 @@ def test_the_diff_of_a_crashed_session_has_no_work_of_a_later_pause(project, git
     cli("sync")
     [path] = (project / ".session-recorder/sessions").glob("*.md")
     assert "zebrafish" not in path.read_text()
+
+
+def test_the_index_has_one_line_for_each_session(project):
+    sessions = [begin(project), begin(project)]
+    for session in (*sessions, sessions[1]):
+        summary(session)
+    index = (project / ".session-recorder/sessions/index.jsonl").read_text()
+    listed = [json.loads(line)["session_id"] for line in index.splitlines()]
+    assert listed == [session.id for session in sessions]
