@@ -1,7 +1,6 @@
 """How sessions, hits and totals are printed."""
 
 import os
-import time
 from typing import TYPE_CHECKING
 
 import click
@@ -47,7 +46,7 @@ def print_sessions(sessions: list[SessionInfo], more: bool) -> None:
     rows = [
         [
             _short(session.id),
-            _local(session.ended_at),
+            clock.local_time(session.ended_at),
             session.agent,
             _folder_name(session.project),
             session.prompts,
@@ -85,7 +84,12 @@ def _heading(hit: Hit) -> str:
     if hit.status != "live":
         who += f", {hit.status}"
     session = hit.session
-    facts = [_local(hit.ts), _folder_name(session.project), who, _cut(session.title)]
+    facts = [
+        clock.local_time(hit.ts),
+        _folder_name(session.project),
+        who,
+        _cut(session.title),
+    ]
     name = click.style(inert(_short(session.id)), fg="cyan")
     return f"{name}  {click.style(inert('  '.join(facts)), dim=True)}"
 
@@ -140,11 +144,6 @@ def _short(session_id: str) -> str:
     if len(session_id) != 36:
         return session_id
     return session_id[:13] if session_id[14] == "7" else session_id[:8]
-
-
-def _local(ts: str) -> str:
-    moment = clock.seconds(ts)
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment)) if moment else "-"
 
 
 def _folder_name(project: str) -> str:

@@ -1,7 +1,6 @@
 """status, sync, pause, resume, note, done and brief."""
 
 import json
-import time
 from itertools import islice
 
 import click
@@ -31,10 +30,6 @@ session_option = click.option(
     metavar="ID",
     help="The session; by default the current or latest one here.",
 )
-
-
-def local_time(ts: str) -> str:
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(clock.seconds(ts)))
 
 
 def catch_up() -> Settings:
@@ -252,7 +247,7 @@ def brief_command(recent: bool, as_json: bool) -> None:
             places.text(
                 "brief-listed",
                 id=session.id[:8],
-                when=local_time(session.last_ts),
+                when=clock.local_time(session.last_ts),
                 rest=text.partition("\n")[2],
             )
             for session, text in found

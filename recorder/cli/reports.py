@@ -7,7 +7,8 @@ import click
 
 from recorder.cli.history_options import LIMIT, source_options
 from recorder.cli.output import json_option, print_json, print_table, print_text
-from recorder.cli.recording import catch_up, local_time
+from recorder.cli.recording import catch_up
+from recorder.core import clock
 from recorder.core.errors import RecorderError
 from recorder.core.events import Json
 from recorder.recording import project_folder
@@ -49,7 +50,7 @@ def reports_command(everywhere: bool, limit: int | None, as_json: bool) -> None:
         rows = [
             (
                 each.id[:8],
-                local_time(each.finished_at),
+                clock.local_time(each.finished_at),
                 each.outcome,
                 Path(each.project).name,
                 each.title,

@@ -19,3 +19,9 @@ def seconds(stamp: str) -> float:
         return datetime.fromisoformat(stamp).timestamp()
     except ValueError:
         return 0.0
+
+
+def local_time(stamp: str) -> str:
+    """For listings, to the minute."""
+    moment = seconds(stamp)
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment)) if moment else "-"

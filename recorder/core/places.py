@@ -16,7 +16,7 @@ def _from_environment(
 
 
 def store() -> Path:
-    """The private store. hooks/record finds it by the same rule."""
+    """The private store. hooks/record.sh finds it by the same rule."""
     data = _from_environment("XDG_DATA_HOME", Path.home() / ".local/share")
     return _from_environment("SESSION_RECORDER_HOME", data / "session-recorder")
 

@@ -12,7 +12,7 @@ from recorder.history.archive_filter import OnRecord, marked_turns
 from recorder.sources.discovery import SessionFiles
 from recorder.sources.transcript import Transcript
 from recorder.store.off_record import OffRecord, mark_sessions, mark_turn
-from recorder.store.projects import repository_root
+from recorder.store.projects import settings_for
 
 # File times are coarser than the clock.
 LEEWAY_SECONDS = 2
@@ -109,7 +109,4 @@ class Admission:
 
 
 def _excludes_itself(project: str) -> bool:
-    folders = {Path(project), repository_root(Path(project))}
-    return any(
-        Settings(folder, lenient=True).excludes(project) for folder in folders if folder
-    )
+    return settings_for(Path(project)).excludes(project)

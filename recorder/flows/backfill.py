@@ -17,7 +17,7 @@ from recorder.solutions.library import open_library
 from recorder.sources.transcript import Transcript
 from recorder.store import error_log
 from recorder.store.locks import locked
-from recorder.store.projects import project_key
+from recorder.store.projects import project_key, settings_for
 
 LOCK = "backfill"
 BATCH_SIZE = 2_000
@@ -115,7 +115,7 @@ def _compile(order: Order) -> list[StoredReport]:
 def _project(folder: str) -> tuple[Settings, str]:
     if not folder or "\0" in folder:
         return Settings(lenient=True), ""
-    return Settings(Path(folder), lenient=True), project_key(folder)
+    return settings_for(Path(folder)), project_key(folder)
 
 
 def _subagents(

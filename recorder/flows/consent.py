@@ -1,7 +1,6 @@
 """Whether a hook's event may be recorded, or acted on."""
 
 import os
-from collections.abc import Mapping
 from pathlib import Path
 
 from recorder.core.events import Json
@@ -10,25 +9,12 @@ from recorder.core.settings import Settings
 from recorder.recording.inbox import Delivery
 from recorder.sources.hook_payloads import text_of
 from recorder.store.off_record import OffRecord
-from recorder.store.projects import repository_root
+from recorder.store.projects import settings_for
 
 
 def project_of(delivery: Delivery, payload: Json) -> str:
     project = delivery.environment["CLAUDE_PROJECT_DIR"] or text_of(payload, "cwd")
     return os.path.normpath(whole_text(project).replace("\0", "") or "unknown")
-
-
-def settings_for(
-    project: Path, environment: Mapping[str, str] = os.environ
-) -> Settings:
-    """A repository's exclusions hold also for a session that starts in a subfolder."""
-    settings = Settings(project, environment=environment, lenient=True)
-    root = repository_root(project)
-    if root and root != project:
-        settings.exclude += Settings(
-            root, environment=environment, lenient=True
-        ).exclude
-    return settings
 
 
 def is_hidden(

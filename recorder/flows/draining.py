@@ -23,7 +23,7 @@ from recorder.store import error_log, off_record
 from recorder.store.files import file_name, store_folder
 from recorder.store.known_secrets import redactor
 from recorder.store.locks import locked_for
-from recorder.store.projects import project_key
+from recorder.store.projects import project_key, settings_for
 
 BATCH_SIZE = 250
 REQUEST_LIMIT = 4_000
@@ -68,7 +68,7 @@ def _drain_session(
 
 
 def settings_of(session: LiveSession) -> Settings:
-    return consent.settings_for(Path(session.project), session.environment)
+    return settings_for(Path(session.project), session.environment)
 
 
 def write_log(journal: Journal, session: LiveSession) -> None:

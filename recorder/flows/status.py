@@ -7,7 +7,7 @@ from recorder.behaviour.preferences import Preferences
 from recorder.core import places
 from recorder.core.events import Json
 from recorder.core.settings import Settings
-from recorder.flows import auto_execute, consent, syncing
+from recorder.flows import auto_execute, syncing
 from recorder.recording import inbox, project_folder
 from recorder.recording.journal import open_journal
 from recorder.recording.tracker import Session
@@ -15,7 +15,7 @@ from recorder.solutions import outbox
 from recorder.solutions.library import open_library
 from recorder.store import error_log
 from recorder.store.off_record import OffRecord
-from recorder.store.projects import project_key
+from recorder.store.projects import project_key, settings_for
 
 ERRORS_SHOWN = 5
 
@@ -32,7 +32,7 @@ def status(project: Path) -> Json:
         return {
             "version": __version__,
             "recording": "excluded"
-            if consent.settings_for(project).excludes(project)
+            if settings_for(project).excludes(project)
             else "paused"
             if paused
             else "on",

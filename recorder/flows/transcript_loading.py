@@ -7,14 +7,13 @@ from pathlib import Path
 
 from recorder.core import places
 from recorder.core.errors import RecorderError
-from recorder.core.settings import Settings
 from recorder.history import archive
 from recorder.history.sessions import History, open_history
 from recorder.sources import discovery, reading
 from recorder.sources.discovery import SessionFiles
 from recorder.sources.transcript import Transcript
 from recorder.store.off_record import OffRecord
-from recorder.store.projects import project_key
+from recorder.store.projects import project_key, settings_for
 
 
 def find(
@@ -83,7 +82,7 @@ def latest_in(history: History, folder: Path) -> str:
 def is_excluded(project: str) -> bool:
     if not project or "\0" in project:
         return False
-    return Settings(Path(project), lenient=True).excludes(project)
+    return settings_for(Path(project)).excludes(project)
 
 
 def _archive_has_more(transcript: Transcript) -> bool:

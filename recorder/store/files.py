@@ -46,7 +46,8 @@ def write_private(path: Path, content: str) -> None:
 def file_name(identifier: str) -> str:
     """A safe and distinct file name for any id or path; a UUID stays as it is."""
     kept = "".join(
-        letter if letter.isascii() and letter.isalnum() else "-" for letter in identifier
+        letter if letter.isascii() and letter.isalnum() else "-"
+        for letter in identifier
     )
     if kept == identifier and 0 < len(kept) <= 80:
         return kept

@@ -1,10 +1,12 @@
 """Which folders are one project."""
 
 import os
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from recorder.core.json_text import whole_text
+from recorder.core.settings import Settings
 
 
 def repository_root(folder: Path) -> Path | None:
@@ -42,6 +44,19 @@ def _main_work_tree(root: Path) -> Path:
             common = own.parent.parent
             return common.parent if common.name == ".git" else common
     return root
+
+
+def settings_for(
+    project: Path, environment: Mapping[str, str] = os.environ
+) -> Settings:
+    """A repository's exclusions hold also for a session that starts in a subfolder."""
+    settings = Settings(project, environment=environment, lenient=True)
+    root = repository_root(project)
+    if root and root != project:
+        settings.exclude += Settings(
+            root, environment=environment, lenient=True
+        ).exclude
+    return settings
 
 
 def current_project() -> Path:
