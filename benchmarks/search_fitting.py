@@ -27,11 +27,11 @@ from benchmarks.search_data import (
 )
 from recorder.solutions import library_search, ranker, ranker_weights
 from recorder.solutions.ranker_features import NEIGHBOURS, features
+from recorder.solutions.ranker_gaps import GAP_FEATURES
 from recorder.solutions.terms import has_unspaced
 
-# New Chinese text has more words outside the lexicon than the fitting sets have, and
-# scores lower: this share here gives about half of it on new requests.
-CHINESE_FALSE_OFFERS = 0.10
+# Most no-match requests of the fitting sets are near misses, so new ones draw fewer.
+CHINESE_FALSE_OFFERS = 0.07
 RIDGE = 0.05
 HEADER = '"""Written by `python -m benchmarks.search_fitting`."""\n\nWEIGHTS = '
 
@@ -80,10 +80,16 @@ def large_libraries() -> Iterator[Trial]:
 
 
 ALWAYS = ["constant", "cosine", "evidence", "title_covered", "rival"]
-SHORT = [*ALWAYS, "specificity", "topics_lacking", "shared_names", "asks_for_more"]
+SHORT = [
+    *ALWAYS,
+    *GAP_FEATURES,
+    "specificity",
+    "shared_names",
+    "asks_for_more",
+]
 LONG = [*ALWAYS, "request_covered", "spelling"]
 SITUATIONS = {
-    "short_request_small_library": Situation(requests, SHORT, 1, (0.08, 0.012)),
+    "short_request_small_library": Situation(requests, SHORT, 1, (0.07, 0.012)),
     "long_request_small_library": Situation(few_bugs, LONG, 2, (0.04, 0.008)),
     "short_request_large_library": Situation(
         large_libraries, [*LONG, "shared_names"], 3, (0.028, 0.008)
@@ -110,7 +116,7 @@ def examples(name: str, trial: Trial, scratch: Path) -> Iterator[Example]:
             near = library_search.neighbours(found)
             candidates = []
             for candidate in found[: situation.candidates]:
-                measured = features(query, candidate.document, near)
+                measured = features(query, candidate.document, near, situation.features)
                 values = [measured[feature] for feature in situation.features]
                 candidates.append((values, ids[candidate.number] in question.answers))
             yield Example(question, candidates)

@@ -17,7 +17,12 @@ from benchmarks.search_data import (
 )
 
 OFFERED, ADOPTED = 0.3, 0.5
-TEST_SETS = ["test-english", "test-chinese"]
+OTHER_LANGUAGE = {
+    "test-english": "test-chinese",
+    "test-chinese": "test-english",
+    "test-varied-english": "test-chinese",
+}
+TEST_SETS = list(OTHER_LANGUAGE)
 
 
 @dataclass
@@ -56,6 +61,10 @@ def request_figures(scratch: Path) -> Iterator[Figure]:
         yield Figure(f"{name}: pasted errors offered", errors, "share")
         adopted = false_offers(results, ADOPTED)
         yield Figure(f"{name}: false offers at 0.5", adopted, "share")
+        bare = request_trial(name, 40, bare=True)
+        yield from _offers(f"{name}, titles alone", ask([bare], scratch))
+        mixed = among(request_trial(OTHER_LANGUAGE[name], 40), request_trial(name, 40))
+        yield from _offers(f"{name}, both languages", ask([mixed], scratch))
         tiny = (request_trial(name, 1 + seed % 5, seed) for seed in range(40))
         yield from _offers(f"{name}, 1 to 5 reports", ask(tiny, scratch))
 

@@ -1,7 +1,6 @@
 """What the library hands out, and the order in which it does."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from recorder.core.events import Json
 from recorder.solutions.ranker import standing
@@ -11,15 +10,25 @@ from recorder.solutions.ranker_documents import Document, describe, outcome_of
 LIBRARY_KEYS = {"id", "upvotes", "downvotes"}
 
 
-@dataclass(eq=False, repr=False)
+# Generating these two as dataclasses would add a tenth to the time of a cold search.
 class Solution:
-    id: str
-    report: Json
-    upvotes: int = 0
-    downvotes: int = 0
-    author: str = ""
-    project: str = ""
-    session_id: str = ""
+    def __init__(
+        self,
+        id: str,
+        report: Json,
+        upvotes: int = 0,
+        downvotes: int = 0,
+        author: str = "",
+        project: str = "",
+        session_id: str = "",
+    ) -> None:
+        self.id = id
+        self.report = report
+        self.upvotes = upvotes
+        self.downvotes = downvotes
+        self.author = author
+        self.project = project
+        self.session_id = session_id
 
     @property
     def outcome(self) -> str:
@@ -35,13 +44,13 @@ class Solution:
         return {"id": self.id, **self.report, **own}
 
 
-@dataclass(eq=False, repr=False)
 class Match:
     """`server` is the URL of the community that a remote match came from."""
 
-    solution: Solution
-    similarity: float
-    server: str = ""
+    def __init__(self, solution: Solution, similarity: float, server: str = "") -> None:
+        self.solution = solution
+        self.similarity = similarity
+        self.server = server
 
     def as_json(self) -> Json:
         found = {"solution": self.solution.as_json(), "similarity": self.similarity}

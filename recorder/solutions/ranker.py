@@ -43,17 +43,23 @@ def situations(query: Query) -> dict[str, float]:
 
 
 def similarity(query: Query, document: Document, neighbours: Neighbours) -> float:
-    measured = features(query, document, neighbours)
-    odds = sum(
-        share * weight * measured[name]
-        for situation, share in situations(query).items()
-        for name, weight in WEIGHTS[situation].items()
-    )
+    weights = _blended_weights(query)
+    measured = features(query, document, neighbours, weights)
+    odds = sum(weight * measured[name] for name, weight in weights.items())
     score = 1 / (1 + exp(-odds))
     if query.whole_mass < SPECIFIC_ENOUGH:
         score *= VAGUE_CEILING
     # Among quotations of equal worth, the score still decides the order.
     return max(score, quotation(query, document) * (0.98 + 0.02 * score))
+
+
+def _blended_weights(query: Query) -> dict[str, float]:
+    blended: dict[str, float] = {}
+    for situation, share in situations(query).items():
+        if share:
+            for name, weight in WEIGHTS[situation].items():
+                blended[name] = blended.get(name, 0.0) + share * weight
+    return blended
 
 
 def _between(value: int, low: int, high: int) -> float:

@@ -36,7 +36,8 @@ def fingerprints(document: Document) -> list[str]:
 
 
 def _keys(terms: Collection[str]) -> list[str]:
-    hashes = sorted(map(crc32, map(str.encode, terms)))
+    # Copies often differ in just a number: of a line, a version or an attempt.
+    hashes = sorted(crc32(term.encode()) for term in terms if not term[0].isdigit())
     if not hashes:
         return []
     keys = []

@@ -13,7 +13,7 @@ from recorder.solutions.terms import terms
 from recorder.solutions.terms_lexicon import lexicon
 
 # Raise it when the same text would give other terms or weights: indexes are rebuilt.
-ANALYSIS_VERSION = 2
+ANALYSIS_VERSION = 3
 FULL_WEIGHT = 1000
 TITLE_LIMIT = 200
 FIELD_LIMIT = 6_000

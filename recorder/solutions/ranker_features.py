@@ -1,5 +1,6 @@
 """A query, and the measures of how well a document answers it."""
 
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from itertools import pairwise
 from math import hypot, log, log1p, sqrt
@@ -13,6 +14,7 @@ from recorder.solutions.ranker_documents import (
     split_title,
     weigh_terms,
 )
+from recorder.solutions.ranker_gaps import GAP_FEATURES, gaps
 from recorder.solutions.terms import has_unspaced, terms
 from recorder.solutions.terms_lexicon import KINDS, kind_of
 
@@ -76,6 +78,11 @@ class Query:
         return sum(rarity**2 for rarity in self.rarity.values())
 
     @cached_property
+    def asked(self) -> dict[str, float]:
+        """The mass of each term of the title."""
+        return {term: self.rarity[term] ** 2 for term in self.title_terms}
+
+    @cached_property
     def pairs(self) -> list[tuple[str, str]]:
         return sorted(_pairs(self.title_terms))
 
@@ -96,32 +103,41 @@ Neighbours = list[tuple[float, Document]]
 
 
 def features(
-    query: Query, document: Document, neighbours: Neighbours
+    query: Query, document: Document, neighbours: Neighbours, wanted: Collection[str]
 ) -> dict[str, float]:
-    """`neighbours` are the nearest documents with their cosines, nearest first."""
-    rivals = [
-        min(cosine, RIVAL_CAP)
-        for cosine, other in neighbours[:NEIGHBOURS]
-        if other is not document and title_overlap(document, other) < SAME_TASK
-    ]
-    asked = list(dict.fromkeys(query.title_terms))
-    answered = [term for term in asked if term in document.weights]
-    grams = _grams(document.title)
-    return {
+    """At least the wanted ones. `neighbours` come with their cosines, nearest first."""
+    answered = [term for term in query.asked if term in document.weights]
+    measured = {
         "constant": 1.0,
         "cosine": sqrt(query.cosine(document)),
         "evidence": log1p(_evidence(query, document)),
         "specificity": min(query.whole_mass, 2.5),
-        "request_covered": query.mass(answered) / (query.mass(asked) or 1),
+        "request_covered": query.mass(answered) / (sum(query.asked.values()) or 1),
         "title_covered": _title_covered(query, document),
-        "topics_lacking": log1p(_topics_lacking(query, document)),
         "shared_names": log1p(_shared_names(query, document)),
-        "spelling": 2 * len(grams & query.grams) / (len(grams) + len(query.grams) or 1),
         "asks_for_more": float("add" in query.counts),
         "chinese": float(query.is_chinese),
-        "rival": sum(rivals[:1]),
-        "crowd": sum(rivals[1:]) / (NEIGHBOURS - 1),
     }
+    rivals = _rivals(document, neighbours)
+    measured["rival"] = next(rivals, 0.0)
+    if "crowd" in wanted:
+        measured["crowd"] = sum(rivals) / (NEIGHBOURS - 1)
+    if "spelling" in wanted:
+        measured["spelling"] = _spelling(query, document)
+    if any(name in wanted for name in GAP_FEATURES):
+        measured |= gaps(query.asked, document)
+    return measured
+
+
+def _rivals(document: Document, neighbours: Neighbours) -> Iterator[float]:
+    for cosine, other in neighbours[:NEIGHBOURS]:
+        if other is not document and title_overlap(document, other) < SAME_TASK:
+            yield min(cosine, RIVAL_CAP)
+
+
+def _spelling(query: Query, document: Document) -> float:
+    grams = _grams(document.title)
+    return 2 * len(grams & query.grams) / (len(grams) + len(query.grams) or 1)
 
 
 def _evidence(query: Query, document: Document) -> float:
@@ -144,13 +160,6 @@ def _title_covered(query: Query, document: Document) -> float:
         whole += meaning
         covered += meaning * (term in query.counts)
     return covered / (whole + 0.1)
-
-
-def _topics_lacking(query: Query, document: Document) -> int:
-    return sum(
-        kind_of(term) == "topic" and term not in query.counts
-        for term in document.title_terms
-    )
 
 
 def _shared_names(query: Query, document: Document) -> float:

@@ -4,11 +4,15 @@ The files in lexicon/ hold one meaning a line: words and phrases (joined by `_`)
 developers use for the same thing, in English and Chinese. The first names the term. A
 word on several lines stands for all of them. A line `[kind]` sets the kind of those
 below it; under a kind that ends in `words`, each word is a meaning of its own.
+
+related.txt pairs a term with others that point to it without meaning it: a symptom and
+its remedy, a technique and its tool. No index depends on it.
 """
 
 import os
 from bisect import bisect_left
-from functools import cache, lru_cache
+from collections.abc import Iterator
+from functools import cache, cached_property, lru_cache
 from zlib import crc32
 
 from recorder.solutions.terms_stems import stem
@@ -47,7 +51,6 @@ class Lexicon:
         for section in text.split("\n[")[1:]:
             heading, _, body = section.partition("]")
             self._read(heading, body)
-        self._sorted = sorted(filter(str.isascii, self.meanings))
         self._shelves: dict[str, Shelf] = {}
 
     def _read(self, heading: str, body: str) -> None:
@@ -60,7 +63,12 @@ class Lexicon:
                 self.kinds[words[0]] = kind
                 own = (words[0],)
                 for word in words:
-                    meanings[word] = meanings[word] + own if word in meanings else own
+                    if meanings.setdefault(word, own) is not own:
+                        meanings[word] += own
+
+    @cached_property
+    def _sorted(self) -> list[str]:
+        return sorted(filter(str.isascii, self.meanings))
 
     def by_stem(self, root: str) -> tuple[str, ...] | None:
         """The terms of a word or phrase whose words have been stemmed."""
@@ -98,13 +106,33 @@ class Shelf:
                 self.followers[first] = (*self.followers.get(first, ()), others[0])
 
 
+def _table(name: str) -> str:
+    with open(os.path.join(FOLDER, f"{name}.txt"), encoding="utf-8") as file:
+        return file.read()
+
+
 @cache
 def lexicon() -> Lexicon:
-    texts = []
-    for name in ("ignored", "general", "technologies", "subjects", "topics"):
-        with open(os.path.join(FOLDER, f"{name}.txt"), encoding="utf-8") as file:
-            texts.append(file.read())
-    return Lexicon("\n" + "\n".join(texts))
+    names = ("ignored", "general", "technologies", "subjects", "topics")
+    return Lexicon("\n" + "\n".join(map(_table, names)))
+
+
+@cache
+def relations() -> dict[str, str]:
+    """Each line is split only when a search needs it."""
+    return dict(line.split(":") for line in _table("related").splitlines())
+
+
+def related_pairs(one: list[str], other: list[str]) -> list[tuple[str, str]]:
+    """A term of each list, where either points to the other."""
+    return [*_pointed_to(one, other), *((a, b) for b, a in _pointed_to(other, one))]
+
+
+def _pointed_to(heads: list[str], others: list[str]) -> Iterator[tuple[str, str]]:
+    for head in heads:
+        for term in relations().get(head, "").split():
+            if term in others:
+                yield head, term
 
 
 @lru_cache(1 << 16)

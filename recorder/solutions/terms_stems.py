@@ -21,6 +21,7 @@ DERIVATIONS = (
     ("ssion", "ss"),
     ("ment", ""),
     ("ness", ""),
+    ("able", ""),
     ("ally", "al"),
     ("ly", ""),
     ("ise", "iz"),

@@ -70,6 +70,25 @@ def test_other_work_in_the_same_technology_is_offered_nothing(library, request_t
     assert found(library, request_text) == []
 
 
+@pytest.mark.parametrize(
+    ("title", "symptom", "other_work"),
+    [
+        (
+            "Rotate the nginx log files",
+            "nginx logs are filling the disk",
+            "show nginx logs on a dashboard",
+        ),
+        ("修复库存扣减的竞态", "同时扣减把库存变成负数", "库存导出成 Excel"),
+    ],
+)
+def test_a_symptom_finds_its_remedy_and_other_work_does_not(
+    library, title, symptom, other_work
+):
+    library.put("remedy", report(title))
+    assert found(library, symptom) == ["remedy"]
+    assert found(library, other_work) == []
+
+
 def test_keywords_find_a_report_by_its_title_plan_or_stack(library):
     fill(library)
     plan = "1. Implement: put pgbouncer in front"

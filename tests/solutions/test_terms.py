@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recorder.solutions.terms import LONGEST_CHINESE_ENTRY, terms
-from recorder.solutions.terms_lexicon import KINDS, kind_of, lexicon
+from recorder.solutions.terms_lexicon import KINDS, kind_of, lexicon, relations
 
 
 @pytest.mark.parametrize(
@@ -11,6 +11,8 @@ from recorder.solutions.terms_lexicon import KINDS, kind_of, lexicon
     [
         ("retries", "Retrying"),
         ("frobnicate", "frobnicating"),
+        ("frobnicatable", "frobnicate"),
+        ("build a cache", "add a cache"),
         ("snagged", "snags"),
         ("signing in", "login"),
         ("timed out", "超时"),
@@ -48,6 +50,11 @@ def test_every_entry_of_the_lexicon_can_be_reached():
         else:
             assert len(entry) <= LONGEST_CHINESE_ENTRY
             assert terms(entry) == list(meaning), entry
+
+
+def test_related_terms_are_named_as_the_lexicon_names_them():
+    for head, others in relations().items():
+        assert {head, *others.split()} <= lexicon().kinds.keys(), head
 
 
 @given(st.text())
