@@ -25,7 +25,7 @@ NAMES = [
 
 
 def describe(figure: Figure) -> str:
-    line = f"{figure.name:<66} {figure.value:>9.4g} {figure.unit:<6}"
+    line = f"{figure.name:<66} {figure.value:>9.5g} {figure.unit:<6}"
     if figure.baseline:
         line += (
             f" {figure.baseline_name} {figure.baseline:.4g}, ratio {figure.judged:.2f}"

@@ -39,7 +39,6 @@ ONCE = ["demo", "solutions remove latest", "forget latest"]
 
 def run(scratch: Path, scale: int) -> Iterator[Figure]:
     user = User(scratch / "home")
-    unit = bare_python_seconds(user.env)
     added = user.fill(10_000 * scale, 100_000_000 * scale)
     yield Figure("solutions add, the whole library", added.seconds, "s")
     yield Figure(
@@ -56,4 +55,5 @@ def run(scratch: Path, scale: int) -> Iterator[Figure]:
     for line in REPEATED + ONCE:
         repeats = 5 if line in REPEATED else 1
         seconds = median_seconds(lambda line=line: user.command(*line.split()), repeats)
+        unit = bare_python_seconds(user.env)
         yield Figure(line, seconds * 1000, "ms", unit * 1000, "bare hook")
