@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -65,6 +66,8 @@ class User:
             capture_output=True,
             text=True,
             timeout=600,
+            # A test run in the background would pass on its deafness to Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         assert not check or result.returncode == 0, result.stdout + result.stderr
         return result

@@ -1,20 +1,26 @@
 """A session's events, redacted, through the blocks of a template."""
 
 import re
+import shutil
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import IO
 
 from recorder.core.errors import RecorderError
+from recorder.core.events import Prompt
 from recorder.history.markdown import template_files
 from recorder.history.markdown.blocks import Blocks
+from recorder.history.markdown.child_processes import confined, meanwhile
 from recorder.history.markdown.cleaning import Cleaner, describe
-from recorder.history.markdown.confinement import confined
 from recorder.history.markdown.sections import Sections
 from recorder.history.markdown.selection import Selection
 from recorder.sources.transcript import Transcript
+from recorder.store.files import store_folder
 
+# From so many events on, a second process renders the second half.
+SHARED_FROM = 3_000
 # What a template of the user's own may spend. Each grows with the session's size.
 SECONDS = 5
 BYTES_A_SECOND = 2_000_000
@@ -46,7 +52,31 @@ class Document:
         if own:
             self._write_confined(file, template, tools_dir, " or ".join(own))
         else:
-            _write(file, self._chunks(Blocks(template, None)))
+            self._write_shared(file, Blocks(template, None))
+
+    def _write_shared(self, file: IO[bytes], blocks: Blocks) -> None:
+        events = self.transcript.events
+        later = range(
+            len(events) // 2, len(events) if len(events) >= SHARED_FROM else 0
+        )
+        turns = (
+            place
+            for place in later
+            if isinstance(event := events[place], Prompt)
+            and event.origin == "human"
+            and self.selection.keeps(event)
+        )
+        middle = next(turns, None)
+        if middle is None:
+            _write(file, self._chunks(blocks))
+            return
+        with TemporaryFile(dir=store_folder()) as rest:
+            failure = "rendering the Markdown was stopped. Check the free memory."
+            with meanwhile(lambda: _write(rest, self._chunks(blocks, middle)), failure):
+                _write(file, self._chunks(blocks, 0, middle))
+            rest.seek(0)
+            shutil.copyfileobj(rest, file)
+        file.flush()
 
     def _write_confined(
         self, file: IO[bytes], template: str, tools_dir: Path | None, culprit: str
@@ -72,10 +102,12 @@ class Document:
         memory = MEMORY + 4 * GROWTH * max(sizes, default=0)
         confined(lambda: _write(file, within_limit()), seconds, memory, culprit)
 
-    def _chunks(self, blocks: Blocks) -> Iterator[bytearray]:
+    def _chunks(
+        self, blocks: Blocks, start: int = 0, stop: int | None = None
+    ) -> Iterator[bytearray]:
         sections = Sections(self.transcript, self.cleaner, blocks)
         chunk = bytearray()
-        for section in sections.of(self.selection, self.source):
+        for section in sections.of(self.selection, self.source, start, stop):
             if section and not section.isspace():
                 chunk += section.encode(errors="replace")
                 chunk += b"\n\n"

@@ -34,9 +34,15 @@ class Sections:
         }
         self._speaker = ""
 
-    def of(self, selection: Selection, source: Path | None) -> Iterator[str]:
-        yield self._header(source)
-        for event in filter(selection.keeps, self._transcript.events):
+    def of(
+        self, selection: Selection, source: Path | None, start: int, stop: int | None
+    ) -> Iterator[str]:
+        """The part of the document that belongs to `events[start:stop]`."""
+        if not start:
+            yield self._header(source)
+        for event in filter(selection.keeps, self._transcript.events[:start]):
+            self._markers = self._markers_at(event)
+        for event in filter(selection.keeps, self._transcript.events[start:stop]):
             yield from self._changes(event)
             if isinstance(event, events.ToolCall):
                 yield from self._tool_call(event)

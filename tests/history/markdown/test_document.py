@@ -114,14 +114,11 @@ def test_colour_codes_neither_hide_a_secret_nor_reach_the_file():
     assert "[REDACTED]" in text and text.replace("\n", "").isprintable()
 
 
-def test_a_rewound_part_is_marked_at_both_ends():
-    text = render([Prompt(text="Oops", status="rewound"), Prompt(text="Instead")])
-    assert (
-        text.index("*Rewound")
-        < text.index("Oops")
-        < text.index("End of")
-        < text.index("Instead")
-    )
+def test_two_processes_write_what_one_would(monkeypatch):
+    events = [*EVENTS, Prompt(text="No", status="rewound")] * 5
+    alone = render(events)
+    monkeypatch.setattr(document, "SHARED_FROM", 2)
+    assert render(events) == alone
 
 
 def test_later_layers_win_and_the_rest_is_inherited(template):
