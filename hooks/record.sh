@@ -20,16 +20,34 @@ work() {
   fi
 }
 
-name=$$-$PPID
-while [ -e "$store/inbox/$name" ]; do name=$name-; done
-[ -d "$store/inbox" ] || mkdir -p "$store/inbox"
-echo "$name" >>"$store/inbox/.order"
+# Starts the payload's file in the folder $1.
+begin() {
+  name=$$-$PPID
+  while [ -e "$1/$name" ]; do name=$name-; done
+  file=$1/$name
+  [ -d "$1" ] || mkdir -p "$1"
+  echo "$name" >>"$1/.order" &&
+    printf '%s\0' 1 "$PPID" "$CLAUDE_PROJECT_DIR" "$CLAUDE_CONFIG_DIR" \
+      "$TRANSCRIPT_TEMPLATE" "$TRANSCRIPT_OUTPUT_DIR" "$TRANSCRIPT_TOOLS_DIR" >"$file"
+}
+
+if ! begin "$store/inbox"; then
+  # The store is full or read-only. The payload waits in a folder that is the user's alone.
+  rm -f "$file"
+  spare=${XDG_RUNTIME_DIR:-${TMPDIR:-/tmp}}/session-recorder-$(id -u)
+  mkdir "$spare"
+  # shellcheck disable=SC3067
+  [ ! -L "$spare" ] && [ -O "$spare" ] && begin "$spare/$store" && cat >>"$file"
+  [ "${starting-}" = yes ] &&
+    echo '{"systemMessage": "session-recorder cannot write to its store. Run: session-recorder doctor"}'
+  # The client must be able to hand over all of its payload.
+  cat >/dev/null
+  exit
+fi
+
 # The handler reads through descriptor 4, since a drain may remove the file first.
 # shellcheck disable=SC2094
 {
-  printf '%s\0' 1 "$PPID" "$CLAUDE_PROJECT_DIR" "$CLAUDE_CONFIG_DIR" \
-    "$TRANSCRIPT_TEMPLATE" "$TRANSCRIPT_OUTPUT_DIR" "$TRANSCRIPT_TOOLS_DIR" >&3
-  # On a full disk too, the client must be able to hand over all of its payload.
   cat >&3 || cat >/dev/null
   [ "${mode-}" = save ] && exit
   [ "$mode" = answer ] && [ -x "$python" ] &&
@@ -38,8 +56,4 @@ echo "$name" >>"$store/inbox/.order"
     echo '{"systemMessage": "session-recorder has lost its Python, and only saves events for later. Install it again."}'
   fi
   work </dev/null >/dev/null 3>&- 4<&-
-  exit
-} 3>"$store/inbox/$name" 4<"$store/inbox/$name"
-# The store cannot be written. The client must still be able to hand over its payload.
-# shellcheck disable=SC2317
-cat >/dev/null
+} 3>>"$file" 4<"$file"

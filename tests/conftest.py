@@ -31,6 +31,7 @@ def clean_environment(home):
         "PATH": programs.system_programs(),
         "LANG": "C.UTF-8",
         "TZ": "UTC",
+        "XDG_RUNTIME_DIR": str(home),
     }
 
 

@@ -21,6 +21,19 @@ def store() -> Path:
     return _from_environment("SESSION_RECORDER_HOME", data / "session-recorder")
 
 
+def spare_inbox() -> Path | None:
+    """Where hooks/record.sh saves payloads while the store is full or read-only.
+
+    None unless it is the user's own, since anyone can make a folder of that name.
+    """
+    temporary = _from_environment("TMPDIR", Path("/tmp"))
+    parent = _from_environment("XDG_RUNTIME_DIR", temporary)
+    spare = parent / f"session-recorder-{os.getuid()}"
+    if os.path.isdir(spare) and spare.lstat().st_uid == os.getuid():
+        return spare.joinpath(*store().parts[1:])
+    return None
+
+
 def claude_dir(environment: Mapping[str, str] = os.environ) -> Path:
     return _from_environment("CLAUDE_CONFIG_DIR", Path.home() / ".claude", environment)
 

@@ -1,9 +1,11 @@
 """The inbox: one private file for each hook payload, until a drain has applied it.
 
 A file is a header of NUL-ended fields, then the payload. `.order` lists the names as
-they arrived, since file times are coarse and clocks jump. hooks/record.sh writes both.
+they arrived, since file times are coarse and clocks jump. hooks/record.sh writes both,
+in a spare folder while the store cannot be written.
 """
 
+import heapq
 import os
 import time
 from collections.abc import Iterator
@@ -114,61 +116,72 @@ def folder() -> Path:
     return places.store() / "inbox"
 
 
-def names() -> list[str]:
+def _folders() -> list[Path]:
+    return [each for each in (folder(), places.spare_inbox()) if each]
+
+
+def _names(folder: Path) -> list[str]:
     with suppress(FileNotFoundError):
-        return [name for name in os.listdir(folder()) if not name.startswith(".")]
+        return [name for name in os.listdir(folder) if not name.startswith(".")]
     return []
+
+
+def names() -> list[str]:
+    return [name for each in _folders() for name in _names(each)]
 
 
 def holds(mark: str) -> bool:
     """Whether a delivery's file, or a later one of its name, still waits."""
-    return os.path.exists(f"{folder()}/{mark.partition(':')[0]}")
+    name = mark.partition(":")[0]
+    return any(os.path.exists(f"{each}/{name}") for each in _folders())
 
 
-def _in_order() -> list[str]:
+def _in_order(folder: Path) -> list[Path]:
     # A name is listed before its file exists, so the folder is read before the list.
-    present = names()
+    present = _names(folder)
     if not present:
         return []
     listed: list[str] = []
     with suppress(FileNotFoundError):
-        listed = (folder() / ORDER).read_text(encoding="latin-1").split()
+        listed = (folder / ORDER).read_text(encoding="latin-1").split()
     position = {name: number for number, name in enumerate(listed)}
     # Names that `tidy` dropped from the list are older than all that are on it.
-    dropped = sorted((name for name in present if name not in position), key=_age)
+    dropped = [folder / name for name in present if name not in position]
     # Reading a folder can miss a file that is older than one it finds; the list cannot.
     last = max(position.get(name, -1) for name in present)
     known = [
-        name
-        for name, number in position.items()
-        if number <= last and name.isprintable()
+        folder / name
+        for name in sorted(position, key=position.__getitem__)
+        if position[name] <= last and name.isprintable()
     ]
-    return dropped + sorted(known, key=position.__getitem__)
+    return sorted(dropped, key=_age) + known
 
 
 def waiting() -> Iterator[Delivery]:
     """Every file, oldest first."""
-    for name in _in_order():
+    paths, *spare = map(_in_order, _folders())
+    for path in heapq.merge(paths, *spare, key=_age) if any(spare) else paths:
         try:
-            with (folder() / name).open("rb") as file:
-                delivery = Delivery(file, folder() / name)
+            with path.open("rb") as file:
+                delivery = Delivery(file, path)
         except FileNotFoundError:
             continue
         except ValueError as error:
-            _refuse(folder() / name, error)
+            _refuse(path, error)
             continue
         yield delivery
 
 
-def _age(name: str) -> int:
+def _age(path: Path) -> int:
     with suppress(FileNotFoundError):
-        return (folder() / name).stat().st_mtime_ns
+        return path.stat().st_mtime_ns
     return 0
 
 
 def tidy() -> None:
-    if not names():
-        (folder() / ORDER).unlink(missing_ok=True)
+    for each in _folders():
+        if not _names(each):
+            (each / ORDER).unlink(missing_ok=True)
 
 
 def post(session_id: str, event_name: str, **fields: object) -> None:

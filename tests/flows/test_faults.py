@@ -8,8 +8,10 @@ import resource
 import signal
 import subprocess
 import sys
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
 
 import pytest
 
@@ -20,7 +22,14 @@ from recorder.recording import inbox
 from recorder.recording.tracker import Tracker
 from recorder.solutions import outbox
 from recorder.solutions.library import open_library
-from tests.support.hooks import HookedSession, context, faults, log_of, reports_of
+from tests.support.hooks import (
+    HookedSession,
+    bytes_under,
+    context,
+    faults,
+    log_of,
+    reports_of,
+)
 from tests.support.inbox import deliver, task_payloads
 from tests.support.kills import KILLS, killed_at_random
 from tests.support.programs import REPOSITORY
@@ -144,6 +153,47 @@ def test_a_full_disk_only_delays(project, cli, room):
     assert result.returncode == 1 and result.stderr.count("\n") == 1
     cli("sync")
     assert_each_once(project, ["one"], 150)
+
+
+@contextmanager
+def unwritable(store):
+    """Root ignores permissions, so a file stands in the store's place."""
+    store.parent.mkdir(parents=True, exist_ok=True)
+    store.mkdir(exist_ok=True)
+    aside = store.rename(store.with_name("aside"))
+    store.touch()
+    yield
+    store.unlink()
+    aside.rename(store)
+
+
+def test_events_outlast_a_store_that_cannot_be_written(project, home, store, cli):
+    for number, payload in enumerate(task_payloads("one", 6)):
+        with unwritable(store) if number in (0, 1, 4, 5, 9) else nullcontext():
+            deliver(payload, project)
+        # Two folders are put in order by their files' times, which are coarse.
+        time.sleep(0.02)
+    spare = home / f"session-recorder-{os.getuid()}"
+    assert spare.stat().st_mode & 0o777 == 0o700
+    assert b"cart total" in bytes_under(spare)
+    cli("sync")
+    assert_each_once(project, ["one"], 6)
+    assert not bytes_under(spare) and not faults()
+
+
+def test_a_new_session_is_told_of_a_store_that_cannot_be_written(project, store):
+    session = HookedSession(project)
+    with unwritable(store):
+        told = session.start()
+    assert "cannot write to its store" in told["systemMessage"]
+
+
+def test_no_payload_goes_through_a_link_in_the_spare_inboxs_place(project, home, store):
+    (home / "elsewhere").mkdir()
+    (home / f"session-recorder-{os.getuid()}").symlink_to(home / "elsewhere")
+    with unwritable(store):
+        deliver_session(project, "one")
+    assert not list((home / "elsewhere").iterdir())
 
 
 @pytest.mark.parametrize(
