@@ -23,6 +23,7 @@ from recorder.store.locks import locked
 # Every job that writes what we are about to remove runs under one of these.
 LOCKS = ("backfill", "baselines", "reports", "transcripts")
 DAY_SECONDS = 24 * 3600
+LEAP_SECONDS = 4 * DAY_SECONDS
 
 
 def known_sessions() -> dict[str, tuple[str, str]]:
@@ -38,9 +39,23 @@ def known_sessions() -> dict[str, tuple[str, str]]:
     return known
 
 
+def _believed_time() -> float:
+    """A clock that leapt ahead may be wrong, and is believed once it has stood for a day."""
+    now = time.time()
+    with open_journal() as journal, journal.transaction():
+        believed, leapt_to = journal.fact("", "clock") or (now, None)
+        has_stood = leapt_to and now - leapt_to >= DAY_SECONDS
+        if now - believed < LEAP_SECONDS or has_stood:
+            believed, leapt_to = now, None
+        else:
+            leapt_to = min(leapt_to or now, now)
+        journal.set_fact("", "clock", [believed, leapt_to])
+    return float(believed)
+
+
 def expire() -> None:
     if days := Settings(lenient=True).retention_days:
-        oldest = clock.timestamp(max(time.time() - days * DAY_SECONDS, 0))
+        oldest = clock.timestamp(max(_believed_time() - days * DAY_SECONDS, 0))
         old = {
             name for name, (_, last) in known_sessions().items() if "" < last < oldest
         }

@@ -3,11 +3,13 @@
 import json
 import shutil
 import subprocess
+import time
 from datetime import UTC, datetime
 
 import pytest
 import zstandard
 
+from recorder.flows import forgetting
 from recorder.recording.journal import open_journal
 from tests.support.hooks import HookedSession, bytes_under, context, log_of, reports_of
 from tests.support.transcripts import ClaudeSession
@@ -75,6 +77,20 @@ def test_retention_forgets_by_age(home, project, store, cli):
     cli("index")
     assert [each["id"] for each in cli("list", "--json").json()] == [recent.id]
     assert b"zebrafish" not in kept_bytes(home, store, project)
+
+
+def test_retention_waits_a_day_before_it_believes_a_leap(home, project, monkeypatch):
+    recorded(home, project, REQUEST)
+    (home / ".claude/session-recorder.json").write_text('{"retention_days": 30}')
+    today = time.time()
+
+    def is_kept_after(days):
+        monkeypatch.setattr(time, "time", lambda: today + days * 86_400)
+        forgetting.expire()
+        return bool(reports_of(project))
+
+    assert all(map(is_kept_after, [0, 900, 900.5, 1, 902, 2, 60, 60.9]))
+    assert not is_kept_after(61.1)
 
 
 @pytest.mark.parametrize("arguments", [[], ["nothing"], [""], ["--project", "sho"]])
