@@ -90,7 +90,8 @@ def _whole_session(user: User) -> Figure:
 
 def _memory(user: User) -> Iterator[Figure]:
     # One emoji makes Python hold a text at four bytes a character.
-    text = "🙂 " + "a line of output, with key=value and other words\n" * 400_000
+    line = "a line of output, with DB_PASSWORD=tiger" + "4417 in it\n"
+    text = "🙂 " + line * 400_000
     user.start()
     peaks = {
         "UserPromptSubmit": user.prompt(text),

@@ -12,6 +12,8 @@ from recorder.recording.prose import clip, listing, unique
 
 # Of a longer output, the start and the end are read.
 WINDOW = 30_000
+# So much wider that a secret which this cuts in two lies far outside of what is read.
+REDACTED_WINDOW = 10 * WINDOW
 CAUSE_LIMIT = 500
 ENDING_LINES = 12
 MOST_MATCHES = 200
@@ -34,6 +36,15 @@ def plain(output: str) -> str:
     if "\x1b" not in output and "\r" not in output:
         return output
     return re.sub(TERMINAL_CODES, "", re.sub(REDRAWING, "\n", output))
+
+
+def plain_ends(output: str) -> str:
+    """All that is worth redacting of a tool's output, since its middle is never read."""
+    return plain(_ends(output, REDACTED_WINDOW))
+
+
+def _ends(text: str, size: int) -> str:
+    return f"{text[:size]}\n{text[-size:]}" if len(text) > 2 * size else text
 
 
 def read_failure(output: str) -> Failure:
@@ -94,9 +105,7 @@ def _is_plain_assertion(cause: str) -> bool:
 
 
 def _window(text: str) -> str:
-    if len(text) > 2 * WINDOW:
-        text = f"{text[:WINDOW]}\n{text[-WINDOW:]}"
-    return re.sub(patterns.LINE_PREFIX, "", text)
+    return re.sub(patterns.LINE_PREFIX, "", _ends(text, WINDOW))
 
 
 def _cause(rules: Iterable[patterns.Cause], text: str) -> str:

@@ -10,7 +10,7 @@ from recorder.core.redaction import Redactor
 from recorder.recording import checks, dialogue, edits, shell
 from recorder.recording.commands import read_command, shown
 from recorder.recording.excerpts import PATH_LIMIT, Excerpts
-from recorder.recording.failures import Failure, plain, read_failure, signature
+from recorder.recording.failures import Failure, plain_ends, read_failure, signature
 from recorder.recording.prose import clip, heading
 from recorder.recording.tool_summaries import OTHER, SUMMARIES
 
@@ -135,7 +135,7 @@ class Facts:
         # `pytest | tail` exits with 0 whatever the tests say.
         if checks.passed(self.detail) is not False and call.result != "failed":
             return None
-        output = self.excerpts.redactor.redact(plain(call.output))
+        output = self.excerpts.redactor.redact(plain_ends(call.output))
         if self.summary.kind == "command":
             return read_failure(output)
         if _line_count(output) > 10:
@@ -158,7 +158,7 @@ class Facts:
         )
 
     def excerpt(self) -> str:
-        return self.excerpts.line(plain(self.call.output), SUMMARY_LIMIT) or "done"
+        return self.excerpts.line(plain_ends(self.call.output), SUMMARY_LIMIT) or "done"
 
     def agent_answer(self) -> str:
         self.detail["agent"] = self.excerpts.line(
@@ -238,7 +238,7 @@ class Facts:
         if call.input.get("run_in_background") or call.response.get("backgroundTaskId"):
             detail["background"] = True
         if call.result in ("ok", "failed"):
-            detail["output"] = excerpts.end(plain(call.output), OUTPUT_LIMIT)
+            detail["output"] = excerpts.end(plain_ends(call.output), OUTPUT_LIMIT)
         if call.result != "ok":
             return
         if command.commits:

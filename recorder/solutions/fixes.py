@@ -8,7 +8,7 @@ from typing import NamedTuple
 from recorder.core import places
 from recorder.core.entries import Entry
 from recorder.core.redaction import Redactor
-from recorder.recording.failures import plain, read_failure, signature
+from recorder.recording.failures import plain_ends, read_failure, signature
 from recorder.recording.prose import clip
 from recorder.store.database import open_database, transaction
 
@@ -66,7 +66,7 @@ def lookup(command: str, error_text: str, redactor: Redactor) -> Fix | None:
     """The newest fix for this error, preferring one that was found for the same program."""
     if not _exists():
         return None
-    wanted = signature(read_failure(redactor.redact(plain(error_text))).cause)
+    wanted = signature(read_failure(redactor.redact(plain_ends(error_text))).cause)
     if not wanted:
         return None
     with _opened() as database:

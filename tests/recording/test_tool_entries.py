@@ -1,6 +1,8 @@
 """Each call is one short, redacted line, fitted to its tool."""
 
 import json
+import sys
+import tracemalloc
 
 import pytest
 from hypothesis import given
@@ -71,6 +73,18 @@ def test_a_large_call_is_recorded_in_a_few_lines(name, input, output):
     found = entries(name, output, **input)
     assert found[0].fields["ok"]
     assert len(kept(found)) < 3_000
+
+
+def test_a_huge_failure_is_named_by_its_end_and_never_copied_whole():
+    token = github_token()
+    output = f"🙂 {token}\n" + "a line of text\n" * 1_400_000 + f"KeyError: {token}\n"
+    entries("Bash", "KeyError: 'warm'", "failed", command="make")
+    tracemalloc.start()
+    found = entries("Bash", output, "failed", command="make")
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert "KeyError: [REDACTED]" in kept(found) and token not in kept(found)
+    assert peak < sys.getsizeof(output) / 2
 
 
 @pytest.mark.parametrize(
