@@ -21,6 +21,8 @@ OTHER_LANGUAGE = {
     "test-english": "test-chinese",
     "test-chinese": "test-english",
     "test-varied-english": "test-chinese",
+    "test-routine-english": "test-routine-chinese",
+    "test-routine-chinese": "test-routine-english",
 }
 TEST_SETS = list(OTHER_LANGUAGE)
 
