@@ -56,11 +56,14 @@ def false_offers(results: list[Result], least: float = OFFERED) -> float:
 
 
 def request_figures(scratch: Path) -> Iterator[Figure]:
+    by_language: dict[str, list[Result]] = {"english": [], "chinese": []}
     for name in TEST_SETS:
         results = ask([request_trial(name, 40)], scratch)
+        by_language[name.rpartition("-")[2]] += results
         yield from _offers(f"{name}, all its reports", results, 0.85, 0.07)
-        errors = offered(results, kind="error")
-        yield Figure(f"{name}: pasted errors offered", errors, "share")
+        if any(result.question.kind == "error" for result in results):
+            errors = offered(results, kind="error")
+            yield Figure(f"{name}: pasted errors offered", errors, "share")
         adopted = false_offers(results, ADOPTED)
         yield Figure(f"{name}: false offers at 0.5", adopted, "share")
         bare = request_trial(name, 40, bare=True)
@@ -69,6 +72,8 @@ def request_figures(scratch: Path) -> Iterator[Figure]:
         yield from _offers(f"{name}, both languages", ask([mixed], scratch))
         tiny = (request_trial(name, 1 + seed % 5, seed) for seed in range(40))
         yield from _offers(f"{name}, 1 to 5 reports", ask(tiny, scratch))
+    for language, results in by_language.items():
+        yield from _offers(f"all {language.title()} sets", results, 0.85, 0.07)
 
 
 def duplicate_figures(scratch: Path) -> Iterator[Figure]:
