@@ -19,7 +19,7 @@ from recorder.solutions.library import UnknownSolution
 from recorder.web.links import CommunityLinks
 from recorder.web.responses import page, refusal
 from recorder.web.scrubbing import Scrubber
-from recorder.web.server.access import Member, admit, library_of
+from recorder.web.server.access import Member, admit, lacks_token, library_of
 
 COOKIE = "session_recorder_member"
 COOKIE_SECONDS = 30 * 86_400
@@ -49,8 +49,8 @@ class PageRoute(APIRoute):
             except RequestValidationError:
                 return refusal(400, BAD_FIELDS, CommunityLinks(False))
             except HTTPException as error:
-                if error.status_code == 401:
-                    return _sign_in_page(request.path_params.get("id", ""))
+                if lacks_token(error):
+                    return _sign_in_page(error, request.path_params.get("id", ""))
                 response = refusal(
                     error.status_code, error.detail, CommunityLinks(False)
                 )
@@ -132,9 +132,9 @@ def sign_in(request: Request, token: Field = "", solution: Field = "") -> Respon
     try:
         admit(request, token.strip())
     except HTTPException as error:
-        if error.status_code != 401:
+        if not lacks_token(error):
             raise
-        return _sign_in_page(solution, refused=True)
+        return _sign_in_page(error, solution, refused=True)
     response = _redirect(solution)
     # Behind a proxy that ends TLS, only the browser knows that it speaks HTTPS.
     seen_by_browser = request.headers.get("origin") or str(request.url)
@@ -168,10 +168,14 @@ def _member_page(
     return page(template, links, member=member, proof=_proof(request), **values)
 
 
-def _sign_in_page(solution: str, refused: bool = False) -> Response:
+def _sign_in_page(
+    error: HTTPException, solution: str, refused: bool = False
+) -> Response:
+    """Also past the strangers' rate, so that a member can always sign in."""
     links = CommunityLinks(signed_in=False)
     response = page("community_sign_in", links, refused=refused, solution=solution)
-    response.status_code = 401
+    response.status_code = error.status_code
+    response.headers.update(error.headers or {})
     return response
 
 

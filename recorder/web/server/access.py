@@ -1,11 +1,15 @@
 """How a route, of the API or of a page, gets the library and checks a token."""
 
-from fastapi import HTTPException, Request
+from fastapi import Request
+from starlette.exceptions import HTTPException
 
 from recorder.solutions.library import Library
+from recorder.web.server.strangers import Strangers
 from recorder.web.server.tokens import Member, Tokens
 
-__all__ = ["Member", "admit", "library_of"]
+__all__ = ["Member", "admit", "lacks_token", "library_of"]
+
+CHALLENGE = {"WWW-Authenticate": "Bearer"}
 
 
 def library_of(request: Request) -> Library:
@@ -21,10 +25,11 @@ def admit(request: Request, token: str, writing: bool = False) -> Member:
     tokens: Tokens = request.app.state.tokens
     member = tokens.member(token)
     if member is None:
+        _limit_stranger(request)
         raise HTTPException(
             401,
             "The token is missing, unknown or revoked. Ask the server's operator for one.",
-            {"WWW-Authenticate": "Bearer"},
+            CHALLENGE,
         )
     kind, rate = "writes" if writing else "reads", request.app.state.rate
     if seconds := tokens.count_request(member, kind, rate):
@@ -34,3 +39,20 @@ def admit(request: Request, token: str, writing: bool = False) -> Member:
             {"Retry-After": str(seconds)},
         )
     return member
+
+
+def lacks_token(refusal: HTTPException) -> bool:
+    return CHALLENGE.items() <= (refusal.headers or {}).items()
+
+
+def _limit_stranger(request: Request) -> None:
+    """Only once the token has failed: behind a proxy, members may share the address."""
+    strangers: Strangers = request.app.state.strangers
+    address = request.client.host if request.client else ""
+    if seconds := strangers.count_request(address):
+        raise HTTPException(
+            429,
+            "The token is missing, unknown or revoked, as in too many requests from "
+            f"this address. Use a valid one, or wait {seconds} s.",
+            {"Retry-After": str(seconds), **CHALLENGE},
+        )

@@ -15,6 +15,7 @@ from recorder.web.server import api
 from recorder.web.server.body_limit import BodyLimit
 from recorder.web.server.database import open_server_library
 from recorder.web.server.envelopes import wrap_failures
+from recorder.web.server.strangers import Strangers
 from recorder.web.server.tokens import DEFAULT_RATE, Tokens
 
 
@@ -38,6 +39,7 @@ def create_app(database_url: str | None = None, rate: int = DEFAULT_RATE) -> Fas
     )
     app.state.library = library
     app.state.tokens = Tokens(library.engine)
+    app.state.strangers = Strangers()
     app.state.rate = rate
     app.include_router(api.router)
     app.include_router(community_pages.router)
