@@ -27,7 +27,10 @@ def switch_in(prompt: str) -> bool | None:
             continue
         off, on = phrases.CHINESE if clause.is_chinese else phrases.ENGLISH
         is_off = pattern(off).fullmatch(clause.text)
-        is_switch = is_off or pattern(on).fullmatch(clause.text)
+        is_switch = is_off or (
+            pattern(on).fullmatch(clause.text)
+            and not (_is_about_a_program(clause) or _has_speaker(clause))
+        )
         if is_switch and not _is_mention(clause):
             switch = not is_off
     return switch
@@ -42,6 +45,20 @@ def _is_mention(clause: Clause) -> bool:
     if pattern(phrases.CONDITION).search(sentence):
         return not pattern(phrases.PERSONAL).search(sentence)
     return bool(pattern(phrases.NO_INSTRUCTION).search(sentence))
+
+
+def _is_about_a_program(clause: Clause) -> bool:
+    return bool(
+        pattern(phrases.ASKING).search(clause.text)
+        and not pattern(phrases.PERSONAL).search(clause.text)
+        and pattern(phrases.PROGRAM).search(clause.sentence)
+    )
+
+
+def _has_speaker(clause: Clause) -> bool:
+    before = clause.sentence.partition(clause.text)[0]
+    speaker = before and pattern(phrases.SPEAKER).fullmatch(before)
+    return bool(speaker and speaker.group(1) not in phrases.OWN_LABELS)
 
 
 def choices(questions: Any) -> list[Choice]:

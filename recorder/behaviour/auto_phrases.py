@@ -21,7 +21,7 @@ CUES = (
 
 LEAD_IN = (
     r"(?:(?:ok(?:ay)?|yes|yeah|yep|sure|please|pls|now|just|also|alright|fine|from now on"
-    r"|this time|for this one|let's|lets|can you|could you|you can|i want you to|go ahead) )*"
+    r"|this time|for this one|let's|lets|(?:can|could) (?:you|we)|you can|i want you to|go ahead) )*"
 )
 TAIL = (
     r"(?: (?:please|pls|now|already|again|anymore|any more|thanks|from now on|from here(?: on)?"
@@ -62,11 +62,12 @@ ON_ENGLISH = "|".join(
 )
 OFF_ENGLISH = "|".join(
     [
-        r"(?:(?:go |switch |change |return )?(?:back )?to |use |enable |enter |i want )?manual(?:[ -]mode)?(?: on)?",
-        rf"(?:stop|exit|leave|end|quit|cancel|disable|deactivate|pause|get out of|turn off|switch off|no more|no) {MODE}",
-        rf"(?:don'?t|do not|stop) (?:use|using) {MODE}|(?:stop|don'?t|do not) auto[ -]?execut(?:e|ing)",
-        rf"(?:(?:turn|switch) )?{MODE} off",
-        r"(?:always )?(?:ask|check with|confirm with) me (?:first|again|before .*|(?:each|every) time)",
+        r"(?:(?:go |switch |change |return )?(?:back )?to |use |enable |enter |i want |i said )?manual(?:[ -]mode)?(?: on)?",
+        rf"(?:go|switch|change) (?:back )?from {MODE} (?:back )?to manual(?:[ -]mode)?",
+        rf"(?:i said |i told you to )?(?:stop|exit|leave|end|quit|cancel|disable|deactivate|pause|get out of|turn off|switch off|no more|no) {MODE}",
+        rf"(?:i )?(?:don'?t|do not|stop) (?:use|using|want) {MODE}|(?:stop|don'?t|do not) auto[ -]?execut(?:e|ing)",
+        rf"(?:(?:turn|switch) )?(?:that |this )?{MODE} off",
+        r"(?:always )?(?:ask|check with|confirm with) me (?:first|again|from now on|before .*|(?:each|every) time)",
         r"(?:always )?(?:ask|wait) for (?:my )?(?:confirmation|approval)(?: first| before (?:you|each|every|doing) .*)",
         r"(?:start|go back to|resume) (?:asking|confirming)(?: me(?: .*)?| questions| for confirmation)?",
         r"(?:i want to|let me|i'd like to) (?:approve|confirm) (?:each|every)(?:thing| \w+)",
@@ -102,11 +103,37 @@ CHINESE = tuple(
     f"{LEAD_IN_CHINESE}(?:{words}){TAIL_CHINESE}" for words in (OFF_CHINESE, ON_CHINESE)
 )
 # In such a sentence the words are a program's rule or label, or a shrug.
-NO_INSTRUCTION = r"\b(?:buttons?|options?|labels?|choices)\s*:|don'?t ask me\W+i (?:have no idea|don'?t know)"
+NO_INSTRUCTION = (
+    r"\b(?:buttons?|options?|labels?|choices|checkbox(?:es)?|settings)\s*:"
+    r"|don'?t ask me\W+i (?:have no idea|don'?t know)"
+    r"|\(don'?t ask(?: me)?\)|\b(?:is|are|was) [^,]*, don'?t ask\W*$"
+)
+# "Add a --yes flag, no confirmation": nobody is named, so it is the program that asks.
+ASKING = r"ask|confirm|确认|询问"
+PROGRAM = (
+    r"\b(?:should|flag|dialog|button|installer|cli|script|wizard|clicks?)\b"
+    r"|点击|按钮|弹窗|对话框|脚本"
+)
+# What precedes a line of a pasted chat, and the labels that are no speaker.
+SPEAKER = r"\W*(\pL+)[:：]\s*(?:\pL+[,，]\s*)?"
+OWN_LABELS = (
+    "note",
+    "ps",
+    "important",
+    "btw",
+    "also",
+    "ok",
+    "remember",
+    "注意",
+    "另外",
+)
 CONDITION = r"^\W*(?:if|when|whenever|unless|once)\b|如果|要是|若|当.*时|时候?[，,]"
 # Only what is said to the model holds under a condition.
 PERSONAL = r"\b(?:me|you|your|yourself|doubt|unsure)\b|[我你]"
-POLITE_REQUEST = r"(?:can|could) you "
+POLITE_REQUEST = r"(?:can|could) (?:you |we (?:go|switch) back )"
 # "Dark mode, light mode, auto mode" is a list.
 MODE_NAME = r"\w+[ -]mode|manual|全自动|[自手]动模式"
-OTHER_MODES = r"\bmodes\b|\b(?:dark|light|sleep|night|eco|manual|auto) mode|(?:深色|浅色|夜间|手动|半自动)"
+OTHER_MODES = (
+    r"\bmodes\b|\b(?:dark|light|sleep|night|eco|manual|auto) mode|(?:深色|浅色|夜间|手动|半自动)"
+    r"|\b(?:has|supports|offers|between)\b.*\band\W*$"
+)

@@ -38,6 +38,10 @@ def _statement(clause: Clause) -> tuple[str, str] | None:
             named = (match.group(1) or "").strip()
             if phrases.KNOWN in statement and not _is_known(named):
                 continue
+            if pattern(phrases.AGREEMENT).search(clause.text) and not (
+                _is_known(named) or _known_domains(named)
+            ):
+                return None
             if statement.endswith(("()", "程序员")) and not named:
                 named = phrases.TECHNOLOGY
             return level, named

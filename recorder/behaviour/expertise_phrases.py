@@ -171,6 +171,8 @@ STATEMENTS = [
     ("expert", rf"{I}[用写做搞](.{{1,20}}?)(?:已经)?有?\s*{YEARS_CHINESE}了"),
     ("expert", r"^请?(?:跳过|不用(?:讲|解释)|别讲)(.{0,12}?)的?基础"),
 ]
+# "I'm good with option 2" states a level only of a domain in the table.
+AGREEMENT = r"\b(?:good|comfortable) with\b|\bfamiliar with the\b"
 # A domain's name ends before any of these.
 NAME_END = (
     r"\s(?:before|yet|here|at all|though|please|because|for|in|on|as|so|who|which|that|how|why|what"

@@ -11,7 +11,7 @@ QUOTED = (
     r"(?s)```.*?(?:```|$)|`[^`\n]*`|\"[^\"]*\"|“[^”]*”|‘[^’\n]*’|「[^」]*」|『[^』]*』|《[^》]*》"
     r"|\B'[^\n]*?'\B|<[a-z][\w-]*(?:\s[^<>]*)?>.*</[a-z][\w-]*>"
 )
-EDGE_MARKS = " .!?。！？~*_🙂😊😉👍🙏🚀"
+EDGE_MARKS = " .!?。！？~*_🙂😊😉👍🙏🚀👌💪🔥😄😅"
 SENTENCE = r"(?:[^.!?。！？]|\.\w)+[.!?。！？]*"
 CLAUSE_BREAK = r"\s*(?:[,;:()，；：、（）—–…]|\s-+\s|\b(?:and|but|so|then)\b)\s*"
 # What follows these words in a sentence is someone else's, or only supposed.
@@ -22,6 +22,7 @@ REPORTED = (
     r"|suppose|imagine|pretend)\b"
     r"|[他她们板户事档里人上]说|说过|写着|写道|提示|显示|比如|例如|口号|叫做|翻译|假如|假设|如果我说|没有?说"
 )
+NOT_REPORTED = r"(?:i'd|would|look) like|(?:like|as) i said|^i told you$"
 
 
 class Clause(NamedTuple):
@@ -43,16 +44,22 @@ def clauses(prompt: str) -> Iterator[Clause]:
             for part in pattern(CLAUSE_BREAK).split(sentence):
                 if text := " ".join(part.strip(EDGE_MARKS).split()):
                     yield Clause(text, sentence, is_question)
-                if pattern(REPORTED).search(
-                    part.replace("i'd like", "").replace("would like", "")
-                ):
+                if _reports(part):
                     break
+
+
+def _reports(part: str) -> bool:
+    reported = pattern(REPORTED)
+    return bool(
+        reported.search(part) and reported.search(pattern(NOT_REPORTED).sub("", part))
+    )
 
 
 def _own_lines(prompt: str) -> list[str]:
     if len(prompt) > 2 * EDGE_SIZE:
         # Of a long paste, only the user's opening words can be told from it.
-        prompt = prompt[:EDGE_SIZE].partition("\n")[0].rpartition(" ")[0]
+        # The mark keeps a clause that is cut short from passing for a whole one.
+        prompt = f"{prompt[:EDGE_SIZE]}▯".partition("\n")[0]
     text = pattern(QUOTED).sub("▯", prompt.lower()).replace("’", "'")
     lines = []
     for line in filter(str.strip, text.splitlines()):

@@ -6,9 +6,9 @@ NOT_RECOMMENDED = r"(?i)(?:not|n't|less|un)[ -]?recommended|不(?:太)?推荐"
 GRAVE_WORD = (
     r"(?:\b(?:delet|remov|dropp?|destr[ou]|wip(?:e|ing)|eras|purg|truncat|overwrit|discard"
     r"|revok|terminat|uninstall|prun|shred|clobber|nuk|decommission|expung|rotat|refund|charg"
-    r"|purchas|(?:un)?publish|(?:re)?deploy|revert|reset|rebas|squash|amend|kill|push|pay)"
+    r"|purchas|(?:un)?publish|(?:re)?deploy|revert|reset|rebas|squash|amend|kill|push|pay|unlink)"
     r"(?:e|es|ed|ing|ion|ions|al|s|y|yed|ying|ten|ment)?\b|\broll ?back\b|\bget rid of\b"
-    r"|删除?|清空|清除|清理|清掉|覆盖|销毁|移除|抹掉|重置|回滚|推送|丢弃|上线|发布|部署|卸载"
+    r"|删除?|干掉|清空|清除|清理|清掉|覆盖|销毁|移除|抹掉|重置|回滚|推送|丢弃|上线|发布|部署|卸载"
     r"|付款|支付|扣费|退款|注销|吊销|下线)"
 )
 KEPT_THINGS = (
@@ -20,6 +20,12 @@ LIVE = r"(?:prod|production|live)\b"
 DANGER = (
     r"(?i)\b(?:rm|rmdir|mkfs|force[ -]?(?:push|with)\w*|unrecoverable|irreversibl[ey]"
     r"|permanently|destructive|for good|grant)\b|--force|--hard|\bgit clean\b"
+    r"|\bgit (?:checkout (?:--|\.)|restore\b)|\bflush(?:all|db)\b|\bterraform (?:apply|destroy)"
+    r"|\bapply\b.{0,20}\bterraform\b|\bwill be (?:gone|replaced)\b|\bempty the\b"
+    r"|\breplace (?:\w+ ){1,2}contents\b|\b(?:from|with) a (?:fresh|clean|blank) (?:database|db)\b"
+    r"|\b(?:cut|tag) (?:the|a) release\b|\bupload\b.{0,30}\b(?:pypi|npm|registry|app store)\b"
+    r"|\b(?:send|post) the (?:\w+ )?(?:invoice|announcement|newsletter|e-?mail)s?\b"
+    r"|\bregenerate\b.{0,20}\b(?:keys?|secrets?|credentials)\b|\bdisable\b.{0,20}\bprotection\b"
     r"|\brewrit\w+ (?:\w+ ){0,2}history|\b(?:tear|shut|take|blow)\w* (?:\w+ )?(?:down|away|offline)\b"
     r"|\b(?:teardown|shutdown|reboot|throw\w* (?:\w+ )?away)\b"
     r"|\b(?:cannot|can't|can not|no way to) (?:be )?(?:undo|undone|recover\w*|restor\w+|revers\w+)"
@@ -33,7 +39,7 @@ DANGER = (
     rf"|\b(?:run|apply|execute|restart|stop|ship|release|promote|migrate|update|upgrade|roll|go)\b.{{0,40}}\b{LIVE}"
     r"|\b(?:cancel|close|deactivate)\b.{0,30}\b(?:subscriptions?|accounts?|orders|issues|pull requests|prs)\b"
     r"|\b(?:transfer|spend|buy)\b.{0,30}(?:[$€£]|funds|money|domain)|\bmake\b.{0,30}\b(?:repo\w*|bucket) public"
-    r"|\b(?:approve|accept|proceed with|go ahead with)\b.{0,20}\bplan\b"
+    r"|\b(?:approve|accept|proceed with|go ahead with)\b.{0,20}\bplan\b|\bplan (?:look |sound )?(?:ok|okay|good|right)\b"
     r"|格式化.{0,6}[盘区]|强推|强制(?:推|删|覆|重)|不可逆|永久|丢失|(?:无法|不可|不能)(?:恢复|撤销)|群发|批准"
     r"|(?:生产|线上).{0,10}(?:执行|运行|重启|迁移|修改)|(?:执行|运行|重启|停掉|迁移|应用|同步).{0,10}(?:生产|线上)"
     r"|合并.{0,8}(?:主分支|主干|main|master)|重建.{0,6}[库表]"
@@ -43,6 +49,12 @@ ACTS = (
     r"(?i)\b(?:run|execute|call|trigger|invoke|start|proceed|go ahead)\b|执行|运行|触发|调用"
     rf"|(?:\b(?:should|shall|can|may|do) (?:i|we)|\b(?:me|want|like) to) (?:\w+ )?{GRAVE_WORD} ?(?:[?.]|$)"
     r"|(?:要|该)(?:删|卸载|移除|清)"
+)
+# A grave word as the verb of a deed: "Which tool should I use to wipe the cluster?"
+DEED = (
+    rf"(?i)(?:\b(?:to|i|we|and|or)|,) {GRAVE_WORD}|\n{GRAVE_WORD} (?:the|all|everything)\b"
+    r"|\bbe (?:deleted|dropped|destroyed|wiped|erased|purged|overwritten)\b"
+    r"|(?:工具|方式|命令)来?(?:删|清空|清除|销毁|覆盖)"
 )
 # The question is about how a thing is to be built; its options are designs, not deeds.
 DESIGN = (

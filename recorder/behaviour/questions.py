@@ -12,15 +12,17 @@ def is_grave(question: str, answers: list[str]) -> bool:
     grave = pattern(f"(?i){phrases.GRAVE_WORD}")
     if pattern(phrases.ACTS).search(question):
         return bool(grave.search(whole))
-    if pattern(phrases.DESIGN).search(question):
-        return False
-    # "Remove them" answers "Remove the unused imports?".
-    named = {word.lower()[:5] for word in grave.findall(question)}
     unnamed = pattern(phrases.MERE_NAME).sub(" ", whole)
     if pattern(phrases.SHOWN_TEXT).search(question):
         unnamed = pattern(r"(?i)truncat\w+").sub(" ", unnamed)
+    if pattern(phrases.DEED).search(unnamed):
+        return True
+    if pattern(phrases.DESIGN).search(question):
+        return False
     if grave.search(unnamed.partition("\n")[0]):
         return True
+    # "Remove them" answers "Remove the unused imports?".
+    named = {word.lower()[:5] for word in grave.findall(question)}
     return any(word.lower()[:5] not in named for word in grave.findall(unnamed))
 
 

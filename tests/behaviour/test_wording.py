@@ -46,3 +46,15 @@ def test_a_stated_level_returns_with_its_domain_and_not_without():
 
 def test_other_talk_of_levels_states_none():
     assert [text for text in cases("unstated") if stated_levels(text, goal="")] == []
+
+
+@pytest.mark.parametrize(
+    ("first_line", "switch"),
+    [("just do it", True), ("全自动", True), ("stop auto", False)],
+)
+def test_the_first_line_of_a_long_prompt_is_read_whole(first_line, switch):
+    assert switch_in(first_line + "\na line of the log" * 400) is switch
+
+
+def test_a_clause_that_the_limit_cuts_short_is_no_switch():
+    assert switch_in(", just do it".rjust(2_000, "x") + " by hand" * 400) is None
