@@ -10,8 +10,9 @@ from recorder.cli.history import caught_up, source_options
 from recorder.cli.recording import catch_up
 from recorder.core import places
 from recorder.core.errors import RecorderError
+from recorder.history.sessions import History
 from recorder.recording.journal import open_journal
-from recorder.store.projects import project_key
+from recorder.store.projects import current_project, project_key
 
 Known = dict[str, tuple[str, str]]
 
@@ -45,9 +46,9 @@ def forget_command(
             "give a session's ID or --project. `session-recorder list` shows both."
         )
     catch_up()
-    with caught_up(claude_dir, codex_dir):
+    with caught_up(claude_dir, codex_dir) as history:
         known = forgetting.known_sessions()
-    chosen = {_session(known, name) for name in ids}
+        chosen = {_session(history, known, name) for name in ids}
     if project:
         chosen |= _project_sessions(known, project)
     count = f"{len(chosen)} session{'s' * (len(chosen) > 1)}"
@@ -57,12 +58,16 @@ def forget_command(
     click.echo(places.text("forgotten", count=count))
 
 
-def _session(known: Known, name: str) -> str:
-    if name == "latest" and known:
+def _session(history: History, known: Known, name: str) -> str:
+    """As other commands read an ID, but also a session that only the hooks saw."""
+    if name.lower() == "latest" and known:
+        if history.projects():
+            return history.resolve(name, str(current_project())).id
         return max(known, key=lambda each: known[each][1])
-    found = [each for each in known if name and each.lower().startswith(name.lower())]
-    if name in known or len(found) == 1:
-        return name if name in known else found[0]
+    ids = {each.id for each in history.list(subagents=True)}.union(known)
+    found = [each for each in ids if name and each.lower().startswith(name.lower())]
+    if name in ids or len(found) == 1:
+        return name if name in ids else found[0]
     raise RecorderError(
         f'"{name}" matches {len(found)} sessions, not one. `session-recorder list` shows them.'
     )

@@ -99,13 +99,14 @@ class History:
         )
 
     def resolve(self, name: str, project: str | None = None) -> SessionInfo:
-        """An id, a unique prefix, or `latest`: that of the folder `project`, if it has one."""
+        """An id, a unique prefix, or `latest`: that of the folder `project`, else of its
+        repository, else of all."""
         name = whole_text(name).strip()
         if name.lower() == "latest":
             found = self._select(
                 f"WHERE events AND {TOP_LEVEL}"
                 " ORDER BY project IS :project DESC, ended_at DESC LIMIT 1",
-                project=whole_text(str(project or "")) or None,
+                project=self._nearest(whole_text(str(project))) if project else None,
             )
         else:
             found = self._select(
@@ -241,6 +242,17 @@ class History:
         # A rebuild may have replaced the file that our own connection reads.
         with locked(index.LOCK), closing(index.open_index()) as database:
             return forget(database, session_ids, for_good)
+
+    def _nearest(self, folder: str) -> str:
+        """`folder` if it has sessions, else the last used one of its repository."""
+        used = [name for name, _ in self.projects()]
+        if folder in used:
+            return folder
+        from recorder.store.projects import project_key
+
+        key = project_key(folder)
+        local = (name for name in used if name.startswith("/") and "\0" not in name)
+        return next((name for name in local if project_key(name) == key), folder)
 
     def _select(self, clauses: str, **values: object) -> builtins.list[SessionInfo]:
         return session_info.select(self._database, clauses, values)
