@@ -1,10 +1,12 @@
 """What recorded text goes through on its way to a page."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from recorder.core.json_text import dumps
 from recorder.core.redaction import REDACTED, relative_paths
@@ -58,7 +60,11 @@ class PublicScrubber(Scrubber):
         homes |= {found[0] for found in map(HOME_OF_FOLDER.match, paths) if found}
         self._homes = sorted(homes, key=len, reverse=True)
         self._disguises = [
-            re.compile(FIRST_SEPARATOR + SEPARATOR.join(names) + r"(?![A-Za-z0-9])")
+            re.compile(
+                FIRST_SEPARATOR
+                + SEPARATOR.join(map(_spellings, names))
+                + r"(?![A-Za-z0-9])"
+            )
             for home in self._homes
             # One name alone, such as root, is too common a word.
             if len(names := re.findall("[^\\W_]+", re.sub("^.:", "", home))) > 1
@@ -89,6 +95,16 @@ class PublicScrubber(Scrubber):
         text = CUT_HOME.sub("~…", text)
         self.home_paths += text.count("~") - tildes
         return text
+
+
+def _spellings(name: str) -> str:
+    """A letter outside ASCII is escaped in URLs and JSON, and a dash in folder names."""
+    return "".join(
+        letter
+        if letter.isascii()
+        else f"(?:{letter}|-|(?i:{quote(letter)}|{re.escape(json.dumps(letter)[1:-1])}))"
+        for letter in name
+    )
 
 
 def _map_texts(value: Any, change: Callable[[str], str]) -> Any:

@@ -42,3 +42,16 @@ def test_secrets_are_counted_also_where_only_a_key_names_them():
     clean = scrub.json({"password": "velvet-harbor-42", "note": github_token()})
     assert clean == {"password": "[REDACTED]", "note": "[REDACTED]"}
     assert scrub.secrets.total() == 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "file:///home/ren%C3%A9e.k/a",
+        "file:///home/ren%c3%a9e.k/a",
+        r'{"path": "/home/ren\u00e9e.k/a"}',
+        "~/.claude/projects/-home-ren-e-k-shop",
+    ],
+)
+def test_a_home_with_a_letter_outside_ascii_goes_where_it_is_escaped(text):
+    assert "ren" not in PublicScrubber("/home/renée.k/shop").text(text)
