@@ -88,7 +88,7 @@ def _open_browser(url: str) -> None:
 @click.option(
     "--out",
     "-o",
-    type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
+    type=click.Path(file_okay=False, path_type=Path),
     metavar="DIR",
     help="The folder to write to. Default: site/ in the private store.",
 )
@@ -110,7 +110,7 @@ def site_command(
     with caught_up(claude_dir, codex_dir) as history:
         sessions = history.list(Filters(**filters))
         with progress_bar("Writing") as progress:
-            folder = out or site_folder.default_folder()
+            folder = out.expanduser().resolve() if out else site_folder.default_folder()
             index = Site(history, sessions).write(folder, progress)
     click.echo(f"Wrote {counted(len(sessions), 'session')}.", err=True)
     print_text(str(index))
@@ -153,7 +153,7 @@ def share_command(
         sys.stdout.buffer.write(page)
         click.echo(shared.account(), err=True)
         return
-    path = output or Path(f"session-{file_name(info.id)}.html")
+    path = (output or Path(f"session-{file_name(info.id)}.html")).expanduser()
     # A repository may hold a symlink with the default name.
     with path.open("wb") if output else replacing(path) as file:
         file.write(page)

@@ -81,3 +81,10 @@ def test_every_real_sample_renders(cli, home):
     assert len(listed) > 25
     for session in listed:
         assert 'id="m' in (home / f"out/session-{session['id']}.html").read_text()
+
+
+def test_a_tilde_that_the_shell_left_means_the_home(cli, out, project):
+    cli("site", "--out=~/my pages")
+    cli("share", "story", "--output=~/my pages/story.html")
+    assert {"index.html", "story.html"} <= names(out)
+    assert not (project / "~").exists()
