@@ -92,3 +92,16 @@ def test_no_redact_keeps_secrets_and_says_so(cli, home, project):
     result = cli("share", session.id, "--no-redact", "-o", "-")
     assert SECRET in result.stdout and "were removed" not in result.stdout
     assert "Nothing was removed" in result.stderr
+
+
+def test_a_summary_joins_the_steps_around_it(browser, cli, home, project):
+    session = ClaudeSession()
+    session.turn("Fix the cart", "Fixed.")
+    session.compact("So far.")
+    session.bash("ls")
+    session.save(home / ".claude")
+    cli("share", session.id, "-o", "out.html")
+    with browser.new_page() as opened:
+        opened.goto((project / "out.html").as_uri())
+        summary, step = (each.bounding_box() for each in opened.locator(".step").all())
+    assert step["y"] <= summary["y"] + summary["height"]

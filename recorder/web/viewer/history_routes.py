@@ -105,14 +105,17 @@ def charts_page(
             outcomes=journal.outcomes_by_day(filters.since or ""),
             first=first,
         )
+        scrub = Scrubber()
+        by_project = history.stats_by("project", filters)
         return page(
             "charts",
             links,
             days=days,
             overview=overview,
             totals=history.stats(None, filters),
-            by_project=history.stats_by("project", filters),
+            by_project=by_project,
+            projects=projects_of(((row.key, 0) for row in by_project), scrub),
             by_model=history.stats_by("model", filters),
             indexing=freshness,
-            scrub=Scrubber(),
+            scrub=scrub,
         )

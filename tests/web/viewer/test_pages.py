@@ -185,3 +185,8 @@ def test_pages_fit_a_phone_and_switch_to_dark(viewer, page):
 def test_an_odd_address_gets_a_page(viewer, path, status):
     response = viewer.get(path)
     assert (response.status_code, response.text[:9]) == (status, "<!doctype")
+
+
+def test_charts_tell_projects_with_one_name_apart(viewer, page):
+    page.goto(viewer.address("/charts?days=0"))
+    expect(page.get_by_role("cell", name="srv/shop", exact=True)).to_be_visible()
