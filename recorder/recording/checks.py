@@ -1,7 +1,7 @@
 """What a shell command can show about the work."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -48,11 +48,45 @@ def passed(detail: Json) -> bool | None:
         return True
     signs = tables.CRASH_OUTPUT if command.kind == "run" else tables.FAILURE_OUTPUT
     output = detail.get("output", "")
+    echoes_status = "$?" in detail["command"] and "|" not in detail["command"]
+    if echoes_status and pattern(tables.ECHOED_FAILURE).search(output):
+        return False
     # A summary at the end outranks what the tests themselves printed.
     last_line = output.rstrip().rpartition("\n")[2]
     return not pattern(signs).search(
         last_line if " passed in " in last_line else output
     )
+
+
+def is_not_set_up(detail: Json) -> bool:
+    return bool(pattern(tables.NOT_SET_UP).search(detail.get("output", "")))
+
+
+def baseline_calls(details: Iterable[Json]) -> set[int]:
+    """The positions of the calls from `git stash` to its `pop`, if they run a check.
+
+    That check saw the code without the work, so it says nothing of the work.
+    """
+    found: set[int] = set()
+    span: list[int] = []
+    checked = False
+    for position, detail in enumerate(details):
+        if detail.get("kind") == "edit":
+            span = []
+        command = detail.get("command", "")
+        if not command or not (span or "stash" in command):
+            continue
+        if span:
+            span.append(position)
+        for words in _parts(command):
+            if words[:2] != ["git", "stash"]:
+                checked = checked or RANKS[_kind(words)] > RANKS["run"]
+            elif words[2:3] in (["pop"], ["apply"]):
+                found.update(span if checked else ())
+                span = []
+            elif words[2:3] not in (["list"], ["show"], ["drop"], ["clear"]):
+                span, checked = [position], False
+    return found
 
 
 @lru_cache(maxsize=1_024)

@@ -113,11 +113,27 @@ LOOKS_WITH_GET = _names("kubectl oc helm")
 VERBOSITY = _names("-q -qq -v -vv --quiet --verbose --silent --tb --color --no-color")
 GIT_WORK = _names("commit push pull merge rebase cherry-pick clone am")
 PATCHES = ("patch", "git apply", "git restore", "git revert")
-CRASH_OUTPUT = r"(?m)^Traceback \(|^npm (?:ERR!|error)|command not found|^fatal: "
+CRASH_OUTPUT = (
+    r"(?m)^Traceback \(|^npm (?:ERR!|error)|command not found|^fatal: |^panic: "
+    r"|^[\w.]+(?:Error|Exception): |^Exception in thread |^Node\.js v\d"
+)
 # For output whose exit status a pipe has hidden.
 FAILURE_OUTPUT = (
     r"(?m)\b[1-9]\d* (?:failed|failing|failures?|errors?)\b|^(?:--- )?FAIL|\bFAILED\b"
     r"|BUILD FAIL|Build failed|Failed to compile|npm (?:ERR!|error)|\berror TS\d|: error"
     r"|^error(?:\[\w+\])?:|^ERROR\b|\*\*\* .*Error|(?:Failures|Errors|Failed): +[1-9]"
     r"|^Traceback|command not found|No module named|no tests ran|^# fail [1-9]"
+    # `head` cuts off the summary, and some compilers print none.
+    r"|^ +FAIL +\S|^=+ (?:FAILURES|ERRORS) =|^E {3}|fatal error: |undefined reference to"
+    r"|^\S+\.go:\d+:\d+: |^\[ERROR\] (?:COMPILATION|Failed to|\S+:\[)|^Node\.js v\d"
+    r"|^ +\d+:\d+ +error |^\S+:\d+:\d+: [A-Z]{1,5}\d{3,4} |^panic: "
+)
+# What `echo "exit=$?"` prints after a failure.
+ECHOED_FAILURE = (
+    r"(?im)^\W*(?:exit|rc|status)[a-z_ ]*[=: ]+[1-9]\d*\W*$|\A[1-9]\d*\s*\z"
+)
+# The check is not set up here, so it has checked nothing.
+NOT_SET_UP = (
+    r"(?m)command not found|^\S*sh: \d+: \S+: not found$|Missing script"
+    r"|python[\d.]*: No module named"
 )

@@ -5,16 +5,26 @@ from typing import Literal
 
 from recorder.core.entries import Entry
 from recorder.core.events import Json
-from recorder.recording.checks import RANKS, Command, classify, passed
+from recorder.recording.checks import (
+    RANKS,
+    Command,
+    baseline_calls,
+    classify,
+    is_not_set_up,
+    passed,
+)
 
 Outcome = Literal["verified", "unverified", "failed", "abandoned"]
 
 
 def outcome(entries: Iterable[Entry]) -> Outcome:
     """The outcome of one task's entries; for an open task, as things stand."""
+    entries = list(entries)
     evidence = _Evidence()
-    for entry in entries:
-        evidence.take(entry)
+    baseline = baseline_calls(entry.detail for entry in entries)
+    for position, entry in enumerate(entries):
+        if position not in baseline:
+            evidence.take(entry)
     return evidence.outcome()
 
 
@@ -94,7 +104,7 @@ class _Evidence:
             verdict = None if command.kind == "look" else passed(detail)
             if verdict:
                 self._pass(command)
-            elif verdict is False:
+            elif verdict is False and not (self.proven and is_not_set_up(detail)):
                 self._fail(command)
 
     def _edit(self) -> None:

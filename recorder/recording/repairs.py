@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from recorder.core.entries import Entry
 from recorder.recording import shell
-from recorder.recording.checks import classify, command_key
+from recorder.recording.checks import baseline_calls, classify, command_key
 from recorder.recording.commands import read_command, shown
 from recorder.recording.prose import clip, unique
 
@@ -56,7 +56,10 @@ class Repairs:
     def __init__(self, calls: Sequence[Entry]) -> None:
         self.done: list[Repair] = []
         self.open: dict[frozenset[str], list[Repair]] = {}
-        for call in calls:
+        baseline = baseline_calls(call.detail for call in calls)
+        for position, call in enumerate(calls):
+            if position in baseline:
+                continue
             is_run = "command" in call.detail and not call.detail.get("background")
             if (
                 is_run
@@ -86,6 +89,8 @@ class Repairs:
         parts = _parts(command)
         for failed, chain in list(self.open.items()):
             before = chain[-1].failure.detail["command"]
+            if _is_left_running(before, command):
+                continue
             has_options = _has_more_options(command, before)
             if not (failed <= parts or has_options or _tests_more(command, before)):
                 continue
@@ -138,6 +143,12 @@ def _parts(command: str) -> frozenset[str]:
         "git commit" if read_command(line).commits else command_key(line)
         for line in doing
     )
+
+
+def _is_left_running(failed: str, command: str) -> bool:
+    """`pytest &` succeeds at once, whatever the tests will say."""
+    has_background = re.search(r" &(?:\s|$)", command)
+    return bool(has_background) and command_key(failed) not in command_key(command)
 
 
 def _has_more_options(command: str, failed: str) -> bool:

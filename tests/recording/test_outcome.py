@@ -27,6 +27,26 @@ CASES = {
     "a push fails after the tests": ("verified", "E a.py ;; $ pytest ;; ! git push"),
     "a pipe hides the failure": ("failed", "E a.py ;; $ pytest | tail => 1 failed"),
     "the test runs in the background": ("unverified", "E a.py ;; $ pytest &"),
+    "the tests pass only without the work": (
+        "failed",
+        "E a.py ;; ! pytest ;; $ git stash && pytest; git stash pop",
+    ),
+    "the tests fail only without the work": (
+        "verified",
+        "E a.py ;; $ pytest ;; $ git stash ;; ! pytest ;; $ git stash pop",
+    ),
+    "the tests pass once the work is back": (
+        "verified",
+        "E a.py ;; $ git stash && git pull && git stash pop && pytest",
+    ),
+    "the work is done while other work is stashed": (
+        "verified",
+        "$ git stash ;; E a.py ;; $ pytest ;; $ git stash pop",
+    ),
+    "a linter is missing after the tests pass": (
+        "verified",
+        "E a.py ;; $ pytest ;; ! ruff check => ruff: command not found",
+    ),
     "the user interrupts": ("abandoned", "E a.py ;; $ pytest ;; ESC"),
     "the model cannot be reached": ("abandoned", "API"),
     "no reply comes": ("abandoned", "E a.py ;; CUT"),

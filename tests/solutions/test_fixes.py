@@ -51,8 +51,10 @@ def test_a_path_in_the_project_is_no_part_of_the_signature():
         lambda work: work.edit().run("ls").run("pytest tests/test_other.py"),
         lambda work: work.edit().run("pytest", run_in_background=True),
         lambda work: work.edit().run("pytest | tail", "1 failed, 2 passed in 1s"),
+        lambda work: work.edit().run("pytest &"),
+        lambda work: work.run("git stash").run("pytest").run("git stash pop"),
     ],
-    ids=["flaky", "only looks", "only notes", "flaky later", "another command", "no verdict", "still fails"],
+    ids=["flaky", "only looks", "only notes", "flaky later", "another command", "no verdict", "still fails", "not waited for", "stashed"],
 )  # fmt: skip
 def test_without_work_and_a_pass_of_the_same_command_nothing_is_learnt(between):
     learn(between(Work().fail("pytest", missing())))
