@@ -29,7 +29,8 @@ def plan_lines(story: Story) -> list[str]:
     for entry in story.entries:
         if handler := getattr(planner, f"on_{entry.type}", None):
             handler(entry)
-    phases = _bounded([phase for phase in planner.phases if phase.has_content()])
+    phases = [phase for phase in planner.phases if phase.has_content()]
+    phases = _bounded(_with_result_last(phases))
     return [phase.line(number) for number, phase in enumerate(phases, 1)]
 
 
@@ -239,6 +240,18 @@ def _passing(output: str) -> str:
         if re.search(TEST_SUMMARY, line):
             return f"passes ({prose.clip(line.strip('= '), 100)})"
     return "passes"
+
+
+def _with_result_last(phases: list[Phase]) -> list[Phase]:
+    """Notes on the work go before its result. If more happened, it was only a summary."""
+    for at, phase in enumerate(phases):
+        if phase.activity != "Result":
+            continue
+        later = phases[at + 1 :]
+        if all(other.activity in ("Decide", "Note") for other in later):
+            return [*phases[:at], *later, phase]
+        phase.title = "Summary"
+    return phases
 
 
 def _bounded(phases: list[Phase]) -> list[Phase]:

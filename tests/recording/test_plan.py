@@ -57,6 +57,16 @@ def test_noted_steps_and_decisions_take_their_place():
     assert second == "2. Deploy: by hand — outcome: live"
 
 
+def test_only_the_last_step_is_called_the_result():
+    def titles(work):
+        return [re.split("[.:] ", step)[1] for step in digest(work.task()).steps]
+
+    work = Work().edit().reply().note("decision", content="Use Decimal")
+    assert titles(work) == ["Implement", "Decide", "Result"]
+    work.say("commit this").run("git commit -am rounding").reply("Committed.")
+    assert titles(work) == ["Implement", "Summary", "Decide", "Commit"]
+
+
 def test_the_reply_to_thanks_is_not_the_result():
     work = (
         Work()
