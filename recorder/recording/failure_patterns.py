@@ -26,6 +26,10 @@ CAUSES = (
         r"(undefined reference to .+|cannot find -l[\w+.-]+|ld: library .*not found.*"
         r"|error while loading shared libraries: .+)"
     ),
+    # pydantic names the field and its fault on the next two lines.
+    Cause(
+        r"(\d+ validation errors? for \S+)\n(?:E +)?(\S+)\n(?:E)? +([^\[\n]*[^\s\[])"
+    ),
     # pytest, Python
     Cause(rf"^E +({EXCEPTION}{SUFFIX}\b.*|fixture '.+' not found)"),
     Cause(r"^E +(assert .+|[\w.]*[A-Z]\w+: .+)"),
@@ -120,7 +124,8 @@ PARTICULARS = (
     (r"^(?:\[?(?i:fatal error|error|fatal|uncaught)[:\]]|[×✖✘✗]|[Ee]:) +", ""),
     (r"^\S+?(?::\d+|\(\d+,\d+\)|:\[\d+,\d+\])+(?::| -)? (?:(?:fatal )?error:? )?", ""),
     (r"^\S*python[\d.]*: (No module named)", r"ModuleNotFoundError: \1"),
-    (r" \[\S+proj\]$", ""),
+    (r" \[\S+proj\]$| \(imported by .*", ""),
+    (r"(cannot import name .+) \((?:[/~.]|[A-Z]:\\).*", r"\1"),
     (r"\S*/(?:node_modules|(?:site|dist)-packages)/((?:@[\w.-]+/)?[\w-]+)[^\s'\")]*", r"\1"),
     (r"\b(?:from|in|at) ['\"]?(?:(?:file://|~|\.{1,2})?/\S+|[\w./-]+\.(?:[cm]?[jt]sx?|py|rb|php)\b\S*)", ""),
     (r"\((?:/[^)]*|unknown location)\)|\S+\.\w{1,5}:\d+(?::\d+)?\b", ""),
@@ -152,7 +157,7 @@ GENERIC_WORDS = frozenset(
     by call callable called check checks closed code command compilation compile core
     depth dereference did directory division dumped end error errors exceeded exception
     exit exited expected fail failed failing failure failures fatal fault file files
-    for found function has in indent indentationerror indented index indexerror input
+    for found function has have in indent indentationerror indented index indexerror input
     int internal invalid is iterable java keyboardinterrupt killed lang length lint
     list m make maximum memory address mismatched e0308 ms never nil no non none
     nonetype not null nullpointerexception object occurred of ok on one or out panic

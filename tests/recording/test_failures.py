@@ -125,6 +125,14 @@ def test_a_generic_failure_has_none(output):
             "Error: Cannot find module 'zod'",
             "  Cannot find module 'zod' from 'src/a.test.js'",
         ),
+        (
+            "ImportError: cannot import name 'a' from 'flask' (/v/site-packages/flask/__init__.py)",
+            "ImportError: cannot import name 'a' from 'flask' (/usr/lib/flask/__init__.py)",
+        ),
+        (
+            "a.go:4:2: missing go.sum entry for package x.io/b (imported by shop); to add:",
+            "b.go:9:2: missing go.sum entry for package x.io/b (imported by blog); to add:",
+        ),
     ],
 )
 def test_an_error_is_the_same_under_another_command(outputs):
@@ -140,6 +148,7 @@ def test_an_error_is_the_same_under_another_command(outputs):
         ("Error: Cannot find module '@acme/ui'", "Error: Cannot find module '@other/ui'"),
         ("ImportError: cannot import name 'a' from 'jinja2'", "ImportError: cannot import name 'a' from 'flask'"),
         ("ImportError: No module named 'boto'", "ImportError: No module named 'boto3'"),
+        tuple(f"ValidationError: 1 validation error for Settings\n{field}\n  Field required" for field in ("db_url", "port")),
     ],
 )  # fmt: skip
 def test_what_tells_two_errors_apart_is_kept(pair):
