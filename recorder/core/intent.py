@@ -26,6 +26,8 @@ ERROR_OUTPUT = (
     r"|ERR!|npm error |FAILED|FAIL\b|FATAL|fatal:|panic:|panicked at|Segmentation fault|\bE[A-Z]{4,}:"
     r"|command not found|No such file|ermission denied|[Ee]xit (?:code|status) [1-9]"
     r"|: \*\*\* |Exception in thread|undefined reference|Cannot find module|ECONN|Uncaught "
+    r"| is not (?:a function|defined)(?:[\"`”]|$)|Cannot read propert|No module named"
+    r"|has no (?:attribute|exported member) |cannot find symbol"
 )
 WORK = frozenset({"begin", "chore", "undo", "proceed", "project"})
 NAMING = SUBJECT_MATTER | {"verb"}

@@ -3,7 +3,7 @@
 # Greetings and politeness before the request itself.
 PREAMBLE = (
     r"(?i)(?:(?:hi|hello|hey|fair enough|to be fair|maybe|by the way|ok(?:ay)?|so|now|next|also|then|and|well|great|good|nice|cool"
-    r"|perfect|thanks|thank you|alright|right|yes|yeah|sure|sorry|oh|ah+|uh|hmm+|btw|actually)"
+    r"|perfect|thanks(?! to )|thank you|alright|right|yes|yeah|sure|sorry|oh|ah+|uh|hmm+|btw|actually)"
     r"(?: (?:there|claude|codex))?[,.!:]?(?: +|$)(?!that\b|is\b|-)"
     r"|(?:new|next|another|different|unrelated|one more|quick) (?:task|thing|topic|question|feature)[:,.] *"
     r"|i (?:just )?(?:see|saw|noticed?)(?: in passing)? that +(?!is\b|was\b)"
@@ -57,6 +57,7 @@ POINTS_ELSEWHERE = (
     r"(?i)\b(?:issue|ticket|pr|bug|bead|checkout) #?[\w-]*\d|(?:^| )#\d|\b(?:the above|work on (?:it|bead|ticket))\b"
     r"|^(?:[\w']+,? ){0,3}(?:it|this|that|those|these|them)\b(?!'s| (?:i|we|you|the|is|was|seems|project|repo|app|code|file|folder))"
     r"|\b(?:this|that|your|the same) (?:proposal|approach|idea|plan|suggestion|change|thing)\b"
+    r"|/(?:issues|pull|merge_requests|browse)/[\w-]*\d"
     r"|\bwith (?:the )?fix$|上面|刚才|之前"
 )
 REMARK = r"(?i)(?:i get|i'm getting|we're|it's|something)\b.{0,45}$"
@@ -66,6 +67,8 @@ OBSERVATION = (
     r"|i (?:see|noticed?|saw|found)(?: that)? |there(?:'s| is| are) |(?:mostly|just|only) )+"
 )
 SHELL_PROMPT = r"[$❯➜%] +(\S.*)\n"
+# What the client writes in place of a pasted picture.
+IMAGE_MARK = r"\[Image #\d+\] *"
 # `/skill` before a request in words.
 SKILL_CALL = r"\A/[\w:-]+\s+(?=\S+\s+\S{8}|\S+\s+\S+\s+\S)"
 

@@ -15,6 +15,7 @@ SHORT_CODE = r"(?m)^ *```\w*\n *([^`\n]{1,160})\n *```"
 
 def goal_of(request: str) -> str:
     """The sentence that asks, with those around it that it needs and has room for."""
+    request = re.sub(phrases.IMAGE_MARK, "", request)
     if re.match(phrases.SHELL_PROMPT, request) and pasted_cause(request):
         # A terminal's text asks nothing, though a last paragraph may.
         request = request.partition("\n\n")[2].rpartition("\n\n")[2]

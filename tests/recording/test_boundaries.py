@@ -167,3 +167,16 @@ def test_a_new_fault_explained_after_a_commit_starts_a_task():
         "2 Something broke the chat, messages never reach the browser\\n"
         "TypeError: socket is closed ;; E chat/socket.ts",
     )
+
+
+@each(
+    """getting "ReactDOM.render is not a function" | now I get useId is not defined
+    the console says Cannot read properties of undefined
+    got this: Module "react" has no exported member VFC"""
+)
+def test_an_error_quoted_without_its_class_stays_in_the_task(prompt):
+    assert_labels(
+        "= verified",
+        "1 upgrade us to react 19 ;; E package.json",
+        f"1 {prompt} ;; E src/main.tsx ;; $ npm test",
+    )

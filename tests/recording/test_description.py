@@ -33,8 +33,11 @@ def described(work):
             + "I need you to move sessions from files to Redis. Don't change the API.",
             "Move sessions from files to Redis",
         ),
+        ("Thanks to the new API, sync is broken", "Thanks to the new API, sync is broken"),
+        ("[Image #1] Make the header look like the mockup", "Make the header look like the mockup"),
+        ("https://example.com/shop/issues/12", "https://example.com/shop/issues/12 (in cart.py)"),
     ],
-    ids=range(10),
+    ids=range(13),
 )  # fmt: skip
 def test_the_request_is_found_among_padding_and_pasted_text(request_, description):
     assert described(Work(request_).edit()) == description
