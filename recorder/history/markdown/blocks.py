@@ -53,13 +53,21 @@ MISSING = ChainableUndefined(hint="the input has no such field")
 Block = Callable[[Context], Iterator[str]]
 
 
+class MissingOrMethod(ChainableUndefined):
+    """`Input.items` is a field that is missing, and `Input.items()` the method."""
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self._undefined_obj(*arguments)
+
+
 class Sandbox(ImmutableSandboxedEnvironment):
     def getattr(self, obj: Any, attribute: str) -> Any:
         """A tool's input may have a field called `items`; a null field is a missing one."""
         if type(obj) is dict and (attribute in obj or not hasattr(dict, attribute)):
             value = obj.get(attribute)
             return MISSING if value is None else value
-        return super().getattr(obj, attribute)
+        found = super().getattr(obj, attribute)
+        return MissingOrMethod(obj=found) if type(obj) is dict else found
 
 
 class Blocks:

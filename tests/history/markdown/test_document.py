@@ -186,3 +186,17 @@ def test_a_template_cannot_spend_without_limit(template, monkeypatch, body):
     path = template(f"{{% block user %}}{body}{{% endblock %}}")
     with pytest.raises(RecorderError, match=str(path)):
         render(template=path)
+
+
+def test_a_missing_field_may_have_the_name_of_a_method(template):
+    path = template(
+        "{% block tool_bash %}"
+        "<{% for item in Input.items %}{{ item }}{% endfor %}{{ Input.values }}>"
+        "{% for key, value in Input.items() %}{{ key }}={{ Input.get(key) }}{% endfor %}"
+        "{% endblock %}"
+    )
+    assert "<>command=pytest" in render(template=path)
+    with pytest.raises(RecorderError, match="unsafe"):
+        render(
+            template=template("{% block tool_bash %}{{ Input.clear() }}{% endblock %}")
+        )
