@@ -190,7 +190,7 @@ class Conversation(Timeline):
         self._new_prompt(codex_text.agent_message(text_of(content) + readable))
 
     def _reply(self, text: str, item: Item[Any], *, from_event: bool) -> None:
-        text = text.strip()
+        text = codex_text.reply(text)
         if twin := self._twin(Reply, from_event):
             # Only the response item has a proposed plan.
             twin.text = max(twin.text, text, key=len)

@@ -1,4 +1,4 @@
-"""What Codex puts into user-role messages besides the user's words."""
+"""What Codex puts into messages besides the words of the user and the model."""
 
 import re
 
@@ -25,6 +25,13 @@ def request(text: str) -> str:
     if text.lstrip().startswith("# ") and IDE_REQUEST in text:
         return text.partition(IDE_REQUEST)[2].strip()
     return text
+
+
+def reply(text: str) -> str:
+    """The answer, without the tags that mark a plan for the client."""
+    if "<proposed_plan>" in text:
+        text = re.sub(r"(?m)^</?proposed_plan>$", "", text)
+    return text.strip()
 
 
 def summary(message: str) -> str:

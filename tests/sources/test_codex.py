@@ -237,3 +237,9 @@ def test_the_format_without_an_envelope(home):
     assert story(transcript) == ["Hello:live", "Hi:live"]
     assert (transcript.id, transcript.project) == ("abc-123", "/shop")
     assert (transcript.started_at[:10], transcript.unknown_records) == ("2025-09-01", 1)
+
+
+def test_a_proposed_plan_comes_without_its_tags(load):
+    session = CodexSession()
+    session.turn("Plan it", "<proposed_plan>\n# Plan\n\n- Sum\n</proposed_plan>")
+    assert story(load(session)) == ["Plan it:live", "# Plan\n\n- Sum:live"]
