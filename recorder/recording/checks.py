@@ -37,17 +37,19 @@ def command_key(command: str) -> str:
 
 
 def passed(detail: Json) -> bool | None:
-    """A logged command's verdict; None if it was refused, or its end was not seen."""
+    """A logged command's verdict; None if it was refused, ran no test, or was not seen to end."""
     result = detail.get("result")
     if result not in ("ok", "failed") or detail.get("background"):
         return None
     if result == "failed":
         return False
     command = classify(detail.get("command", ""))
+    output = detail.get("output", "")
+    if command.kind == "test" and _ran_nothing(output):
+        return None
     if command.kind == "look" or not command.status_hidden:
         return True
     signs = tables.CRASH_OUTPUT if command.kind == "run" else tables.FAILURE_OUTPUT
-    output = detail.get("output", "")
     echoes_status = "$?" in detail["command"] and "|" not in detail["command"]
     if echoes_status and pattern(tables.ECHOED_FAILURE).search(output):
         return False
@@ -56,6 +58,10 @@ def passed(detail: Json) -> bool | None:
     return not pattern(signs).search(
         last_line if " passed in " in last_line else output
     )
+
+
+def _ran_nothing(output: str) -> bool:
+    return bool(pattern(tables.NOTHING_RAN).search(output))
 
 
 def is_not_set_up(detail: Json) -> bool:
@@ -99,7 +105,9 @@ def classify(command: str) -> Command:
         for words, own in zip(parts, kinds, strict=True)
         if own == kind
     ]
-    patches = any(" ".join(words[:2]).startswith(tables.PATCHES) for words in parts)
+    patches = any(
+        f"{' '.join(words[:3])} ".startswith(tables.PATCHES) for words in parts
+    )
     hidden = len(parts) > 1 and kinds.index(kind) < len(parts) - 1
     return Command(kind, " && ".join(keys), patches, hidden)
 

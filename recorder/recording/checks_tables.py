@@ -112,7 +112,14 @@ LOOKING_SUBCOMMANDS = _names("list show ps status logs describe outdated")
 LOOKS_WITH_GET = _names("kubectl oc helm")
 VERBOSITY = _names("-q -qq -v -vv --quiet --verbose --silent --tb --color --no-color")
 GIT_WORK = _names("commit push pull merge rebase cherry-pick clone am")
-PATCHES = ("patch", "git apply", "git restore", "git revert")
+PATCHES = (
+    "patch ",
+    "git apply ",
+    "git restore ",
+    "git revert ",
+    "git checkout -- ",
+    "git reset --hard ",
+)
 CRASH_OUTPUT = (
     r"(?m)^Traceback \(|^npm (?:ERR!|error)|command not found|^fatal: |^panic: "
     r"|^[\w.]+(?:Error|Exception): |^Exception in thread |^Node\.js v\d"
@@ -132,6 +139,8 @@ FAILURE_OUTPUT = (
 ECHOED_FAILURE = (
     r"(?im)^\W*(?:exit|rc|status)[a-z_ ]*[=: ]+[1-9]\d*\W*$|\A[1-9]\d*\s*\z"
 )
+# How a runner that exits with 0 ends, when it found no test.
+NOTHING_RAN = r"(?:Ran 0 tests in \S+\s+OK|No tests found, exiting with code 0|\b0 passing \(\w+\))\s*\z"
 # The check is not set up here, so it has checked nothing.
 NOT_SET_UP = (
     r"(?m)command not found|^\S*sh: \d+: \S+: not found$|Missing script"

@@ -27,6 +27,18 @@ CASES = {
     "a push fails after the tests": ("verified", "E a.py ;; $ pytest ;; ! git push"),
     "a pipe hides the failure": ("failed", "E a.py ;; $ pytest | tail => 1 failed"),
     "the test runs in the background": ("unverified", "E a.py ;; $ pytest &"),
+    "the runner finds no test": (
+        "unverified",
+        r"E a.py ;; $ python -m unittest => Ran 0 tests in 0.000s\n\nOK",
+    ),
+    "the work is undone after a pass": (
+        "unverified",
+        "E a.py ;; $ pytest ;; $ git checkout -- a.py",
+    ),
+    "a branch is made after a pass": (
+        "verified",
+        "E a.py ;; $ pytest ;; $ git checkout --track origin/fix",
+    ),
     "the tests pass only without the work": (
         "failed",
         "E a.py ;; ! pytest ;; $ git stash && pytest; git stash pop",
