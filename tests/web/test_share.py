@@ -105,3 +105,17 @@ def test_a_summary_joins_the_steps_around_it(browser, cli, home, project):
         opened.goto((project / "out.html").as_uri())
         summary, step = (each.bounding_box() for each in opened.locator(".step").all())
     assert step["y"] <= summary["y"] + summary["height"]
+
+
+def test_a_long_path_in_a_table_leaves_room_for_the_other_columns(
+    cli, home, project, page
+):
+    session = ClaudeSession()
+    row = f"| {'why it changed ' * 20} | {'/folder' * 40} |"
+    session.turn("List the files", f"| Why | File |\n|---|---|\n{row}")
+    session.save(home / ".claude")
+    cli("share", session.id, "-o", "out.html")
+    page.goto((project / "out.html").as_uri())
+    for width in (1380, 380):
+        page.set_viewport_size({"width": width, "height": 860})
+        assert page.locator("td").first.bounding_box()["width"] > width / 4
