@@ -4,12 +4,14 @@ The text tables keep no text, so a row is deleted by giving its words again. Any
 here therefore needs a migration that empties the index.
 """
 
+import json
 import re
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
 from recorder.core.events import Json
+from recorder.core.json_text import whole_text
 
 ROLES = {
     "Prompt": "user",
@@ -37,10 +39,23 @@ UNSPACED = {
     "emoji and rare Chinese": "\U0001f000-\U0003ffff",
 }
 COLOUR_CODE = r"\x1b\[[0-9;?]*[A-Za-z]"
+# In JSON that a tool printed, an escape would run into the word after it.
+JSON_START = r'\s*[\[{][\[{\s]*"'
+ESCAPES = r"(?:\\[\\nrt]|\\u[0-9a-fA-F]{4})+"
+
+
+def is_escaped(text: str) -> bool:
+    return "\\" in text and bool(re.match(JSON_START, text))
+
+
+def _unescaped(text: str) -> str:
+    if not is_escaped(text):
+        return text
+    return re.sub(ESCAPES, lambda run: whole_text(json.loads(f'"{run[0]}"')), text)
 
 
 def text_of(fields: Json) -> str:
-    text = "\n".join(strings([fields.get(name) for name in FIELDS]))
+    text = "\n".join(map(_unescaped, strings([fields.get(name) for name in FIELDS])))
     return re.sub(COLOUR_CODE, "", text) if "\x1b" in text else text
 
 

@@ -49,6 +49,10 @@ FINDS = [
     ("\x1b[31mFAILED\x1b[0m test", "failed", "FAILED"),
     ("this AND NOT that", "AND NOT", "AND"),
     ("a null\0byte", "byte", "byte"),
+    (r'{"log": "started\ndeadlock found"}', "deadlock", "deadlock"),
+    (r'[{"title": "\u767b\u5f55 \ud83d\ude42 \udcb2"}]', "登录", "登录"),
+    (r'{"path": "C:\\new\\table.csv"}', "table", "table"),
+    (r"open C:\new\table.csv", "table", "table"),
 ]
 
 
@@ -57,6 +61,12 @@ def test_it_is_found_and_marked(text, query, match):
     say(text, "Something else")
     [hit] = search(query)
     assert marked(hit)[0] == match
+
+
+def test_a_secret_with_an_escape_stays_out_of_the_snippet():
+    say(r'{"service": "ledger", "password": "tiger' + r'4417\nmaple9035"}')
+    [hit] = search("ledger")
+    assert "tiger" not in hit.snippet and "maple" not in hit.snippet
 
 
 @pytest.mark.parametrize(
