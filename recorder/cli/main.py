@@ -1,5 +1,7 @@
 """The `session-recorder` command: its table of commands, and its error boundary."""
 
+import atexit
+import gc
 import os
 import sqlite3
 import sys
@@ -88,6 +90,9 @@ def cli() -> None:
 
 def main() -> None:
     os.umask(0o077)
+    # We make few cycles. Looking for them, above all on exit, is a sixth of a search.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         cli(prog_name="session-recorder")
     except Exception as error:

@@ -1,7 +1,6 @@
 """`recall`, `export` and `save-transcript`."""
 
 import functools
-import gc
 import os
 import select
 import sys
@@ -38,18 +37,6 @@ BUDGET = 12_000
 PAYLOAD_LIMIT = 1_000_000
 # A caller may leave stdin open and write nothing to it.
 STDIN_SECONDS = 3
-
-
-def without_collector(command: Callable[..., Any]) -> Callable[..., Any]:
-    """These commands build one large structure without cycles, and then end."""
-
-    @functools.wraps(command)
-    def run(**values: Any) -> None:
-        gc.disable()
-        command(**values)
-        gc.freeze()
-
-    return run
 
 
 def selection_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -100,7 +87,6 @@ tools_option = click.option(
 @template_option
 @tools_option
 @source_options
-@without_collector
 def export_command(
     name: str,
     form: str | None,
@@ -142,7 +128,6 @@ def export_command(
 @click.option("--output-dir", metavar="DIR", help="Save the file in this folder.")
 @tools_option
 @source_options
-@without_collector
 def save_transcript_command(
     name: str | None,
     claude_dir: Path | None,
@@ -200,7 +185,6 @@ def save_transcript_command(
     help="Print at most so much.",
 )
 @source_options
-@without_collector
 def recall_command(
     topic: tuple[str, ...],
     session: str | None,
