@@ -48,6 +48,7 @@ def full_store(store, project):
     (store / "ballast").unlink()
     assert not command("sync").returncode
     assert_each_once(project, ["one"], 20)
+    assert [line.get("target") for line in log_of(project)].count("cat big.log") == 1
     assert not list(store.glob("*.damaged-*"))
 
 
@@ -68,10 +69,15 @@ def read_only_store(store, project):
     before = log_of(project)
     subprocess.run(["mount", "-o", "remount,ro,bind", store], check=True)
     session = HookedSession(project)
-    assert session.start() == session.prompt("Add a Dockerfile") == session.stop() == {}
+    assert list(session.start()) == ["systemMessage"]
+    assert session.prompt("Add a Dockerfile") == session.stop("Added.") == {}
     assert str(store) in command("pause").stderr
     command("status")
     assert log_of(project) == before
+    subprocess.run(["mount", "-o", "remount,rw,bind", store], check=True)
+    assert not command("sync").returncode
+    added = [line["content"] for line in log_of(project)[len(before) :]]
+    assert (added[0], added[-1]) == ("Add a Dockerfile", "Added.")
 
 
 def read_only_projects(store, project):
