@@ -248,7 +248,7 @@ class Batch:
             session.log_size = log.size(session.project)
         session.tracker = self.state.as_json()
         session.task = self.state.task
-        left = [mark for mark in session.applied if inbox.holds(mark)]
+        left = inbox.still_held(session.applied)
         session.applied = left + [delivery.mark for delivery in self.taken]
         with journal.transaction():
             journal.add_entries(session, self.entries)

@@ -130,10 +130,14 @@ def names() -> list[str]:
     return [name for each in _folders() for name in _names(each)]
 
 
-def holds(mark: str) -> bool:
-    """Whether a delivery's file, or a later one of its name, still waits."""
-    name = mark.partition(":")[0]
-    return any(os.path.exists(f"{each}/{name}") for each in _folders())
+def still_held(marks: list[str]) -> list[str]:
+    """Those whose file, or a later one of its name, still waits."""
+    folders = _folders()
+    return [
+        mark
+        for mark in marks
+        if any(os.path.exists(f"{each}/{mark.partition(':')[0]}") for each in folders)
+    ]
 
 
 def _in_order(folder: Path) -> list[Path]:
