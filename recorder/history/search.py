@@ -12,7 +12,7 @@ from recorder.history import index, search_query, session_info
 from recorder.history.index_blocks import stored_events
 from recorder.history.search_query import Term
 from recorder.history.search_snippets import Span, snippet
-from recorder.history.search_text import ROLES, TABLES, is_escaped, text_of
+from recorder.history.search_text import FIELDS, ROLES, TABLES, is_escaped, text_of
 from recorder.history.session_info import Filters, SessionInfo
 from recorder.store.known_secrets import redactor
 
@@ -129,9 +129,9 @@ def _hit(
     # A key's name may be all that marks its value as a secret.
     clean = {"input": redactor().redact_json(fields.get("input"))}
     # Once unescaped, a secret in JSON might no longer be one line.
-    for name in ("text", "output"):
-        if is_escaped(fields.get(name) or ""):
-            clean[name] = redactor().redact(fields[name])
+    for name in FIELDS:
+        if isinstance(value := fields.get(name), str) and is_escaped(value):
+            clean[name] = redactor().redact(value)
     text = redactor().redact(text_of(fields | clean))
     line, spans = snippet(text, terms)
     return Hit(
