@@ -4,7 +4,11 @@ import click
 
 from recorder.behaviour import preferences
 from recorder.behaviour.expertise import LEVELS, NAME_LIMIT, canonical
-from recorder.cli.output import json_option, print_json, print_table, print_text
+from recorder.cli.output import (
+    json_option,
+    print_listing,
+    print_text,
+)
 from recorder.core.errors import RecorderError
 from recorder.text.json_text import whole_text
 
@@ -47,14 +51,10 @@ def show(as_json: bool) -> None:
     Example: session-recorder prefs show --json
     """
     stored = preferences.Preferences()
-    if as_json:
-        print_json({"auto_execute": stored.auto, "expertise": stored.expertise})
-    elif stored.expertise:
-        print_table([("DOMAIN", "LEVEL"), *sorted(stored.expertise.items())])
-    else:
-        click.echo(
-            "No level is remembered. `session-recorder prefs set --help` shows how."
-        )
+    known = {"auto_execute": stored.auto, "expertise": stored.expertise}
+    rows = sorted(stored.expertise.items())
+    empty = "No level is remembered. `session-recorder prefs set --help` shows how."
+    print_listing(as_json, known, ("DOMAIN", "LEVEL"), rows, empty)
 
 
 @prefs_command.command("set")

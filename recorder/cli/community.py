@@ -10,7 +10,13 @@ from http import HTTPStatus
 import click
 
 from recorder import texts
-from recorder.cli.output import json_option, print_json, print_table, print_text
+from recorder.cli.output import (
+    json_option,
+    print_json,
+    print_listing,
+    print_table,
+    print_text,
+)
 from recorder.cli.session_options import Moment
 from recorder.community import asking, joining, outbox
 from recorder.community.client import server_address
@@ -189,12 +195,8 @@ def withdrawals(as_json: bool) -> None:
         [*(item[field] for field in fields), clock.local_time(item["withdrawn_at"])]
         for item in log
     ]
-    if as_json:
-        print_json(log)
-    elif log:
-        print_table([["ID", "KIND", "AUTHOR", "WITHDRAWN BY", "WHEN"], *rows])
-    else:
-        print_text("Nothing has been withdrawn.")
+    heading = ("ID", "KIND", "AUTHOR", "WITHDRAWN BY", "WHEN")
+    print_listing(as_json, log, heading, rows, "Nothing has been withdrawn.")
 
 
 def _preview(items: Sequence[outbox.Item], whole: bool) -> None:

@@ -2,7 +2,10 @@
 
 import click
 
-from recorder.cli.output import json_option, print_json, print_table
+from recorder.cli.output import (
+    json_option,
+    print_listing,
+)
 from recorder.core import ids
 from recorder.core.events import Json
 from recorder.jobs.syncing import sync
@@ -33,23 +36,20 @@ def list_command(project: str | None, as_json: bool) -> None:
     sync()
     fixes = known.fixes([project_key(project)] if project else None)
     rows = exit_to("file").json([_described(fix) for fix in fixes])
-    if as_json:
-        print_json(rows)
-    elif not rows:
-        click.echo("No known fixes yet. One is learnt when a command ends an error.")
-    else:
-        cells = [
-            (
-                row["id"][:8],
-                row["last_worked_at"][:10],
-                row["sessions"],
-                row["from"],
-                clip(row["error"], ERROR_WIDTH),
-                row["fix"],
-            )
-            for row in rows
-        ]
-        print_table([("ID", "WORKED", "SESSIONS", "FROM", "ERROR", "FIX"), *cells])
+    heading = ("ID", "WORKED", "SESSIONS", "FROM", "ERROR", "FIX")
+    cells = (
+        (
+            row["id"][:8],
+            row["last_worked_at"][:10],
+            row["sessions"],
+            row["from"],
+            clip(row["error"], ERROR_WIDTH),
+            row["fix"],
+        )
+        for row in rows
+    )
+    empty = "No known fixes yet. One is learnt when a command ends an error."
+    print_listing(as_json, rows, heading, cells, empty)
 
 
 @fixes_command.command("remove")

@@ -2,21 +2,26 @@
 
 import os
 import sys
-import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from recorder import texts
 from recorder.agents.discovery import running_session_id
-from recorder.cli.output import inert, json_option, print_json, print_table
+from recorder.cli.output import (
+    inert,
+    json_option,
+    print_json,
+    print_table,
+    progress_bar,
+)
 from recorder.cli.session_options import LIMIT, filter_options, homes, source_options
 from recorder.core import clock, ids
 from recorder.core.events import Json
 from recorder.history.index import database as index
-from recorder.history.index.outcome import Outcome, Progress
+from recorder.history.index.outcome import Outcome
 from recorder.history.indexing import catch_up, is_behind
 from recorder.history.session_info import short_id
 from recorder.history.sessions import (
@@ -37,8 +42,6 @@ if TYPE_CHECKING:
 
 TITLE_WIDTH = 60
 FAILURES_SHOWN = 5
-# A quick catch-up shows no bar.
-QUIET_SECONDS = 0.4
 ROWS_ON_A_TERMINAL = 30
 MORE = "A higher --limit shows more."
 
@@ -215,30 +218,6 @@ def ask_history(question: Callable[[History], Answer]) -> Answer:
             raise
     with caught_up() as history:
         return question(history)
-
-
-@contextmanager
-def progress_bar(label: str = "Indexing") -> Iterator[Progress | None]:
-    if not sys.stderr.isatty():
-        yield None
-        return
-    quiet_until = time.monotonic() + QUIET_SECONDS
-    bar: Any = None
-
-    def show(done: int, total: int) -> None:
-        nonlocal bar
-        if bar is None and time.monotonic() >= quiet_until:
-            bar = stack.enter_context(
-                click.progressbar(
-                    length=total, label=label, show_pos=True, file=sys.stderr
-                )
-            )
-        if bar is not None:
-            bar.length = total
-            bar.update(done - bar.pos)
-
-    with ExitStack() as stack:
-        yield show
 
 
 @click.command("index")

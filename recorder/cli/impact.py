@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from recorder.cli.output import json_option, print_json, print_table, print_text
-from recorder.cli.session_options import FOLDER, Moment
+from recorder.cli.session_options import FOLDER, since_option, until_option
 from recorder.core import clock
 from recorder.core.events import Json
 from recorder.jobs import syncing
@@ -18,12 +18,8 @@ TITLE_WIDTH = 70
 
 
 @click.command("impact")
-@click.option(
-    "--since", type=Moment(end=False), help="From this date, time or age (7d) on."
-)
-@click.option(
-    "--until", type=Moment(end=True), help="Up to this time, or through this date."
-)
+@since_option
+@until_option
 @click.option("--project", type=FOLDER, help="The repository; by default this one.")
 @click.option("--all", "everywhere", is_flag=True, help="In all repositories.")
 @json_option

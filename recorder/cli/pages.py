@@ -8,9 +8,9 @@ from typing import Any
 
 import click
 
-from recorder.cli.history import caught_up, progress_bar, session_named
+from recorder.cli.history import caught_up, session_named
 from recorder.cli.markdown import selection_options
-from recorder.cli.output import print_text
+from recorder.cli.output import print_text, progress_bar
 from recorder.cli.session_options import filter_options, homes, source_options
 from recorder.core.errors import RecorderError
 from recorder.history import site_folder

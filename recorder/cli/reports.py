@@ -5,7 +5,14 @@ from pathlib import Path
 
 import click
 
-from recorder.cli.output import json_option, print_json, print_table, print_text
+from recorder.cli.output import (
+    OUTCOME,
+    json_option,
+    print_json,
+    print_table,
+    print_text,
+    progress_bar,
+)
 from recorder.cli.recording import catch_up
 from recorder.cli.session_options import LIMIT, period_options, source_options
 from recorder.core import clock, ids
@@ -24,9 +31,6 @@ from recorder.store.projects import (
 
 USUAL_LIMIT = 50
 TITLE_LIMIT = 480
-OUTCOME = click.Choice(
-    ["verified", "unverified", "failed", "abandoned"], case_sensitive=False
-)
 
 
 def keys_named(journal: Journal, text: str | None, everywhere: bool) -> set[str] | None:
@@ -212,7 +216,7 @@ def backfill_command(as_json: bool) -> None:
 
     Example: session-recorder backfill
     """
-    from recorder.cli.history import caught_up, progress_bar
+    from recorder.cli.history import caught_up
     from recorder.jobs.backfill import backfill
 
     catch_up()

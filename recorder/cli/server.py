@@ -7,7 +7,11 @@ from pathlib import Path
 import click
 
 from recorder import texts
-from recorder.cli.output import json_option, print_json, print_table, print_text
+from recorder.cli.output import (
+    json_option,
+    print_listing,
+    print_text,
+)
 from recorder.community.client import is_loopback
 from recorder.server.tokens import DEFAULT_RATE, Tokens, open_server_library
 
@@ -107,16 +111,13 @@ def list_tokens(database: str | None, as_json: bool) -> None:
     """
     with _tokens(database) as tokens:
         listing = tokens.listing()
-    if as_json:
-        print_json(listing)
-    elif listing:
-        rows = [
-            ["yes" if value is True else value or "" for value in token.values()]
-            for token in listing
-        ]
-        print_table([["ID", "NAME", "CREATED", "REVOKED", "ADMIN"], *rows])
-    else:
-        print_text("No tokens. Make one with `session-recorder token create NAME`.")
+    heading = ("ID", "NAME", "CREATED", "REVOKED", "ADMIN")
+    rows = (
+        ["yes" if value is True else value or "" for value in token.values()]
+        for token in listing
+    )
+    empty = "No tokens. Make one with `session-recorder token create NAME`."
+    print_listing(as_json, listing, heading, rows, empty)
 
 
 @token_command.command()

@@ -52,6 +52,14 @@ class Moment(click.ParamType):  # type: ignore[type-arg]
         return moment.timestamp()
 
 
+since_option = click.option(
+    "--since", type=Moment(end=False), help="From this date, time or age (7d) on."
+)
+until_option = click.option(
+    "--until", type=Moment(end=True), help="Up to this time, or through this date."
+)
+
+
 def source_options(command: Command) -> Command:
     """Adds each agent's --NAME-dir. `homes` tells which were given."""
     for name in reversed(registry.NAMES):
@@ -82,13 +90,7 @@ def period_options(command: Command) -> Command:
     project = click.option(
         "--project", help="Only projects whose folder has this text.", callback=_folder
     )
-    since = click.option(
-        "--since", type=Moment(end=False), help="From this date, time or age (7d) on."
-    )
-    until = click.option(
-        "--until", type=Moment(end=True), help="Up to this time, or through this date."
-    )
-    return project(since(until(command)))
+    return project(since_option(until_option(command)))
 
 
 def filter_options(command: Command) -> Command:

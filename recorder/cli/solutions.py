@@ -9,8 +9,14 @@ from pathlib import Path
 
 import click
 
-from recorder.cli.output import json_option, print_json, print_table, print_text
-from recorder.cli.session_options import Command, Moment
+from recorder.cli.output import (
+    OUTCOME,
+    json_option,
+    print_json,
+    print_table,
+    print_text,
+)
+from recorder.cli.session_options import Command, since_option, until_option
 from recorder.community import asking as community
 from recorder.community import outbox
 from recorder.community.membership import membership_of
@@ -65,17 +71,12 @@ def solutions_command() -> None:
 
 def _filter_options(command: Command) -> Command:
     """Gives the fields of `Filters`."""
-    outcomes = click.Choice(
-        ["verified", "unverified", "failed", "abandoned"], case_sensitive=False
-    )
     options = [
         click.option("--author", help="Only this member's."),
         click.option("--repository", help="Only this repository's, by its name."),
-        click.option("--outcome", type=outcomes, help="Only with this outcome."),
-        click.option(
-            "--since", type=Moment(end=False), help="From this date or age (7d) on."
-        ),
-        click.option("--until", type=Moment(end=True), help="Through this date."),
+        click.option("--outcome", type=OUTCOME, help="Only with this outcome."),
+        since_option,
+        until_option,
     ]
     for option in reversed(options):
         command = option(command)
