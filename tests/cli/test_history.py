@@ -110,7 +110,7 @@ def test_an_empty_history_says_what_to_do(cli):
 
 def test_a_terminal_gets_progress_and_highlights_but_no_recorded_control_codes(session):
     output = on_a_terminal(
-        "from recorder.cli import output; output.QUIET_SECONDS = 0\n"
+        "from recorder.cli import history, output; output.QUIET_SECONDS = 0\n"
         "history.search_command(['walrus'])"
     )
     assert "Indexing" in output and "1/1" in output
