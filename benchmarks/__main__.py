@@ -18,6 +18,7 @@ REAL = [
     "real.offers",
     "real.questions",
     "real.why",
+    "real.commands",
 ]
 NAMES = [
     "real",
