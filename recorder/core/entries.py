@@ -200,6 +200,9 @@ class Call(Entry):
     background: bool = False
     output: str = ""
     commit: bool = False
+    # When it ran: a hook's `ts` is its end, and a transcript's is its start.
+    milliseconds: int | None = None
+    ended: str = ""
     # An edit's gist.
     change: str = ""
     created: bool = False
@@ -223,6 +226,21 @@ class Call(Entry):
         if self.result != "ok" or self.kind == "read":
             return []
         return [path for path in self.paths if not re.match(SCRATCH_FILE, path)]
+
+
+class Written(Entry):
+    """A file that a command changed, with git's account of all that the turn did to it."""
+
+    type: str = "file_written"
+    source: str = "tool"
+    logged: bool = False
+    path: str
+    # The ids of the calls that it sums up, in their order. Edits may be among them.
+    calls: Sequence[str]
+    created: bool = False
+    deleted: bool = False
+    old_path: str = ""
+    hunks: Sequence[tuple[str, str, int | None]] = ()
 
 
 class Error(Text):
@@ -322,6 +340,7 @@ LINE_KEYS: dict[type[Entry], str] = {
     GoalUpdate: "content content_truncated",
     StateChange: "from to content",
     Call: "tool target result_summary ok",
+    Written: "path",
     Error: "content context",
     SkillUse: "skill description",
     SkillText: "skill",

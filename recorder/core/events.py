@@ -92,6 +92,8 @@ class ToolCall(Event):
     # "rejected": refused by a rule or by the user, or stopped with Esc.
     result: Literal["ok", "failed", "rejected", "unanswered"] = "ok"
     result_ts: str = ""
+    # How long it ran, where a hook says so.
+    milliseconds: int | None = None
     # The session of the subagent that this call started.
     subagent: str = ""
 

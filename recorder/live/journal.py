@@ -13,7 +13,7 @@ from itertools import takewhile
 from typing import Generic, NamedTuple, TypedDict, TypeVar
 
 from recorder.core import ids
-from recorder.core.entries import Entry, Placement, entry_from_json
+from recorder.core.entries import Entry, Placement, Written, entry_from_json
 from recorder.core.events import Json
 from recorder.store import error_log
 from recorder.store.database import open_database, transaction
@@ -194,6 +194,7 @@ class ReportTable:
 
 
 NAME = "recording.db"
+IS_WRITTEN = """substr(entry, 1, 23) = '{"type": "file_written"'"""
 MIGRATIONS = [
     """
     CREATE TABLE sessions (
@@ -246,6 +247,7 @@ MIGRATIONS = [
     WHERE task > 0 AND entry LIKE '%"signature"%'
     """,
     "ALTER TABLE reports ADD COLUMN replaced_by TEXT NOT NULL DEFAULT ''",
+    f"CREATE INDEX entries_written ON entries (session_id) WHERE {IS_WRITTEN}",
 ]
 
 
@@ -420,6 +422,26 @@ class Journal(JobTable, ReportTable):
         )
         rows = self.database.execute(query, (session_id, seq))
         return [entry_from_json(json.loads(row[0])) for row in rows]
+
+    def entries_after(self, session_id: str, ts: str) -> list[Entry]:
+        """From that moment on."""
+        query = (
+            "SELECT entry FROM entries WHERE session_id = ?"
+            " AND json_extract(entry, '$.ts') >= ? ORDER BY seq"
+        )
+        rows = self.database.execute(query, (session_id, ts))
+        return [entry_from_json(json.loads(row[0])) for row in rows]
+
+    def written(self, keys: Collection[str], name: str) -> list[tuple[str, Written]]:
+        """What commands did to files of this name in these projects, with each session."""
+        rows = self.database.execute(
+            f"SELECT session_id, entry FROM entries WHERE {IS_WRITTEN}"
+            " AND instr(json_extract(entry, '$.fields.path'), ?) AND session_id IN"
+            " (SELECT sessions.id FROM sessions, json_each(?) WHERE project_key = value)",
+            (name, json.dumps(list(keys))),
+        )
+        found = ((id, entry_from_json(json.loads(text))) for id, text in rows)
+        return [(id, entry) for id, entry in found if isinstance(entry, Written)]
 
     def entries_since_turn(self, session_id: str, turn: int) -> list[Entry]:
         """Whatever their task: a turn gets its task only when it ends."""

@@ -66,15 +66,15 @@ class OffRecord:
             return True
         if ts in self.moments.get(session_id, ()):
             return True
-        return bool(ts) and self._paused_between(ts, ts)
+        return bool(ts) and self.paused_between(ts, ts)
 
     def touches(self, session_id: str, first_ts: str, last_ts: str) -> bool:
         """Whether any record of a session may be off the record."""
         marks = (self.sessions, self.turns, self.moments)
         marked = any(session_id in each for each in marks)
-        return marked or self._paused_between(first_ts, last_ts)
+        return marked or self.paused_between(first_ts, last_ts)
 
-    def _paused_between(self, first: str, last: str) -> bool:
+    def paused_between(self, first: str, last: str) -> bool:
         return any(
             since <= last and (until is None or first < until)
             for since, until in self.pauses

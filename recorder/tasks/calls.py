@@ -139,6 +139,7 @@ def _describe_command(
     entry.target = clip(entry.command, TARGET_LIMIT)
     entry.description = exit.line(run.description, 120)
     entry.background = run.background
+    entry.milliseconds, entry.ended = call.milliseconds, call.result_ts
     if call.result in ("ok", "failed"):
         entry.output = exit.end(plain_ends(call.output), OUTPUT_LIMIT)
     if call.result == "ok":

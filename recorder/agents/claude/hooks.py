@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from recorder.agents.claude.results import answer, fail
-from recorder.agents.fields import bounded, mapping, text
+from recorder.agents.fields import bounded, mapping, number, text
 from recorder.agents.prompts import prompt_origin, without_injections
 from recorder.agents.protocol import LiveAgent
 from recorder.core.events import (
@@ -119,4 +119,5 @@ def _call(payload: Json) -> ToolCall:
         call_id=text(payload, "tool_use_id"),
         name=text(payload, "tool_name") or "unknown",
         input=bounded(mapping(payload, "tool_input")),
+        milliseconds=number(payload, "duration_ms"),
     )

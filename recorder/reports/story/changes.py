@@ -11,13 +11,14 @@ from difflib import unified_diff
 from functools import cached_property, lru_cache
 
 from recorder.core.actions import lines_of
-from recorder.core.entries import Call
+from recorder.core.entries import Call, Written
 
 DOCUMENT = (
     r"(?i)\.(?:md|mdx|markdown|rst|adoc)$|(?:^|/)docs?/.*\.(?:txt|png|svg)$"
     r"|(?:^|/)(?:readme|changelog|changes|news|license|authors|notes|todo|\.gitignore)(?:\.txt)?$"
 )
 TEST = r"(?i)(?:^|/)(?:tests?|specs?|__tests__|e2e|testdata|fixtures)/|(?:^|/)test_|[._-](?:test|spec)s?\.\w+$"
+LOCK_FILE = r"(?:[.-]lock(?:\.json|\.yaml|b)?|go\.sum)$"
 HUNK_HEADING = r"@@ -(\d+)(,\d+)? \+(\d+)(,\d+)? @@"
 # A line that can tell one place in a file from another.
 TELLING_LINE = r"\w{2}.*\w"
@@ -74,15 +75,20 @@ class FileChange:
     passages: list[Passage] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
 
-    def take(self, call: Call) -> None:
-        if call.created:
+    def take(self, call: Call, written: Written | None = None) -> None:
+        """Git's account, `written`, stands in for those of all the calls that it sums up."""
+        if not (written and self.calls and self.calls[-1].call_id in written.calls):
+            self._compose(written or call)
+        self.calls.append(call)
+
+    def _compose(self, edit: Call | Written) -> None:
+        if edit.created:
             self.created = self.created or not self.calls
             self.passages, self.deleted = [], False
-        self.deleted = self.deleted or call.deleted
-        self.old_path = self.old_path or call.old_path
-        self.is_partly_unseen |= not call.hunks and not call.old_path
-        self.calls.append(call)
-        for old, new, start in call.hunks:
+        self.deleted = self.deleted or edit.deleted
+        self.old_path = self.old_path or edit.old_path
+        self.is_partly_unseen |= not edit.hunks and not edit.old_path
+        for old, new, start in edit.hunks:
             if start is not None or not self._replace_within_lines(old, new):
                 self._apply(lines_of(old), lines_of(new), start)
 
@@ -165,8 +171,10 @@ class FileChange:
 
     @property
     def rank(self) -> int:
-        """Source comes first, then tests, then documents."""
-        return 2 if is_document(self.path) else int(is_test(self.path))
+        """Source comes first, then tests, then documents and lock files."""
+        if is_document(self.path) or re.search(LOCK_FILE, self.path):
+            return 2
+        return int(is_test(self.path))
 
     def diff(self) -> list[str]:
         old = "/dev/null" if self.created else f"a/{self.old_path or self.path}"

@@ -18,6 +18,7 @@ from recorder.core.entries import (
     SkillText,
     SkillUse,
     Text,
+    Written,
 )
 from recorder.reports.origin import Origin
 from recorder.reports.story import passages
@@ -164,13 +165,17 @@ class Story:
     def touched(self) -> dict[str, FileChange]:
         """Every file that was changed, also if it ends as it began."""
         files: dict[str, FileChange] = {}
+        seen_by_git: defaultdict[str, dict[str, Written]] = defaultdict(dict)
+        for entry in self.of(Written):
+            for call_id in entry.calls:
+                seen_by_git[call_id][self.path(entry.path)] = entry
         for call in self.calls:
-            for path in map(self.path, call.changed):
-                if call.old_path and (
-                    moved := files.pop(self.path(call.old_path), None)
-                ):
+            named = dict.fromkeys(map(self.path, call.changed))
+            for path, written in (named | seen_by_git[call.call_id]).items():
+                old_path = (written or call).old_path
+                if old_path and (moved := files.pop(self.path(old_path), None)):
                     files[path], moved.path = moved, path
-                files.setdefault(path, FileChange(path)).take(call)
+                files.setdefault(path, FileChange(path)).take(call, written)
             if call.command and call.result == "ok":
                 self._remove(files, call)
         return files
