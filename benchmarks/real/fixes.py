@@ -18,7 +18,7 @@ from recorder.agents.transcript import Transcript
 from recorder.core.actions import Run
 from recorder.core.events import ToolCall
 from recorder.core.settings import Settings
-from recorder.jobs import replaying
+from recorder.jobs import compiling
 from recorder.library.fixes import known, learning
 from recorder.live import hints
 from recorder.live.journal import open_journal
@@ -36,8 +36,8 @@ def run(scratch: Path, scale: int) -> Iterator[Figure]:
         met: set[str] = set()
         for session in sorted(sessions, key=lambda each: each.started_at):
             met |= _judge(session, kinds, met, counts, is_labelled=bool(kinds))
-            events = replaying.as_hooks_saw(session)
-            for task in replaying.replay(session, events, Settings(lenient=True)):
+            events = compiling.as_hooks_saw(session)
+            for task in compiling.replay(session, events, Settings(lenient=True)):
                 known.save(session.id, KEY, list(learning.trials_in(task)))
     yield corpus.share("Hints right", counts["right"], counts["hints"], at_least=85)
     repeats = counts["repeats"]

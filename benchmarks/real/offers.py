@@ -21,7 +21,7 @@ from recorder.core.events import Event, Prompt, ToolCall
 from recorder.core.settings import Settings
 from recorder.history.sessions import History, open_history
 from recorder.jobs.answering import OFFERED_WITHIN_CALLS
-from recorder.jobs.replaying import as_hooks_saw
+from recorder.jobs.compiling import as_hooks_saw
 from recorder.library import offers
 from recorder.library.matches import Solution
 from recorder.library.ranking import earlier_work

@@ -19,8 +19,7 @@ AREAS = {
         "recording": ["status", "sync", "pause", "resume", "note", "done", "brief"],
     },
     "Reports": {
-        "reports": ["reports", "report", "amend", "validate", "backfill"],
-        "digest": ["digest"],
+        "reports": ["reports", "report", "amend", "validate", "backfill", "digest"],
     },
     "Solutions": {"solutions": ["solutions"], "fixes": ["fixes"], "impact": ["impact"]},
     "Community": {"community": ["community"], "server": ["serve", "token"]},

@@ -1,4 +1,7 @@
-"""Past sessions become reports in the library. Nothing is written to a project, or sent."""
+"""Past sessions become reports in the library, and nothing is sent.
+
+An upgrade takes the same way, for the sessions that have an earlier version's reports.
+"""
 
 import heapq
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -8,26 +11,26 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recorder.agents.timeline import ended_at
-from recorder.agents.transcript import Transcript
+from recorder.core import clock
 from recorder.core.entries import Call, Message, StateChange
 from recorder.core.events import Done, Event, Note
 from recorder.core.settings import Settings
-from recorder.history.indexing import catch_up
 from recorder.history.session_info import SessionInfo
-from recorder.history.sessions import History, open_history
-from recorder.jobs import compiling, replaying
+from recorder.history.sessions import open_history
+from recorder.jobs import compiling
 from recorder.jobs.spreading import spread
 from recorder.library.fixes import known, learning
 from recorder.library.solutions import LOCAL_VOTER, open_library
+from recorder.live import owed
 from recorder.live.journal import Fact, Journal, LiveSession, StoredReport, open_journal
 from recorder.store import error_log
 from recorder.store.locks import locked
 from recorder.store.projects import project_key, settings_for
 
 LOCK = "backfill"
-BATCH_SIZE = 2_000
+BATCH_SIZE = 500
 # Raise it when past sessions would give better reports.
-COMPILER = "2"
+COMPILER = "3"
 BACKFILLED = Fact[str]("backfilled")
 # The time and the prompt up to which reports of hooks were replaced by the transcript's.
 RECOMPILED_UNTIL = Fact[list[str]]("recompiled until")
@@ -41,6 +44,8 @@ class Order(NamedTuple):
     session: SessionInfo
     live_from_ts: str = "~"
     live_from_prompt: str = ""
+    # Its reports replace those of hooks, and have files as those had.
+    recompiles: bool = False
     # What was noted in it, which no transcript holds.
     notes: Sequence[Event] = ()
 
@@ -49,10 +54,8 @@ class Order(NamedTuple):
         return f"{COMPILER} {self.session.events} {self.session.ended_at}"
 
     def is_past(self, event: Event) -> bool:
-        is_live_turn = (
-            self.live_from_prompt and event.prompt_id == self.live_from_prompt
-        )
-        return event.ts < self.live_from_ts and not is_live_turn
+        is_live = self.live_from_prompt and event.prompt_id == self.live_from_prompt
+        return event.ts < self.live_from_ts and not is_live
 
 
 class Result(NamedTuple):
@@ -62,11 +65,15 @@ class Result(NamedTuple):
 
 
 def recompile() -> bool:
-    """The sessions that have an earlier version's reports. False if another process is at it."""
+    """False if another process is at it."""
+    from recorder.history.indexing import catch_up
+    from recorder.jobs.syncing import sync
+
     with locked("recompiling", wait=0) as held, open_journal() as journal:
         if held and (outdated := journal.outdated_sessions()):
             catch_up()
             backfill(only=outdated)
+            sync()
     return held
 
 
@@ -77,24 +84,21 @@ def backfill(
     """Of the sessions that are in the history, those that are new or have grown."""
     with locked(LOCK), open_journal() as journal:
         with open_history() as history:
-            sessions = [
-                each for each in history.list() if only is None or each.id in only
-            ]
-        orders = list(_orders(sessions, journal))
+            chosen = [each for each in history.list() if not only or each.id in only]
+        orders = list(_orders(chosen, journal))
         batch: list[tuple[Order, list[StoredReport]]] = []
-        count = failures = waiting = 0
+        count = stored = failures = 0
         events = sum(order.session.events for order in orders)
-        results = zip(orders, spread(_compile_contained, orders, events), strict=True)
+        results = zip(orders, spread(_compile, orders, events), strict=True)
         for done, (order, reports) in enumerate(results, 1):
             if reports is None:
                 failures += 1
             else:
                 batch.append((order, reports))
                 count += len(reports)
-                waiting += len(reports)
-            if waiting >= BATCH_SIZE or done == len(orders):
+            if count - stored >= BATCH_SIZE or done == len(orders):
                 _store(journal, batch)
-                batch, waiting = [], 0
+                batch, stored = [], count
             if progress:
                 progress(done, len(orders))
     return Result(len(orders) - failures, count, failures)
@@ -106,18 +110,13 @@ def _orders(sessions: list[SessionInfo], journal: Journal) -> Iterator[Order]:
         order = Order(session)
         if live := journal.session(session.id):
             until = journal.fact(session.id, RECOMPILED_UNTIL)
-            if (
-                not until
-                and session.id in outdated
-                and _tells_all(journal, live, session)
-            ):
-                until = _end_of_outdated(journal, live)
+            if not until and session.id in outdated:
+                until = _end_of_outdated(journal, live, session)
                 journal.set_fact(session.id, RECOMPILED_UNTIL, until)
             joined_late = live.first_source == "resume" or live.first_prompt_id
             if until:
-                order = Order(
-                    session, until[0], until[1], list(_notes(journal, live, until[0]))
-                )
+                notes = list(_notes(journal, session.id, until[0]))
+                order = Order(session, until[0], until[1], recompiles=True, notes=notes)
             elif joined_late and live.first_source not in BEGINNINGS:
                 order = Order(session, live.first_ts, live.first_prompt_id)
             else:
@@ -126,13 +125,20 @@ def _orders(sessions: list[SessionInfo], journal: Journal) -> Iterator[Order]:
             yield order
 
 
-def _end_of_outdated(journal: Journal, live: LiveSession) -> list[str]:
-    """Where the first task begins that is still running, or that has a report of today's."""
-    starts = [
-        [stored.started_at, stored.prompt_id]
-        for stored in journal.reports(live.id)
-        if stored.file and not compiling.is_outdated(stored)
-    ]
+def _end_of_outdated(
+    journal: Journal, live: LiveSession, session: SessionInfo
+) -> list[str] | None:
+    """Where the first task begins that is still running, or that has a report of today's.
+
+    None if the transcript lacks calls that hooks saw: it would give poorer reports.
+    """
+    reports = [stored for stored in journal.reports(live.id) if stored.file]
+    old = list(filter(compiling.is_outdated, reports))
+    seen = (entry for each in old for entry in journal.entries(live.id, each.task))
+    calls = sum(isinstance(entry, Call) and not entry.subagent for entry in seen)
+    if session.tool_calls < calls:
+        return None
+    starts = [[each.started_at, each.prompt_id] for each in reports if each not in old]
     if not live.ended and live.tracker.state == "ACTIVE":
         running = journal.entries(live.id, live.task)
         starts += [
@@ -141,63 +147,39 @@ def _end_of_outdated(journal: Journal, live: LiveSession) -> list[str]:
     return min(starts, default=[f"{live.last_ts}~", ""])
 
 
-def _tells_all(journal: Journal, live: LiveSession, session: SessionInfo) -> bool:
-    """A transcript that lacks what hooks saw would give poorer reports than we have."""
-    tasks = (
-        stored.task
-        for stored in journal.reports(live.id)
-        if stored.file and compiling.is_outdated(stored)
-    )
-    entries = (entry for task in tasks for entry in journal.entries(live.id, task))
-    return session.tool_calls >= sum(
-        isinstance(entry, Call) and not entry.subagent for entry in entries
-    )
+def _notes(journal: Journal, session_id: str, until: str) -> Iterator[Event]:
+    entries = journal.entries_since(session_id, 0)
+    earlier = {entry.task for entry in entries if entry.task and entry.ts < until}
+    for entry in (each for each in entries if each.task in earlier):
+        if entry.source in ("note", "auto_execute"):
+            fields = entry.line_fields()
+            yield Note(ts=entry.ts, type=entry.type, source=entry.source, fields=fields)
+        elif isinstance(entry, StateChange) and entry.cause in ("done", "done_failed"):
+            yield Done(ts=entry.ts, failed=entry.cause == "done_failed")
 
 
-def _notes(journal: Journal, live: LiveSession, until: str) -> Iterator[Event]:
-    for stored in journal.reports(live.id, replaced=True):
-        is_replaced = stored.file and stored.started_at < until
-        for entry in journal.entries(live.id, stored.task) if is_replaced else ():
-            if entry.source in ("note", "auto_execute"):
-                yield Note(
-                    ts=entry.ts,
-                    type=entry.type,
-                    source=entry.source,
-                    fields=entry.line_fields(),
-                )
-            elif isinstance(entry, StateChange) and entry.cause in (
-                "done",
-                "done_failed",
-            ):
-                yield Done(ts=entry.ts, failed=entry.cause == "done_failed")
-
-
-def _compile_contained(order: Order) -> list[StoredReport] | None:
-    with error_log.contained(f"backfilling {order.session.id}"):
-        return _compile(order)
-    return None
-
-
-def _compile(order: Order) -> list[StoredReport]:
+def _compile(order: Order) -> list[StoredReport] | None:
+    """None after a fault, which is logged."""
     session = order.session
-    settings = _settings(session.project)
-    key = project_key(session.project, session.started_at)
-    if settings.excludes(session.project):
-        return []
-    with open_history() as history:
-        transcript = history.load(session.id)
-        events = replaying.as_hooks_saw(
-            transcript, _subagents(history, session.id, set())
-        )
-    notes = sorted(order.notes, key=ended_at)
-    past = heapq.merge(takewhile(order.is_past, events), notes, key=ended_at)
-    reports = []
-    origin = compiling.origin_of(transcript, key)
-    for entries in replaying.replay(transcript, past, settings):
-        stored = compiling.compiled(origin, key, entries)
-        reports.append(stored)
-        known.save(session.id, key, list(learning.trials_in(entries)))
-    return reports
+    with error_log.contained(f"backfilling {session.id}"):
+        settings = _settings(session.project)
+        if settings.excludes(session.project):
+            return []
+        with open_history() as history:
+            transcript = history.load(session.id)
+            subagents = compiling.subagents_of(history, session.id)
+            events = compiling.as_hooks_saw(transcript, subagents)
+        past = heapq.merge(takewhile(order.is_past, events), order.notes, key=ended_at)
+        key = project_key(session.project, session.started_at)
+        origin = compiling.origin_of(transcript, key)
+        reports, tried = [], []
+        for entries in compiling.replay(transcript, past, settings):
+            trials = list(learning.trials_in(entries))
+            reports.append(compiling.compiled(origin, key, entries, trials))
+            tried += trials
+        known.save(session.id, key, tried)
+        return reports
+    return None
 
 
 @cache
@@ -207,64 +189,63 @@ def _settings(folder: str) -> Settings:
     return settings_for(Path(folder))
 
 
-def _subagents(
-    history: History, session_id: str, seen: set[str]
-) -> Iterator[Transcript]:
-    seen.add(session_id)
-    for child in history.children(session_id):
-        if child.id not in seen:
-            yield history.load(child.id)
-            yield from _subagents(history, child.id, seen)
-
-
 def _store(journal: Journal, batch: list[tuple[Order, list[StoredReport]]]) -> None:
     """The stamps go last, so that a killed run is repeated."""
-    fresh: list[StoredReport] = []
-    replaced: list[StoredReport] = []
-    for order, reports in batch:
-        earlier = {
-            old.id: old for old in journal.reports(order.session.id, replaced=True)
-        }
-        for stored in reports:
-            old = earlier.pop(stored.id, None)
-            if not old or not old.replaced_by:
-                fresh.append(
-                    compiling.amended(
-                        journal, stored._replace(file=old.file if old else "")
-                    )
-                )
-        replaced += [
-            old._replace(replaced_by=_successor(old, reports).id)
-            for old in earlier.values()
-            if not old.replaced_by
-            and old.started_at < order.live_from_ts
-            and (not old.file or compiling.is_outdated(old))
-        ]
-    compiling.shelve([*fresh, *replaced])
-    _hand_on_votes(replaced, {stored.id: stored for stored in fresh})
+    changed = [each for pair in batch for each in _changed(journal, *pair)]
+    compiling.shelve(changed)
+    _hand_on_votes({stored.id: stored for stored in changed})
     with journal.transaction():
-        journal.save_reports([*fresh, *replaced])
+        journal.save_reports(changed)
         for order, _ in batch:
             journal.set_fact(order.session.id, BACKFILLED, order.stamp)
+            if order.recompiles:
+                journal.owe(order.session.id, owed.REPORT)
+
+
+def _changed(
+    journal: Journal, order: Order, reports: list[StoredReport]
+) -> list[StoredReport]:
+    """The session's new reports, and those that they replace."""
+    # Task 0 says that the journal has no entries of it.
+    fresh = {
+        each.id: each._replace(task=0) if order.recompiles else each for each in reports
+    }
+    replaced = []
+    for old in journal.reports(order.session.id, replaced=True):
+        of_hooks = old.file and old.task and not compiling.is_outdated(old)
+        if old.replaced_by or of_hooks:
+            fresh.pop(old.id, None)
+        elif old.id in fresh:
+            fresh[old.id] = fresh[old.id]._replace(file=old.file)
+        elif old.started_at < order.live_from_ts:
+            new = _successor(old, reports)
+            if new.id in fresh and not fresh[new.id].file and _begin_together(new, old):
+                # A path that the user holds stays good.
+                fresh[new.id] = fresh[new.id]._replace(file=old.file)
+                old = old._replace(file="")
+            replaced.append(old._replace(replaced_by=new.id))
+    return [*(compiling.amended(journal, each) for each in fresh.values()), *replaced]
 
 
 def _successor(old: StoredReport, reports: list[StoredReport]) -> StoredReport:
     """The report that holds its first prompt; itself, if the session now gives none."""
-    together = (each for each in reports if compiling.begin_together(each, old))
+    together = (each for each in reports if _begin_together(each, old))
     begun = [each for each in reports if each.started_at <= old.started_at]
     return next(together, (begun[-1:] or reports or [old])[0])
 
 
-def _hand_on_votes(
-    replaced: list[StoredReport], fresh: dict[str, StoredReport]
-) -> None:
+def _begin_together(one: StoredReport, other: StoredReport) -> bool:
+    if one.prompt_id and other.prompt_id:
+        return one.prompt_id == other.prompt_id
+    gap = clock.seconds(one.started_at) - clock.seconds(other.started_at)
+    return abs(gap) < compiling.SAME_PROMPT_SECONDS
+
+
+def _hand_on_votes(changed: dict[str, StoredReport]) -> None:
     with open_library() as library:
-        for old in replaced:
-            new, up = fresh.get(old.replaced_by), library.vote_of(old.id, LOCAL_VOTER)
-            if (
-                new
-                and up is not None
-                and compiling.begin_together(new, old)
-                and library.get(new.id)
-            ):
-                library.vote(new.id, LOCAL_VOTER, up)
+        for old in changed.values():
+            new = changed.get(old.replaced_by)
+            if new and _begin_together(new, old) and library.get(new.id):
+                up = library.vote_of(old.id, LOCAL_VOTER)
+                if up is not None:
+                    library.vote(new.id, LOCAL_VOTER, up)

@@ -2,30 +2,17 @@
 
 import json
 import re
-from pathlib import Path
 
-from recorder.agents import discovery
-from recorder.agents.transcript import Transcript
 from recorder.community import outbox
 from recorder.community.membership import membership_of
 from recorder.core import places
-from recorder.core.entries import Entry, StateChange
+from recorder.core.entries import StateChange
 from recorder.core.events import Json
-from recorder.history.loading import read_session
-from recorder.jobs.compiling import (
-    Amendment,
-    amended,
-    compiled,
-    is_outdated,
-    origin_of,
-    remember_amendment,
-    shelve,
-)
+from recorder.jobs import compiling
 from recorder.live import briefing, offering, owed, project_folder, reach
 from recorder.live.journal import Fact, Journal, LiveSession, StoredReport, open_journal
-from recorder.reports.origin import Origin
 from recorder.reports.reading import is_chore
-from recorder.store import error_log
+from recorder.reports.story.task import Origin
 from recorder.store.files import write_private
 from recorder.store.locks import locked
 from recorder.store.projects import folder_now
@@ -35,31 +22,23 @@ SLUG_LIMIT = 48
 REWOUND = Fact[int]("rewound")
 
 
-def _ends_task(entry: Entry) -> bool:
-    return isinstance(entry, StateChange) and entry.after == "DONE"
-
-
-def _finished_part(entries: list[Entry]) -> list[Entry]:
-    """A task may have been reopened since it ended."""
-    last = max(
-        number for number, entry in enumerate(entries) if isinstance(entry, StateChange)
-    )
-    return entries if _ends_task(entries[last]) else entries[:last]
-
-
 def finish(journal: Journal, session: LiveSession, task: int) -> None:
-    entries = _finished_part(journal.entries(session.id, task))
-    origin = live_origin(session)
+    """Task 0 stands for the reports that an upgrade has replaced, and their successors."""
+    if not task:
+        for stored in journal.reports(session.id, replaced=True):
+            if stored.replaced_by or not stored.task:
+                _save(journal, stored, has_file=True)
+        return
+    entries = compiling.finished_part(journal.entries(session.id, task))
+    origin = compiling.live_origin(session)
     _heed_rewinds(journal, origin)
-    stored = compiled(origin, session.project_key, entries)
-    earlier = journal.report_if_any(stored.id)
-    name = earlier.file if earlier else ""
-    stored = stored._replace(file=name or _free_name(journal, stored))
-    if earlier and earlier.replaced_by:
-        stored = _after_replacement(journal, stored, earlier)
-    stored = _save(journal, stored)
+    stored = compiling.compiled(origin, session.project_key, entries)
+    if earlier := journal.report_if_any(stored.id):
+        stored = _in_place_of(journal, earlier, stored)
+    stored = _save(journal, stored, has_file=True)
     # Work from before joining stays home, also when its task is reopened.
-    first_end = next(entry.ts for entry in entries if _ends_task(entry))
+    changes = (entry for entry in entries if isinstance(entry, StateChange))
+    first_end = next(change.ts for change in changes if change.after == "DONE")
     project = folder_now(session.project, session.project_key)
     hold = not reach.may_submit(session, entries)
     if (
@@ -78,62 +57,56 @@ def _shared(
 ) -> Json:
     """What a community gets: a task of hooks goes without the turns that were asides."""
     session = journal.session(stored.session_id)
-    if not session or not stored.file or is_outdated(stored):
+    if not (session and stored.file and stored.task) or compiling.is_outdated(stored):
         return stored.report
-    entries = _finished_part(journal.entries(session.id, stored.task))
+    entries = compiling.finished_part(journal.entries(session.id, stored.task))
     if not reach.may_submit(session, entries):
         return stored.report
     own = reach.without_asides(session, entries)
-    bare = compiled(origin or live_origin(session), session.project_key, own)
-    return amended(journal, bare._replace(started_at=stored.started_at)).report
+    origin = origin or compiling.live_origin(session)
+    bare = compiling.compiled(origin, session.project_key, own)
+    return compiling.amended(
+        journal, bare._replace(started_at=stored.started_at)
+    ).report
 
 
-def _after_replacement(
-    journal: Journal, stored: StoredReport, earlier: StoredReport
+def _in_place_of(
+    journal: Journal, earlier: StoredReport, stored: StoredReport
 ) -> StoredReport:
     """A task that was replaced takes its place again, if the session has gone on with it."""
-    successor = journal.report_if_any(earlier.replaced_by)
-    if stored.finished_at <= earlier.finished_at:
-        return stored._replace(replaced_by=earlier.replaced_by)
-    if successor and successor.id != stored.id:
+    if earlier.replaced_by and stored.finished_at <= earlier.finished_at:
+        stored = stored._replace(replaced_by=earlier.replaced_by)
+    elif successor := journal.report_if_any(earlier.replaced_by):
         _save(journal, successor._replace(replaced_by=stored.id))
-    return stored
+    return stored._replace(file=earlier.file)
 
 
-def _save(journal: Journal, stored: StoredReport) -> StoredReport:
-    stored = amended(journal, stored)
+def _save(
+    journal: Journal, stored: StoredReport, has_file: bool = False
+) -> StoredReport:
+    """The project's folder holds the reports that are listed, and no replaced one."""
+    stored = compiling.amended(journal, stored)
+    if stored.replaced_by and stored.file:
+        folder = project_folder.prepare(stored) / project_folder.REPORTS
+        (folder / stored.file).unlink(missing_ok=True)
+        stored = stored._replace(file="")
+    elif has_file and not (stored.file or stored.replaced_by):
+        stored = stored._replace(file=_free_name(journal, stored))
     journal.save_reports([stored])
-    shelve([stored])
+    compiling.shelve([stored])
     if stored.file:
         text = json.dumps(stored.report, ensure_ascii=False, indent=2) + "\n"
         project_folder.write(stored, f"{project_folder.REPORTS}/{stored.file}", text)
     return stored
 
 
-def amend(journal: Journal, name: str, amendment: Amendment) -> StoredReport:
-    """Correct a report wherever it is kept, and also the one that has replaced it."""
-    with locked("reports"):
-        named = journal.report(name)
-        successor = journal.report_if_any(named.replaced_by)
-        for stored in filter(None, (successor, named)):
-            remember_amendment(journal, stored, amendment)
-            corrected = _save(journal, stored)
-            briefing.correct(journal, corrected)
-            project = folder_now(stored.project, stored.project_key)
-            if membership_of(project):
-                outbox.update_report(project, _shared(journal, corrected))
-    return corrected
-
-
-def live_origin(session: LiveSession) -> Origin:
-    transcript = Transcript(id=session.id, agent=session.agent)
-    if session.transcript_path:
-        with error_log.contained("reading a session for its report"):
-            path = Path(session.transcript_path)
-            files = discovery.session_files(path, session.agent, session.id)
-            transcript = read_session(session.id, files) or transcript
-    transcript.id, transcript.project = session.id, session.project
-    return origin_of(transcript, session.project_key)
+def _free_name(journal: Journal, stored: StoredReport) -> str:
+    digits = re.sub(r"\D", "", stored.finished_at)
+    words = "-".join(re.findall(r"[^\W_]+", stored.title.lower()))
+    stem = f"{digits[:8]}-{digits[8:14]}-{words[:SLUG_LIMIT].strip('-') or 'task'}"
+    if journal.has_report_file(f"{stem}.json"):
+        stem += f"-{stored.id[:8]}"
+    return f"{stem}.json"
 
 
 def _heed_rewinds(journal: Journal, origin: Origin) -> None:
@@ -147,23 +120,27 @@ def _heed_rewinds(journal: Journal, origin: Origin) -> None:
             journal.set_fact(session_id, REWOUND, len(origin.rewound))
 
 
-def _free_name(journal: Journal, stored: StoredReport) -> str:
-    digits = re.sub(r"\D", "", stored.finished_at)
-    words = "-".join(re.findall(r"[^\W_]+", stored.title.lower()))
-    stem = f"{digits[:8]}-{digits[8:14]}-{words[:SLUG_LIMIT].strip('-') or 'task'}"
-    if journal.has_report_file(f"{stem}.json"):
-        stem += f"-{stored.id[:8]}"
-    return f"{stem}.json"
+def amend(journal: Journal, name: str, amendment: compiling.Amendment) -> StoredReport:
+    """Correct a report wherever it is kept, and also the one that has replaced it."""
+    with locked("reports"):
+        named = journal.report(name)
+        known = journal.fact(named.session_id, compiling.AMENDMENTS) or {}
+        for stored in filter(None, (journal.report_if_any(named.replaced_by), named)):
+            known[stored.started_at] = known.get(stored.started_at, {}) | amendment
+            journal.set_fact(named.session_id, compiling.AMENDMENTS, known)
+            corrected = _save(journal, stored)
+            briefing.correct(journal, corrected)
+            project = folder_now(stored.project, stored.project_key)
+            if membership_of(project):
+                outbox.update_report(project, _shared(journal, corrected))
+    return corrected
 
 
 def restore_library() -> None:
     """After it was set aside as damaged, the journal's reports go back in."""
-    damaged = max(
-        (path.name for path in places.store().glob("library.db.damaged-*")), default=""
-    )
+    damaged = max(path.name for path in places.store().glob("library.db.damaged-*"))
     done = places.store() / "library.restored"
-    if not damaged or (done.exists() and done.read_text() == damaged):
-        return
-    with open_journal() as journal:
-        shelve(journal.reports())
-    write_private(done, damaged)
+    if not done.exists() or done.read_text() != damaged:
+        with open_journal() as journal:
+            compiling.shelve(journal.reports())
+        write_private(done, damaged)

@@ -86,7 +86,7 @@ def past_reports(project: Path, since: str) -> list[Item]:
 def _is_own_work(journal: Journal, stored: StoredReport) -> bool:
     """Not if the task is known to have gone elsewhere, or partly off the record."""
     session = journal.session(stored.session_id)
-    if not session or not session.reach:
+    if not (session and session.reach and stored.task):
         # No hook saw it, so only its report tells.
         return not (stored.report.get("context") or {}).get("outside_files")
     return reach.may_search(session, journal.entries(session.id, stored.task))

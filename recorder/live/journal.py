@@ -68,7 +68,10 @@ CURRENT = "replaced_by = ''"
 
 
 class StoredReport(NamedTuple):
-    """`file` is the name under the project's reports/; a backfilled report has none."""
+    """`file` is the name under the project's reports/; a backfilled report has none.
+
+    `task` is 0 where an upgrade made it of the transcript, in place of hooks' reports.
+    """
 
     id: str
     session_id: str

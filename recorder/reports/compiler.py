@@ -8,12 +8,11 @@ from recorder.redaction.exits import Exit
 from recorder.reports.artifacts import artifacts_of
 from recorder.reports.context import context_of
 from recorder.reports.model import REPORT_VERSION, Context, KnownFix, Report
-from recorder.reports.origin import Origin
 from recorder.reports.skills import skills_of
 from recorder.reports.story.digest import error_lines
 from recorder.reports.story.outcome import Evidence
 from recorder.reports.story.plan import plan_lines
-from recorder.reports.story.task import Story
+from recorder.reports.story.task import Origin, Story
 from recorder.reports.story.title import title_of
 from recorder.reports.validation import validate_report
 from recorder.store.known_secrets import exit_to

@@ -11,7 +11,7 @@ from recorder.core.entries import Message
 from recorder.core.events import Event, Prompt, Reply, ToolCall
 from recorder.core.settings import Settings
 from recorder.history.sessions import History
-from recorder.jobs import compiling, replaying
+from recorder.jobs import compiling
 from recorder.live.journal import Journal, StoredReport
 from recorder.redaction.exits import Exit
 from recorder.wording.own_words import own_words
@@ -84,10 +84,10 @@ def _drafts(
     # Reports are missing only from a session's start or its end.
     if all(_is_reported(stored, prompt.ts) for prompt in prompts[:1] + prompts[-1:]):
         return
-    subagents = (history.load(child.id) for child in history.children(transcript.id))
-    events = replaying.as_hooks_saw(transcript, subagents)
+    subagents = compiling.subagents_of(history, transcript.id)
+    events = compiling.as_hooks_saw(transcript, subagents)
     origin = compiling.origin_of(transcript, "")
-    for entries in replaying.replay(transcript, events, Settings(lenient=True)):
+    for entries in compiling.replay(transcript, events, Settings(lenient=True)):
         first = next(entry for entry in entries if isinstance(entry, Message))
         if not _is_reported(stored, first.ts):
             yield compiling.compiled(origin, "", entries)._replace(id="")

@@ -140,3 +140,9 @@ def test_a_branch_is_told_as_a_pull_request(project, cli):
     assert sections["Unfinished"] == "- Add a currency to prices (in progress)\n"
     assert "No work" in cli("digest", "--branch", "main").stdout
     assert not faults()
+
+
+def test_with_nothing_recorded_the_latest_report_is_said_to_be_missing(project, cli):
+    for command in (["report"], ["amend", "latest", "--title", "Sum the prices"]):
+        refusal = cli(*command, check=False)
+        assert refusal.returncode == 1 and "no reports yet" in refusal.stderr

@@ -136,6 +136,10 @@ def test_an_upgrade_replaces_old_reports_which_still_open(
         assert (new["task_description"], new["outcome"]) == (REQUEST, "verified")
         cli("backfill")
     assert ("zebrafish" in new["execution_plan"]) == (recorded_by == "hooks")
+    if recorded_by == "hooks":
+        [file] = places.store().glob("projects/*/reports/*")
+        assert str(file) == new["path"]
+        assert json.loads(file.read_text())["context"] == new["context"]
     assert "quokka" in cli("report", "01d").stdout
     assert cli("solutions", "show", "01d", "--json").json()["upvotes"] == 1
     assert cli("solutions", "search", "quokka", "--json").json() == []

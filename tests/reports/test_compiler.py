@@ -6,8 +6,8 @@ from recorder.agents.discovery import session_files
 from recorder.agents.reading import read
 from recorder.core.events import ApiError, Reply, SessionEnded, Thinking, ToolCall
 from recorder.reports.compiler import compile_report
-from recorder.reports.origin import Origin
 from recorder.reports.rendering import report_markdown
+from recorder.reports.story.task import Origin
 from recorder.reports.validation import read_reports
 from tests.support import examples
 from tests.support.clients.samples import sample

@@ -19,7 +19,7 @@ from recorder.agents.prompts import prompt_origin
 from recorder.core import clock, events
 from recorder.core.entries import Message
 from recorder.core.settings import Settings
-from recorder.jobs.replaying import replay
+from recorder.jobs.compiling import replay
 from recorder.reports.story.outcome import outcome
 
 PROJECT = "/home/user/project"

@@ -4,7 +4,7 @@ import json
 
 from recorder.core.events import SkillLoaded
 from recorder.jobs.compiling import compiled
-from recorder.reports.origin import Origin
+from recorder.reports.story.task import Origin
 from tests.support.programs import REPOSITORY
 from tests.support.work import Work
 

@@ -5,7 +5,7 @@ from recorder.core.entries import Placement
 from recorder.core.events import Note, Prompt, Reply, SessionEnded, ToolCall
 from recorder.core.settings import Settings
 from recorder.reports.compiler import compile_report
-from recorder.reports.origin import Origin
+from recorder.reports.story.task import Origin
 from recorder.store.known_secrets import redactor
 from recorder.tasks.state import TaskState
 from recorder.tasks.tracker import Tracker

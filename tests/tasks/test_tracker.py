@@ -11,7 +11,7 @@ from recorder.core import events
 from recorder.core.entries import CONTENT_LIMIT
 from recorder.core.events import Done, Note, Prompt, Reply, SessionEnded, ToolCall
 from recorder.core.settings import Settings
-from recorder.jobs.replaying import replay
+from recorder.jobs.compiling import replay
 from recorder.redaction.redactor import Redactor
 from recorder.reports.story.outcome import outcome
 from recorder.tasks.state import TaskState

@@ -3,10 +3,12 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any, Literal, NamedTuple, TypeVar
 
+from recorder.agents import registry
 from recorder.core.entries import (
     Answer,
     Call,
@@ -20,7 +22,6 @@ from recorder.core.entries import (
     Text,
     Written,
 )
-from recorder.reports.origin import Origin
 from recorder.reports.story import passages
 from recorder.reports.story.changes import FileChange, is_under, telling_lines
 from recorder.shell import programs
@@ -45,6 +46,28 @@ OPENS_PULL_REQUEST = r"(?i)create_?(?:pull|merge)_?request"
 # In characters of statements. An answer that took no looking has to say more.
 LEAST_ANSWER = 80
 LEAST_UNAIDED_ANSWER = 400
+
+
+class Origin(NamedTuple):
+    """What a report needs to know beyond its task's entries."""
+
+    session_id: str = ""
+    agent: str = registry.NAMES[0]
+    # The folder in which the session ran.
+    project: str = ""
+    # The root of its work tree as entries write it, and the way from there to `project`.
+    top: str = ""
+    subfolder: str = ""
+    # For people, and as every clone of it is known in a community.
+    repository: str = ""
+    repository_id: str = ""
+    # The rest is told only by the client's own file, and not by hooks.
+    # What the client or the user named the session in each prompt's turn, by its id.
+    titles: Mapping[str, str] = MappingProxyType({})
+    # The branch of each prompt and call, by its id.
+    branches: Mapping[str, str] = MappingProxyType({})
+    # The ids of the prompts and calls that the user took back.
+    rewound: frozenset[str] = frozenset()
 
 
 class Commit(NamedTuple):
