@@ -130,7 +130,7 @@ def test_a_forgotten_repository_that_had_joined_leaves_no_name(
     cli("community", "join", server.url, "--token", server.token(), cwd=shop)
     HookedSession(shop).solve()
     cli("sync", cwd=shop)
-    assert list(store.glob("fetched/*zebrafish*"))
+    assert list(store.rglob("*zebrafish*"))
     cli("community", "leave", cwd=shop)
     cli("forget", "--project", shop)
     assert not list(store.rglob("*zebrafish*"))

@@ -6,21 +6,16 @@ from recorder.community.membership import (
     ALL_PROJECTS,
     community_database,
     covering,
-    ever_joined,
     memberships,
 )
-from recorder.core import clock, places
+from recorder.core import clock
 from recorder.core.entries import Call
 from recorder.core.errors import RecorderError
 from recorder.library.fixes import known, sharing
 from recorder.live import ledger
 from recorder.live.journal import Journal, LiveSession, open_journal
-from recorder.store.files import file_name, write_private
 from recorder.store.projects import community_name, folder_of
 
-FETCH_SECONDS = 120
-# In the store: a stamp for each repository, and one for the imported reports.
-STAMPS = "fetched"
 # A repository's fixes are fetched while it has had a session this recently.
 IN_USE_SECONDS = 30 * 24 * 3600
 
@@ -77,31 +72,18 @@ def take_imported() -> None:
             )
         ]
     known.replace_shared(known.IMPORTED, "", trials)
-    write_private(places.store() / STAMPS / known.IMPORTED, "")
 
 
-def fetch(*, force: bool = False) -> None:
+def fetch() -> None:
     """Bring the communities' fixes up to date, so that no failure waits for a server."""
-    store = places.store()
-    if (store / "library.db").exists() and not (
-        store / STAMPS / known.IMPORTED
-    ).exists():
-        take_imported()
-    if not ever_joined():
-        return
     from recorder.community import asking
 
     for server, key in known.shared_sources():
         if key and _server_of(key) != server:
             known.replace_shared(server, key, [])
     for key in _repositories_in_use():
-        stamp = store / STAMPS / file_name(key)
-        is_fresh = (
-            stamp.exists() and abs(time.time() - stamp.stat().st_mtime) < FETCH_SECONDS
-        )
-        if not (server := _server_of(key)) or (is_fresh and not force):
+        if not (server := _server_of(key)):
             continue
-        write_private(stamp, "")
         folder = folder_of(key)
         try:
             shared = asking.fixes(folder, community_name(folder)) or []
@@ -120,7 +102,6 @@ def fetch(*, force: bool = False) -> None:
 
 def forget_fetched(key: str) -> None:
     """What a community gave for a repository, since it holds that repository's path."""
-    (places.store() / STAMPS / file_name(key)).unlink(missing_ok=True)
     for server, repository in known.shared_sources():
         if repository == key:
             known.replace_shared(server, key, [])

@@ -80,6 +80,10 @@ def sync(slow_jobs: bool = False) -> None:
         error_log.record_exception("catching up", faults[0])
 
 
+def do_all() -> None:
+    sync(slow_jobs=True)
+
+
 def answer() -> None:
     """Only what a running task waits for: the drain, and its mail."""
     with open_journal() as journal:

@@ -1,123 +1,178 @@
 """All that nobody waits for: what the worker does, and `sync` does in the foreground."""
 
+import math
 import os
 import time
-from collections.abc import Callable
+from contextlib import suppress
+from pkgutil import resolve_name
+from typing import NamedTuple
 
 from recorder.core import places
-from recorder.jobs import fixes, syncing
-from recorder.jobs.retracting import retract_withdrawn
-from recorder.jobs.settling import settle
+from recorder.core.settings import Settings
+from recorder.live import project_folder
 from recorder.live.journal import open_journal
 from recorder.store import database, error_log
 from recorder.store.files import write_private
 from recorder.store.locks import locked
+from recorder.store.projects import folder_of, project_key
 
-DAY_SECONDS = 24 * 3600
+ONCE = math.inf
+COMMUNITY = "community.db"
+
+
+class Chore(NamedTuple):
+    """Work that belongs to no session. It is named, not imported: most runs need little."""
+
+    function: str
+    # It is left out unless the store has such a file.
+    needs: str = ""
+    # The file whose time says when it was last done, and the seconds that it then rests.
+    stamp: str = ""
+    rest: float = 0
+    # A change of one of these files ends the rest.
+    follows: tuple[str, ...] = ()
+
+
+SEND = Chore("community.outbox:flush", COMMUNITY)
+CHORES = {
+    "recording": Chore("jobs.syncing:do_all"),
+    "meeting excluded repositories": Chore("jobs.upkeep:meet_excluded"),
+    "taking over from version 2": Chore(
+        "jobs.upkeep:take_over", stamp="settled", rest=ONCE
+    ),
+    "sending the outbox": SEND,
+    "fetching withdrawals": Chore(
+        "jobs.retracting:retract_withdrawn", COMMUNITY, "retracted", 600
+    ),
+    "fetching known fixes": Chore(
+        "jobs.fixes:fetch",
+        COMMUNITY,
+        "fixes-fetched",
+        120,
+        follows=(COMMUNITY, "repositories.jsonl"),
+    ),
+    "reading imported fixes": Chore(
+        "jobs.fixes:take_imported", "library.db", "fixes-imported", ONCE
+    ),
+    "applying retention": Chore(
+        "jobs.forgetting:expire", stamp="expired", rest=24 * 3600
+    ),
+    "restoring the library": Chore(
+        "jobs.finishing:restore_library", "library.db.damaged-*"
+    ),
+    # install.sh asks for it when a hook set us up.
+    "the first backfill": Chore(
+        "jobs.upkeep:first_backfill",
+        "backfill-wanted",
+        "backfilled",
+        ONCE,
+        follows=("backfill-wanted",),
+    ),
+    "compiling past sessions again": Chore(
+        "jobs.upkeep:recompile", stamp="recompiled", rest=ONCE
+    ),
+}
 
 
 def in_background() -> None:
-    for doing, step in {
-        "recording": _record,
-        "looking at the repositories": settle,
-        "sending the outbox": _send,
-        "fetching withdrawals": retract_withdrawn,
-        "fetching known fixes": fixes.fetch,
-        "applying retention": _expire,
-        "restoring the library": _restore,
-        "the first backfill": _first_backfill,
-        "compiling past sessions again": _recompile_quietly,
-    }.items():
+    for doing, chore in CHORES.items():
         with error_log.contained(doing):
-            _mending_damage(step)
+            _do(chore, at_once=False)
 
 
 def in_foreground() -> None:
+    """Also what rests, or has failed too often."""
     from recorder.community import outbox
-    from recorder.jobs import forgetting
 
-    _mending_damage(_retry)
-    _mending_damage(_record)
-    settle()
-    _mending_damage(_restore)
-    _mending_damage(_recompile)
-    forgetting.expire()
-    outbox.flush(force=True)
-    retract_withdrawn(force=True)
-    fixes.fetch(force=True)
+    _run(Chore("jobs.upkeep:retry"))
+    for chore in CHORES.values():
+        if chore is SEND:
+            outbox.flush(force=True)
+        else:
+            _do(chore, at_once=True)
 
 
-def _mending_damage(step: Callable[[], None]) -> None:
+def _do(chore: Chore, at_once: bool) -> None:
+    if chore.needs and not any(places.store().glob(chore.needs)):
+        return
+    if not chore.stamp:
+        _run(chore)
+    elif _is_due(chore, at_once):
+        with locked(chore.stamp, wait=None if at_once else 0) as held:
+            if held and _is_due(chore, at_once):
+                _run(chore)
+                write_private(places.store() / chore.stamp, "")
+
+
+def _is_due(chore: Chore, at_once: bool) -> bool:
+    done = _changed_at(chore.stamp)
+    if not done or any(_changed_at(name) > done for name in chore.follows):
+        return True
+    # A clock may also have gone back.
+    return (at_once and chore.rest != ONCE) or abs(time.time() - done) >= chore.rest
+
+
+def _changed_at(name: str) -> float:
+    with suppress(FileNotFoundError):
+        return (places.store() / name).stat().st_mtime
+    return 0
+
+
+def _run(chore: Chore) -> None:
+    function = resolve_name(f"recorder.{chore.function}")
     try:
-        step()
+        function()
     except Exception as error:
         if not database.is_damage(error):
             raise
         database.set_aside_damaged()
-        step()
+        function()
 
 
-def _retry() -> None:
+def retry() -> None:
     with open_journal() as journal:
         journal.retry_failed_jobs()
 
 
-def _record() -> None:
-    syncing.sync(slow_jobs=True)
+def meet_excluded() -> None:
+    """We can follow a checkout through a rename only if we saw it before."""
+    for pattern in Settings(lenient=True).exclusions[0].patterns:
+        if os.path.lexists(f"{pattern.folder}/.git"):
+            project_key(pattern.folder)
 
 
-def _send() -> None:
-    from recorder.community import outbox
+def take_over() -> None:
+    """Version 2 stored by path. What is at each path today is what it meant."""
+    from recorder.community.membership import memberships
 
-    outbox.flush()
-
-
-def _expire() -> None:
-    """Once a day."""
-    stamp = places.store() / "expired"
-    if stamp.exists() and abs(time.time() - stamp.stat().st_mtime) < DAY_SECONDS:
-        return
-    from recorder.jobs import forgetting
-
-    write_private(stamp, "")
-    forgetting.expire()
-
-
-def _restore() -> None:
-    """Opening the library rebuilds an index that an upgrade has outdated."""
-    from recorder.library.solutions import open_library
-
-    open_library().close()
-    if any(places.store().glob("library.db.damaged-*")):
-        from recorder.jobs import finishing
-
-        finishing.restore_library()
+    with open_journal() as journal:
+        known = journal.places()
+    folders = [place.project for place in known]
+    folders += [folder_of(membership.project) for membership in memberships()]
+    for folder in filter(os.path.isabs, folders):
+        project_key(folder)
+    for place in known:
+        if os.path.isdir(os.path.join(place.project, project_folder.LINK)):
+            project_folder.take_in(place)
+            project_folder.show(place)
 
 
-def _recompile(niceness: int = 0) -> None:
-    if not (places.store() / "recompiled").exists():
-        from recorder.jobs.backfill import recompile
-
-        os.nice(niceness)
-        if recompile():
-            write_private(places.store() / "recompiled", "")
+def first_backfill() -> None:
+    _backfill(None)
+    (places.store() / "backfill-wanted").unlink()
 
 
-def _recompile_quietly() -> None:
-    _recompile(niceness=10)
+def recompile() -> None:
+    with open_journal() as journal:
+        outdated = journal.outdated_sessions()
+    if outdated:
+        _backfill(outdated)
 
 
-def _first_backfill() -> None:
-    """install.sh asks for it when a hook set us up; a killed run is tried again."""
-    wanted = places.store() / "backfill-wanted"
-    if not wanted.exists():
-        return
-    with locked("first-backfill", wait=0) as held:
-        if held and wanted.exists():
-            from recorder.history.indexing import catch_up
-            from recorder.jobs.backfill import backfill
+def _backfill(only: set[str] | None) -> None:
+    from recorder.history.indexing import catch_up
+    from recorder.jobs.backfill import backfill
 
-            os.nice(10)
-            catch_up()
-            backfill()
-            wanted.unlink()
+    os.nice(10)
+    catch_up()
+    backfill(only=only)

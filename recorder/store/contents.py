@@ -9,7 +9,6 @@ from recorder.store.files import UNFINISHED
 FOLDERS = (
     "archive",
     "baselines",
-    "fetched",
     "inbox",
     "locks",
     "mail",
@@ -32,9 +31,13 @@ DATABASES = (
 )
 FILES = (
     "backfill-wanted",
+    "backfilled",
     "errors.jsonl",
     "errors.old.jsonl",
     "expired",
+    "fix-words",
+    "fixes-fetched",
+    "fixes-imported",
     "install-failed",
     "install.log",
     "known-secrets.json",
