@@ -25,12 +25,13 @@ KEPT = "list-prices.json"
 # A response may cost more where its context is longer than one of these. The index sums
 # responses by the greatest that they exceed.
 CONTEXT_STEPS = (512_000, 272_000, 200_000, 128_000, 100_000)
-# What Claude Code charges, where the package is silent.
+# What Claude Code charges, where the package is silent or differs.
 PRICED_AS = {
     "claude-mythos-5": "claude-fable-5",
     "claude-mythos-5-1": "claude-fable-5-1",
 }
 FAST_FACTORS = {"claude-opus-4-6": 6, "claude-opus-4-7": 6}
+WITHOUT_SURCHARGE = ("claude-sonnet-4-5",)
 REGION_FACTORS = {"us": 1.1}
 WEB_SEARCH_USD = 0.01
 # How gateways and clouds dress a model's name, and what takes the place of each.
@@ -147,11 +148,12 @@ def _listed(terms: Terms) -> Schedule:
     factor = REGION_FACTORS.get(terms.region, 1.0)
     if tier == "fast":
         factor *= FAST_FACTORS.get(model.id, 1)
+    context_step = 0 if model.id in WITHOUT_SURCHARGE else terms.context_step
     schedule = []
     for day in _changes(model):
         noon = datetime.combine(day, time(12), UTC)
         listed = model.get_prices(noon, {"speed": tier, "service_tier": tier})
-        rates = _rates(listed, terms.context_step, factor)
+        rates = _rates(listed, context_step, factor)
         if {"input", "output"} <= rates.keys():
             schedule.append((day.isoformat(), _price(rates)))
     return schedule

@@ -48,9 +48,9 @@ def test_one_reply_over_three_lines_counts_once():
 
 
 def test_only_a_response_with_a_long_context_costs_more():
-    spend(input_tokens=200_000)
-    spend(input_tokens=200_001)
-    assert ask("stats").cost_usd == pytest.approx(0.6 + 1.200006)
+    spend("claude-haiku-5-5", input_tokens=100_000)
+    spend("claude-haiku-5-5", input_tokens=100_002)
+    assert ask("stats").cost_usd == pytest.approx(0.01 + 0.050001)
 
 
 def test_an_unknown_price_leaves_the_known_part_and_is_named():
@@ -71,7 +71,7 @@ ADVICE = [
 USAGES = [
     {"cache_read_input_tokens": 150_000, "cache_creation_input_tokens": 5_000}
     | {"cache_creation": {"ephemeral_1h_input_tokens": 2_000}},
-    {"speed": "fast", "cache_read_input_tokens": 3_000},
+    {"speed": "fast", "cache_read_input_tokens": 250_000},
     {"inference_geo": "us", "server_tool_use": {"web_search_requests": 3}},
     {"iterations": ADVICE, "speed": "fast", "inference_geo": "us"},
     {"iterations": [{"type": "compaction", **TOKENS}, {"type": "message", **TOKENS}]},
@@ -79,7 +79,8 @@ USAGES = [
 
 
 @pytest.mark.parametrize(
-    "model", ["opus", "sonnet", "haiku", "us.anthropic.claude-opus-4-6-v1"]
+    "model",
+    ["opus", "claude-sonnet-4-5[1m]", "haiku", "us.anthropic.claude-opus-4-6-v1"],
 )
 def test_the_cost_is_the_real_clients_own(model, home, project):
     env = {"DISABLE_AUTO_COMPACT": "1"}
