@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 
+import pytest
 import uv
 
 from recorder import __version__
@@ -203,6 +204,30 @@ def test_a_python_and_uv_off_the_path_are_found_and_a_failure_is_told(tmp_path):
     log = user.store / "install.log"
     assert used.exists() and "The network is down" in log.read_text()
     assert str(log) in start(user, REPOSITORY, user.home)
+
+
+@pytest.mark.parametrize(
+    ("version", "macos", "is_taken"),
+    [
+        ((3, 15, 1), "14.7", False),
+        ((3, 14, 1), "13.0", True),
+        ((3, 15, 1), "26.0", True),
+        ((3, 15, 1), "", True),
+        ((3, 16, 0), "", False),
+    ],
+)
+def test_a_python_without_wheels_is_passed_over(tmp_path, version, macos, is_taken):
+    user = User(tmp_path / "user", client=False)
+    posing = (
+        "import ensurepip, platform, sqlite3, sys; "
+        f"sys.version_info = {version}; platform.mac_ver = lambda: ['{macos}']; "
+        "exec(sys.argv.pop(1))"
+    )
+    python = user.home / ".local/bin/python3"
+    script(python, f'shift 2; exec "{sys.executable}" -c "{posing}" "$@"')
+    search = '. "$0/hooks/find_python.sh"; find_python; echo "$found"'
+    found = user.run("sh", "-c", search, REPOSITORY).stdout.strip()
+    assert (found == str(python)) == is_taken
 
 
 def test_a_clone_made_with_autocrlf_has_the_same_bytes(tmp_path):
