@@ -56,6 +56,16 @@ unset payload output has_spoken listening is_broken
 # It is held here until it is saved whole, so that a disk which fills loses nothing.
 payload=$(cat)
 
+# A session outlives `uninstall`, and would set the plugin up again from the user's clone.
+# Only a new install ends this: the client starts with it, or lists it.
+if [ -f "$store/uninstalled" ] && [ "$1" = agent=claude ]; then
+  case ${starting-}$payload in
+    yes*'"source":"startup"'*) ;;
+    *) grep -q '"session-recorder@' "${CLAUDE_CONFIG_DIR:-$HOME/.claude}/plugins/installed_plugins.json" || exit ;;
+  esac
+  rm -f "$store/uninstalled"
+fi
+
 if ! save "$store/inbox" "$@"; then
   # The store is full or read-only. The payload waits in a folder that is the user's alone.
   spare=${XDG_RUNTIME_DIR:-${TMPDIR:-/tmp}}/session-recorder-$(id -u)

@@ -44,11 +44,16 @@ class Installation(Installer):
         cached = places.claude_dir() / "plugins" / "cache" / MARKETPLACE
         if shutil.which(self.program):
             _settings()
+            is_a_clone = _local_source() not in (None, plugin)
             if _installed():
                 _client("uninstall", PLUGIN)
             if _marketplace():
                 _client("marketplace", "remove", MARKETPLACE)
             Original(_settings_file(), plugin).restore()
+            if is_a_clone:
+                # Its hook is the user's file, so it is told to stop. See hooks/record.sh.
+                write_private(sign := places.store() / "uninstalled", "")
+                left_to_do = f"{sign} stops the sessions that still run from your clone. Delete it afterwards."
         elif cached.exists():
             left_to_do = (
                 "Claude Code is not on PATH. "
