@@ -2,17 +2,12 @@
 
 from typing import Any
 
-from recorder.core.actions import Ask, Delegate, Option, Other, Question, SetTodos, Todo
 from recorder.core.events import Json
+from recorder.text import json_text
 
 MOST_ITEMS = 100
 # Deeper values would overflow the stack of whoever walks them next.
 DEEPEST = 32
-PATH_FIELDS = ("file_path", "notebook_path", "path")
-SUBJECT_FIELDS = (
-    *PATH_FIELDS,
-    *("url", "query", "command", "title", "name", "description", "id"),
-)
 
 
 def text(fields: Json, *names: str) -> str:
@@ -39,51 +34,14 @@ def objects(value: Any, limit: int | None = MOST_ITEMS) -> list[Json]:
     return [item for item in items if isinstance(item, dict)]
 
 
-def options(value: Any) -> tuple[Option, ...]:
-    return tuple(
-        Option(label=text(option, "label"), description=text(option, "description"))
-        for option in objects(value)
-    )
-
-
-def ask(input: Json, answers: list[Any]) -> Ask:
-    """The answers are in the order of the questions."""
-    given = dict(enumerate(answers))
-    questions = tuple(
-        Question(
-            text=text(item, "question"),
-            options=options(item.get("options")),
-            multiple=bool(item.get("multiSelect") or item.get("multiple")),
-            answer=text_of(given.get(position)).replace("\n", ", "),
-        )
-        for position, item in enumerate(objects(input.get("questions")))
-    )
-    return Ask(questions=questions, covers=("questions",))
-
-
-def delegate(input: Json) -> Delegate:
-    return Delegate(
-        prompt=text(input, "prompt", "message"),
-        description=text(input, "description"),
-        role=text(input, "subagent_type", "agent_type", "agent_name"),
-        covers=("prompt", "description"),
-    )
-
-
-def todo_list(input: Json) -> SetTodos:
-    items = tuple(
-        Todo(
-            text=text(item, "content", "subject", "description"),
-            status=text(item, "status") or "pending",
-        )
-        for item in objects(input.get("todos"))
-    )
-    return SetTodos(items=items, covers=("todos",))
-
-
-def other(input: Json, *, bookkeeping: bool = False) -> Other:
-    """The action of a tool that we know nothing more about."""
-    return Other(subject=text(input, *SUBJECT_FIELDS), bookkeeping=bookkeeping)
+def json_object(value: Any) -> Json:
+    """An object, also one that is written as JSON text. Anything else is empty."""
+    if isinstance(value, str) and value.lstrip().startswith("{"):
+        try:
+            value = json_text.loads(value.encode())
+        except ValueError:
+            return {}
+    return value if isinstance(value, dict) else {}
 
 
 def text_of(value: Any) -> str:

@@ -1,11 +1,11 @@
-"""Patches: unified diffs, and the `apply_patch` format that GPT models write."""
+"""Unified diffs, and the `apply_patch` format that GPT models write. Each file of a patch
+becomes one call, with the input and response of Claude Code's Edit or Write."""
 
 import posixpath
 import re
 
-from recorder.agents.fields import text
-from recorder.core.actions import EditFile, Hunk, Replacement, lines_of
-from recorder.core.events import ToolCall
+from recorder.core.actions import Hunk, lines_of
+from recorder.core.events import Json, ToolCall
 
 FILE_HEADING = r"(?m)^\*\*\* (Add|Update|Delete) File: (.+)\n?"
 HUNK_HEADING = r"@@ -(\d{1,9})(?:,\d+)? \+(\d{1,9})"
@@ -24,60 +24,55 @@ def hunks_of(diff: str) -> tuple[Hunk, ...]:
     return tuple(hunks)
 
 
-def by_file(call: ToolCall, patch: str, folder: str) -> list[ToolCall]:
-    """One call for each file of the patch, each with the result of the whole."""
+def calls_in(patch: str, folder: str) -> list[ToolCall]:
+    """They have no ids and no line numbers, and the responses that success gives."""
 
     def absolute(name: str) -> str:
         return posixpath.normpath(posixpath.join(folder, name.strip()))
 
-    calls: list[ToolCall] = []
+    calls = []
     pieces = re.split(FILE_HEADING, patch.partition("\n*** End Patch")[0])[1:]
     for kind, name, body in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
-        part = ToolCall(**vars(call))
-        part.input = {"path": absolute(name), "change": kind, "patch": body}
+        path, hunks = absolute(name), hunks_of(f"@@\n{body}")
         if body.startswith(MOVE):
-            part.input["to"] = absolute(body.partition("\n")[0].removeprefix(MOVE))
-        if calls:
-            part.id, part.call_id = (
-                f"{each}-{len(calls)}" for each in (call.id, call.call_id)
-            )
-        calls.append(part)
-    return calls if call.result == "ok" and calls else calls[:1] or [call]
+            target = absolute(body.partition("\n")[0].removeprefix(MOVE))
+            calls.append(change(target, hunks, movedFrom=path))
+        elif kind == "Add":
+            calls.append(creation(path, "".join(hunk.new for hunk in hunks)))
+        elif kind == "Delete":
+            calls.append(change(path, hunks, type="delete"))
+        else:
+            calls.append(change(path, hunks))
+    return calls
 
 
-def edit_of(call: ToolCall) -> EditFile:
-    """The action of a call that `by_file` made."""
-    hunks = hunks_of("@@\n" + text(call.input, "patch"))
-    edit = EditFile(
-        path=text(call.input, "to", "path"),
-        hunks=hunks,
-        replacements=tuple(Replacement(old=each.old, new=each.new) for each in hunks),
-        covers=tuple(call.input),
-    )
-    if "to" in call.input:
-        edit.change, edit.old_path = "rename", text(call.input, "path")
-    elif call.input.get("change") == "Delete":
-        edit.change = "delete"
-    elif call.input.get("change") == "Add":
-        return written(edit.path, "".join(hunk.new for hunk in hunks), edit.covers)
-    return edit
+def by_file(call: ToolCall, patch: str, folder: str) -> list[ToolCall]:
+    """A finished call, once for each file of its patch. One error is one failure."""
+    parts = [
+        call.replaced(input=part.input, response=part.response)
+        for part in calls_in(patch, folder)
+    ]
+    for position, part in enumerate(parts[1:], 1):
+        part.call_id += f"-{position}"
+    return (parts if call.result == "ok" else parts[:1]) or [call]
 
 
-def written(path: str, content: str, covers: tuple[str, ...]) -> EditFile:
-    """The action of a call that wrote a new file whole."""
-    return EditFile(
-        path=path,
-        change="create",
-        content=content,
-        hunks=(Hunk.between("", content, 1),) if content else (),
-        replacements=(Replacement(old="", new=content),),
-        covers=covers,
-    )
+def creation(path: str, content: str) -> ToolCall:
+    input = {"file_path": path, "content": content}
+    response = {"filePath": path, "structuredPatch": [], "type": "create"}
+    return ToolCall(call_id="", name="Write", input=input, response=response)
 
 
-def replaced(
-    path: str, replacement: Replacement, diff: str, covers: tuple[str, ...]
-) -> EditFile:
-    """The action of a call that replaced some text, with the client's diff if it gave one."""
-    hunks = hunks_of(diff) or (Hunk.between(replacement.old, replacement.new),)
-    return EditFile(path=path, hunks=hunks, replacements=(replacement,), covers=covers)
+def change(path: str, hunks: tuple[Hunk, ...], **marks: str) -> ToolCall:
+    """`marks` are the response's `movedFrom`, or its `type` of "delete"."""
+    input = {
+        "file_path": path,
+        "old_string": "".join(hunk.old for hunk in hunks).removesuffix("\n"),
+        "new_string": "".join(hunk.new for hunk in hunks).removesuffix("\n"),
+    }
+    patch = [
+        {"oldStart": hunk.old_start, "newStart": hunk.new_start, "lines": [*hunk.lines]}
+        for hunk in hunks
+    ]
+    response: Json = {"filePath": path, "structuredPatch": patch, **marks}
+    return ToolCall(call_id="", name="Edit", input=input, response=response)

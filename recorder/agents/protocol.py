@@ -6,7 +6,7 @@ modules is imported only when it is needed, so that a hook loads no reader of hi
     sessions.py   `class Sessions(Agent)`
     hooks.py      `class Hooks(LiveAgent)`
     install.py    `class Installation(Installer)`
-    tools.py      `def action(call: ToolCall) -> Action`
+    tools.py      `READERS = tools.Readers(...)`
 
 A method that is not abstract does what suits most agents.
 """

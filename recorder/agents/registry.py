@@ -14,29 +14,29 @@ NAMES = ("claude", "codex", "copilot", "gemini", "opencode")
 
 @cache
 def agent(name: str) -> Agent:
-    found: Agent = _module(name, "sessions").Sessions()
+    found: Agent = module(name, "sessions").Sessions()
     return found
 
 
 @cache
 def live(name: str) -> LiveAgent:
-    found: LiveAgent = _module(name, "hooks").Hooks()
+    found: LiveAgent = module(name, "hooks").Hooks()
     return found
 
 
 def installer(name: str) -> Installer:
-    found: Installer = _module(name, "install").Installation()
+    found: Installer = module(name, "install").Installation()
     return found
 
 
 def action_of(call: ToolCall) -> Action:
     """What the call does. It is read anew each time, from the call as it is now."""
-    action: Action = _module(call.agent, "tools").action(call)
+    action: Action = module(call.agent, "tools").READERS[call.name](call)
     return action
 
 
 @cache
-def _module(name: str, part: str) -> ModuleType:
+def module(name: str, part: str) -> ModuleType:
     if name not in NAMES:
         raise RecorderError(
             f'"{name[:40]}" is no agent that this version knows. Update session-recorder.'

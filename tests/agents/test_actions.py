@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recorder.agents.claude.tools import READERS
-from recorder.agents.codex.edits import from_change, from_patch
+from recorder.agents import registry
+from recorder.agents.codex.tools import from_change
+from recorder.agents.patches import calls_in
 from recorder.agents.registry import action_of
 from recorder.core.actions import Hunk, lines_of
 from recorder.core.errors import RecorderError
@@ -24,10 +25,14 @@ FIELDS = st.dictionaries(st.sampled_from(NAMES.split()), VALUES)
 TEXTS = st.lists(st.sampled_from(["a\n", "b\n", "\n", "-c\n"])).map("".join)
 
 
-@given(st.sampled_from([*READERS, "mcp__shop__order"]), FIELDS, FIELDS)
-def test_any_input_has_an_action(name, input, response):
-    call = ToolCall(call_id="", name=name, input=input, response=response)
-    assert isinstance(action_of(call).target, str)
+@pytest.mark.parametrize("agent", registry.NAMES)
+@given(FIELDS, FIELDS)
+def test_any_input_has_an_action(agent, input, response):
+    for name in [*registry.module(agent, "tools").READERS, "mcp__shop__order"]:
+        call = ToolCall(
+            agent=agent, call_id="", name=name, input=input, response=response
+        )
+        assert isinstance(action_of(call).target, str)
 
 
 @given(TEXTS, TEXTS)
@@ -38,7 +43,7 @@ def test_a_hunk_gives_back_both_sides_and_adds_only_what_differs(old, new):
 
 
 def test_a_patch_has_line_numbers_only_where_codex_recorded_them():
-    [asked] = from_patch("*** Update File: cart.py\n@@ def total\n-a\n+b\n", "/shop")
+    [asked] = calls_in("*** Update File: cart.py\n@@ def total\n-a\n+b\n", "/shop")
     done = from_change("/shop/cart.py", {"unified_diff": "@@ -40,1 +42,1 @@\n-a\n+b\n"})
     hunks = [action_of(call).hunks[0] for call in (asked, done)]
     assert [(hunk.old_start, hunk.new_start) for hunk in hunks] == [
@@ -52,7 +57,7 @@ def test_a_patch_says_what_it_renames_deletes_and_creates():
         "*** Update File: a.py\n*** Move to: b.py\n*** Delete File: c.py\n"
         "*** Add File: d.py\n+new\n"
     )
-    edits = map(action_of, from_patch(patch, "/shop"))
+    edits = map(action_of, calls_in(patch, "/shop"))
     assert [(edit.change, edit.old_path, edit.path) for edit in edits] == [
         ("rename", "/shop/a.py", "/shop/b.py"),
         ("delete", "", "/shop/c.py"),

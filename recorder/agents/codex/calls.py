@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from recorder.agents.codex import tools
-from recorder.agents.codex.edits import from_change
 from recorder.agents.codex.lines import Item
 from recorder.agents.codex.tools import Outcome, as_object, outcome_of
 from recorder.agents.fields import text_of
@@ -131,7 +130,7 @@ class Calls:
 
     def files_changed(self, item: Item[Any]) -> None:
         for path, change in item.get("changes", {}).items():
-            ended = from_change(path, change)
+            ended = tools.from_change(path, as_object(change))
             self._complete(item, ended, Outcome(item.get("stderr") or ""))
 
     def mcp_ended(self, item: Item[Any]) -> None:

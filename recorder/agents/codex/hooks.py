@@ -6,11 +6,12 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 
-from recorder.agents import commands, jsonl
+from recorder.agents import jsonl
 from recorder.agents.codex.prompts import reply_text, request
 from recorder.agents.fields import bounded, mapping, number, text, text_of
 from recorder.agents.prompts import prompt_origin
 from recorder.agents.protocol import LiveAgent
+from recorder.agents.tools import settle_command
 from recorder.core.events import (
     ApiError,
     Compaction,
@@ -110,7 +111,7 @@ def _calls(payload: Json) -> list[ToolCall]:
         item = _completed_item(text(payload, "transcript_path"), call_id)
         # Of a command that was polled, the hook has only the last piece.
         output = text(item, "aggregated_output") or output
-        commands.settle(call, output, number(item, "exit_code") or 0)
+        settle_command(call, output, number(item, "exit_code") or 0)
         return [call]
     from recorder.agents.codex import tools
 

@@ -6,21 +6,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from recorder.agents import commands
+from recorder.agents import patches, tools
 from recorder.agents.claude import tools as claude_tools
-from recorder.agents.codex.edits import BEGINNING, from_patch
-from recorder.agents.fields import bounded, text_of
-from recorder.core.actions import Action, Other
+from recorder.agents.fields import bounded, json_object, text_of
+from recorder.core.actions import Hunk
 from recorder.core.events import Json, ToolCall
 from recorder.text import json_text
 
-SHELL_TOOLS = {
-    "shell",
-    "shell_command",
-    "exec_command",
-    "container.exec",
-    "local_shell",
-}
+READERS = tools.Readers({tools.bookkeeping: "close_agent wait wait_agent write_stdin"})
+READERS.update(claude_tools.READERS)
+SHELLS = ("shell", "shell_command", "exec_command", "container.exec", "local_shell")
 SHELL_FLAGS = ("-c", "-lc", "-Command")
 APPLIES_PATCH = re.compile(r"(?:cd \S+ && )?apply_?patch\b")
 # Codex's name: (Claude's name, {Claude's field: Codex's fields})
@@ -54,7 +49,6 @@ FAILURES = (
     "Script error:",
     "command timed out",
 )
-BOOKKEEPING = ("close_agent", "wait", "wait_agent", "write_stdin")
 
 
 @dataclass
@@ -66,21 +60,9 @@ class Outcome:
     failed: bool = False
 
 
-def action(call: ToolCall) -> Action:
-    found = claude_tools.action(call)
-    if isinstance(found, Other):
-        found.bookkeeping = call.name in BOOKKEEPING
-    return found
-
-
 def as_object(value: Any) -> Json:
-    """An object, also one that is written as a JSON string."""
-    if isinstance(value, str) and value.lstrip().startswith("{"):
-        try:
-            value = json_text.loads(value.encode())
-        except ValueError:
-            return {}
-    return bounded(value) if isinstance(value, dict) else {}
+    found: Json = bounded(json_object(value))
+    return found
 
 
 def as_blocks(output: Any) -> Any:
@@ -107,12 +89,12 @@ def translate(name: str, argument: Any, cwd: str) -> list[ToolCall]:
     fields = as_object(argument)
     if name == "apply_patch":
         patch = text_of(fields.get("input") or argument)
-        return from_patch(patch, cwd) or [_call("Edit", {"patch": patch})]
-    if name in SHELL_TOOLS:
+        return patches.calls_in(patch, cwd) or [_call("Edit", {"patch": patch})]
+    if name in SHELLS:
         command = command_line(fields.get("cmd") or fields.get("command"))
-        if APPLIES_PATCH.match(command) and BEGINNING in command:
+        if APPLIES_PATCH.match(command) and "*** Begin Patch" in command:
             folder = text_of(fields.get("workdir")) or cwd
-            if edits := from_patch(command, folder):
+            if edits := patches.calls_in(command, folder):
                 return edits
         return [_call("Bash", {"command": command})]
     if name == "update_plan":
@@ -127,6 +109,19 @@ def translate(name: str, argument: Any, cwd: str) -> list[ToolCall]:
     if not fields and isinstance(argument, str) and argument.strip(" {}"):
         fields = {"input": argument}
     return [_call(name, fields)]
+
+
+def from_change(path: str, change: Json) -> ToolCall:
+    """The call for one file of a FileChange."""
+    kind, content = change.get("type"), text_of(change.get("content"))
+    if kind == "add":
+        return patches.creation(path, content)
+    if kind == "delete":
+        return patches.change(path, (Hunk.between(content, "", 1),), type="delete")
+    hunks = patches.hunks_of(text_of(change.get("unified_diff")))
+    if target := text_of(change.get("move_path")):
+        return patches.change(target, hunks, movedFrom=path)
+    return patches.change(path, hunks)
 
 
 def outcome_of(output: Any) -> Outcome:
@@ -156,15 +151,13 @@ def outcome_of(output: Any) -> Outcome:
 def settle(call: ToolCall, outcome: Outcome) -> None:
     """Give a call its result, in the form that Claude's would have."""
     text = outcome.text.strip("\n")
-    if call.name == "Bash" and outcome.exit_code:
-        call.response = {}
-        commands.settle(call, text.removeprefix("Script error:\n"), outcome.exit_code)
-        return
     if outcome.exit_code or outcome.failed:
         text = text.removeprefix("Script error:\n")
         refused = not outcome.exit_code and _is_refusal(text)
         call.result = "rejected" if refused else "failed"
         call.output, call.response = text, {}
+        if call.name == "Bash" and outcome.exit_code:
+            tools.settle_command(call, text, outcome.exit_code)
         return
     call.result = "ok"
     call.output = "" if call.name in ("Edit", "Write", "TodoWrite") else text

@@ -34,15 +34,16 @@ class Conversation(Timeline):
             self._id = text(record, "id")
             self._agent = text(record, "agentId") or text(data, "parentToolCallId")
             self._read(text(record, "type"), data)
-        self.events = [
-            part
-            for event in self.events
-            for part in (
+        whole, self.events = self.events, []
+        for event in whole:
+            parts = (
                 tools.by_file(event, self.project)
                 if isinstance(event, ToolCall)
                 else [event]
             )
-        ]
+            for position, part in enumerate(parts[1:], 1):
+                part.id += f"-{position}"
+            self.events += parts
 
     def _add(self, event: AnyEvent, suffix: str = "") -> AnyEvent:
         event.agent_id = self._agent

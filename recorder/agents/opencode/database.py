@@ -11,10 +11,9 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from recorder.agents.fields import mapping, text
+from recorder.agents.fields import json_object, mapping, text
 from recorder.agents.records import time_in
 from recorder.core.events import Json
-from recorder.text import json_text
 
 TABLES = ("session", "message", "part", "event", "event_sequence", "sqlite_master")
 SESSION_FIELDS = ("directory", "parentID", "title", "revert")
@@ -82,7 +81,7 @@ def _logged(database: sqlite3.Connection, session_id: str) -> Iterator[Json]:
     # The client writes a thing again with each change, however slight.
     latest: dict[str, Json] = {}
     for kind, data in database.execute(query, (session_id,)):
-        if not (record := _record(kind, _object(data))):
+        if not (record := _record(kind, json_object(data))):
             continue
         thing = next(iter(record.values()))
         if latest.get(_id_of(record)) != thing:
@@ -106,18 +105,18 @@ def _record(kind: str, data: Json) -> Json | None:
 def _stored(database: sqlite3.Connection, session_id: str) -> Iterator[Json]:
     query = "SELECT directory, parent_id, title, revert, time_created FROM session WHERE id = ?"
     for *fields, revert, created in database.execute(query, (session_id,)):
-        info = dict(zip(SESSION_FIELDS, [*fields, _object(revert)], strict=True))
+        info = dict(zip(SESSION_FIELDS, [*fields, json_object(revert)], strict=True))
         yield _session(info | {"id": session_id, "time": {"created": created}})
     query = (
         "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id"
     )
     for message_id, data in database.execute(query, (session_id,)).fetchall():
-        yield _message(_object(data) | {"id": message_id})
+        yield _message(json_object(data) | {"id": message_id})
         query = (
             "SELECT id, time_updated, data FROM part WHERE message_id = ? ORDER BY id"
         )
         for id, updated, data in database.execute(query, (message_id,)):
-            part = _object(data) | {"id": id, "messageID": message_id}
+            part = json_object(data) | {"id": id, "messageID": message_id}
             if record := _part(part, time_in({"time": updated}, "time")):
                 yield record
 
@@ -143,11 +142,3 @@ def _part(part: Json, time: str) -> Json | None:
     if not is_wanted or state.get("status") == "pending" or part.get("text") == "":
         return None
     return {"part": part, "timestamp": time}
-
-
-def _object(data: object) -> Json:
-    try:
-        value = json_text.loads(data.encode()) if isinstance(data, str) else None
-    except ValueError:
-        return {}
-    return value if isinstance(value, dict) else {}

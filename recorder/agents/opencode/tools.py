@@ -1,12 +1,27 @@
 """The parts of OpenCode's messages, stored or sent by our plugin, and what its tools do."""
 
-from recorder.agents import commands, fields, patches
+from recorder.agents import patches, tools
 from recorder.agents.fields import bounded, mapping, number, text
 from recorder.agents.prompts import without_injections
-from recorder.core import actions
-from recorder.core.actions import Action, Replacement
 from recorder.core.events import ApiError, Event, Interrupted, Json, ToolCall
 
+READERS = tools.Readers(
+    {
+        tools.run: "bash",
+        tools.read: "read",
+        tools.list_folder: "list",
+        tools.edit: "edit write apply_patch",
+        tools.search("text"): "grep",
+        tools.search("names"): "glob",
+        tools.search("web"): "websearch codesearch",
+        tools.fetch: "webfetch",
+        tools.delegate: "task",
+        tools.use_skill: "skill",
+        tools.set_todos: "todowrite",
+        tools.ask: "question",
+        tools.bookkeeping: "todoread plan_enter",
+    }
+)
 REFUSALS = (
     *("The user rejected permission", "The user has specified a rule"),
     *("The user dismissed this question", "Tool execution aborted"),
@@ -16,7 +31,6 @@ UNNAMED = ("New session - ", "Child session - ")
 TIMED_OUT = 124
 # The rest of a result's metadata copies its input, its output or a whole file.
 KEPT_METADATA = ("diff", "exists", "answers")
-EDIT_INPUTS = ("filePath", "oldString", "newString", "replaceAll", "content")
 
 
 def calls_of(part: Json, folder: str) -> list[ToolCall]:
@@ -35,7 +49,6 @@ def calls_of(part: Json, folder: str) -> list[ToolCall]:
     else:
         call.result = "unanswered"
     if call.name == "apply_patch":
-        call.response = {}
         return patches.by_file(call, text(call.input, "patchText"), folder)
     return [call]
 
@@ -65,59 +78,9 @@ def _settle(call: ToolCall, exit_code: int | None) -> None:
         call.output = STOPPED
     else:
         output = call.output.removeprefix("(no output)")
-        commands.settle(call, output, TIMED_OUT if exit_code is None else exit_code)
-
-
-def action(call: ToolCall) -> Action:
-    input = call.input
-    path = text(input, "filePath")
-    match call.name:
-        case "bash":
-            return actions.Run(
-                command=text(input, "command"),
-                description=text(input, "description"),
-                covers=("command", "description", "timeout"),
-            )
-        case "read":
-            covers = ("filePath", "offset", "limit")
-            return actions.ReadFile(path=path, covers=covers)
-        case "list":
-            return actions.ReadFile(path=text(input, "path"), kind="folder")
-        case "edit":
-            change = Replacement(
-                old=text(input, "oldString"),
-                new=text(input, "newString"),
-                everywhere=bool(input.get("replaceAll")),
-            )
-            return patches.replaced(
-                path, change, text(call.response, "diff"), EDIT_INPUTS
-            )
-        case "write":
-            edit = patches.written(path, text(input, "content"), EDIT_INPUTS)
-            edit.change = "update" if call.response.get("exists") else "create"
-            return edit
-        case "apply_patch":
-            return patches.edit_of(call)
-        case "grep" | "glob":
-            return actions.Search(
-                query=text(input, "pattern"),
-                within="names" if call.name == "glob" else "text",
-                found=not call.output.startswith("No files found"),
-            )
-        case "websearch" | "codesearch":
-            return actions.Search(query=text(input, "query"), within="web")
-        case "webfetch":
-            return actions.Fetch(url=text(input, "url"))
-        case "task":
-            return fields.delegate(input)
-        case "skill":
-            return actions.UseSkill(name=text(input, "name"))
-        case "todowrite":
-            return fields.todo_list(input)
-        case "question":
-            answers = call.response.get("answers")
-            return fields.ask(input, answers if isinstance(answers, list) else [])
-    return fields.other(input, bookkeeping=call.name in ("todoread", "plan_enter"))
+        tools.settle_command(
+            call, output, TIMED_OUT if exit_code is None else exit_code
+        )
 
 
 def prompt_of(parts: list[Json]) -> str:
