@@ -1,9 +1,10 @@
 """What the rest of the program needs of a coding agent.
 
-An agent is a package beside this file, named in `registry.NAMES`. Each of its four
+An agent is a package beside this file, named in `registry.NAMES`. Each of its five
 modules is imported only when it is needed, so that a hook loads no reader of history:
 
     sessions.py   `class Sessions(Agent)`
+    transcript.py `def read(files, images, locate) -> Transcript`
     hooks.py      `class Hooks(LiveAgent)`
     install.py    `class Installation(Installer)`
     tools.py      `READERS = tools.Readers(...)`
@@ -14,17 +15,16 @@ A method that is not abstract does what suits most agents.
 from __future__ import annotations
 
 import json
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple
 
 from recorder.core.events import Event, Json, ToolCall
 from recorder.core.hooks import Hook, Moment, Response
 
 if TYPE_CHECKING:
-    from recorder.agents.files import Locate, SessionFiles
-    from recorder.agents.transcript import Transcript
+    from recorder.agents.files import SessionFiles
 
 
 class SkillFile(NamedTuple):
@@ -37,8 +37,8 @@ class SkillFile(NamedTuple):
     is_linked_outside: bool = False
 
 
-class Agent(Protocol):
-    """An agent's past sessions. Every search imports this, so readers are imported late."""
+class Agent(ABC):
+    """An agent's past sessions. Every search imports this, so it holds no reader."""
 
     # "Claude Code", and "Claude" above its messages.
     title: str
@@ -47,6 +47,9 @@ class Agent(Protocol):
     resume_command: str
     # Holds the session's id in the commands that the model runs.
     session_variable: str = ""
+    # Is set in those commands, for an agent that does not tell the id.
+    shell_variable: str = ""
+    pause_rules: type[PauseRules]
     # A fork copies nothing: its beginning is read from its origin's files.
     forks_share_files: bool = False
     # Its calls have the names and inputs that Markdown's templates expect: Claude Code's.
@@ -65,16 +68,6 @@ class Agent(Protocol):
     @abstractmethod
     def session_at(self, path: Path, session_id: str) -> SessionFiles:
         """The session of a hook's `transcript_path`, which may not be written yet."""
-
-    @abstractmethod
-    def read(
-        self, files: SessionFiles, images: bool, locate: Locate | None
-    ) -> Transcript:
-        """`files` are the client's, or the archive's copies of their parts."""
-
-    @abstractmethod
-    def pause_rules(self, records: Callable[[], Iterator[Json]]) -> PauseRules:
-        """`records` gives all of one session's, for rules that must look ahead."""
 
     def wrote(self, path: Path) -> bool:
         """Whether a file that a user names is one of this agent's transcripts."""
@@ -101,7 +94,7 @@ class Agent(Protocol):
         return ""
 
 
-class PauseRules(Protocol):
+class PauseRules(ABC):
     """Which records may be archived of a session that has paused work.
 
     Clients repeat a conversation in many kinds of record, and add new kinds. So `kept`
@@ -110,6 +103,10 @@ class PauseRules(Protocol):
 
     # A fork copies a turn with new times but the same id.
     forks_change_times: bool = False
+
+    def __init__(self, records: Callable[[], Iterator[Json]]) -> None:
+        """`records` gives all of one session's, for rules that must look ahead."""
+        self._records = records
 
     def time_of(self, record: Json) -> str:
         """As `clock.timestamp` writes it; empty if the record has none."""
@@ -129,7 +126,7 @@ class PauseRules(Protocol):
         return False
 
 
-class LiveAgent(Protocol):
+class LiveAgent(ABC):
     """An agent's hooks. Users wait for these imports."""
 
     # The hook that answers at each moment, for `reply`.
@@ -184,7 +181,7 @@ class LiveAgent(Protocol):
         return False
 
 
-class Installer(Protocol):
+class Installer(ABC):
     """Registering with a client, on the standard library alone, so that a broken install
     can be removed. `plugin` is our own copy of hooks/ and skills/. Faults are raised as
     RecorderError."""

@@ -18,7 +18,8 @@ def read(
     A fork may only point at its origin. Given `locate`, which finds a session by its
     id, such a fork starts with the origin's events, marked as inherited.
     """
-    transcript = registry.agent(files.agent).read(files, images, locate)
+    reader = registry.module(files.agent, "transcript")
+    transcript: Transcript = reader.read(files, images, locate)
     for event in transcript.events:
         if isinstance(event, ToolCall):
             event.agent = files.agent

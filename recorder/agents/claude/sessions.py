@@ -2,13 +2,13 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
+from recorder.agents.discovery import longest_copies
 from recorder.agents.fields import mapping, objects
 from recorder.agents.files import (
     ENDINGS,
-    Locate,
     SessionFiles,
     entries_of,
     is_home,
@@ -16,7 +16,6 @@ from recorder.agents.files import (
     stem_of,
 )
 from recorder.agents.protocol import Agent, PauseRules, SkillFile
-from recorder.agents.transcript import Transcript
 from recorder.core import places
 from recorder.core.events import Json, ToolCall
 
@@ -25,94 +24,6 @@ OUTPUTS = "tool-results"
 NOT_OURS = ("rollout-", "session-20", "events.jsonl", "opencode", ".")
 # What holds a transcript's tree together, and has no text.
 STRUCTURE = ("uuid", "parentUuid", "isSidechain", "sessionId", "agentId", "cwd")
-
-
-class Sessions(Agent):
-    title = "Claude Code"
-    speaker = "Claude"
-    resume_command = "claude --resume {id}"
-    has_template_names = True
-    session_variable = "CLAUDE_CODE_SESSION_ID"
-
-    def home(self) -> Path:
-        return places.claude_dir()
-
-    def discover(self, home: Path) -> list[SessionFiles]:
-        """Of two copies, as a moved project leaves them, the longer one is the session."""
-        projects = home / "projects"
-        longest: dict[str, tuple[SessionFiles, int]] = {}
-        root = projects if projects.is_dir() or is_home(home) else home
-        for session, size in _sessions_in(root):
-            if session.id not in longest or size > longest[session.id][1]:
-                longest[session.id] = session, size
-        return [session for session, _ in longest.values()]
-
-    def session_at(self, path: Path, session_id: str) -> SessionFiles:
-        return _session(
-            path, stamp_of(path), lambda name: path.with_name(name).exists()
-        )
-
-    def wrote(self, path: Path) -> bool:
-        return not path.name.startswith(NOT_OURS)
-
-    def subagents(self, files: SessionFiles) -> list[SessionFiles]:
-        folder = files.paths[0].with_name(files.id) / "subagents"
-        return [session for session, _ in _sessions_in(folder, "agent-")]
-
-    def read(
-        self, files: SessionFiles, images: bool, locate: Locate | None
-    ) -> Transcript:
-        from recorder.agents.claude.transcript import read_claude
-
-        return read_claude(files, images=images)
-
-    def pause_rules(self, records: Callable[[], Iterator[Json]]) -> PauseRules:
-        return Pauses()
-
-    def skill_file(self, name: str, directory: str, project: str) -> SkillFile:
-        from recorder.agents.claude.skills import skill_file
-
-        return skill_file(name, directory, project)
-
-    def outputs_folder(self, files: SessionFiles) -> Path:
-        return files.paths[0].with_name(files.id) / OUTPUTS
-
-    def output_file(self, call: ToolCall) -> str:
-        pointer = str(call.response.get("persistedOutputPath", ""))
-        if call.output.startswith("<persisted-output>"):
-            pointer = call.output[:1_000]
-        found = re.search(r"/tool-results/([\w-]{1,100}\.txt)", pointer)
-        return found[1] if found else ""
-
-
-def _sessions_in(
-    folder: Path, prefix: str = "", depth: int = 0
-) -> Iterator[tuple[SessionFiles, int]]:
-    entries = entries_of(folder)
-    names = {entry.name for entry in entries}
-    for entry in entries:
-        name = entry.name
-        if name.endswith(ENDINGS) and entry.is_file():
-            wanted = name.startswith(prefix) and not name.startswith(NOT_OURS)
-            if wanted and (stamp := stamp_of(entry)):
-                session = _session(folder / name, stamp, names.__contains__)
-                yield session, entry.stat().st_size
-        # project/session/subagents/workflows/run is the deepest that the client goes.
-        elif depth < 5 and name not in (OUTPUTS, "memory") and entry.is_dir():
-            below = "agent-" if name == "subagents" else prefix
-            yield from _sessions_in(folder / name, below, depth + 1)
-
-
-def _session(
-    path: Path, stamp: str, has_sibling: Callable[[str], bool]
-) -> SessionFiles:
-    stem = stem_of(path.name)
-    session = SessionFiles(stem, "claude", (path,), stamp=stamp)
-    if stem.startswith("agent-"):
-        session.parent_id = os.path.basename(str(path).rpartition("/subagents/")[0])
-        metas = filter(has_sibling, (f"{stem}.meta.json", f"{stem}.meta.json.zst"))
-        session.paths += tuple(map(path.with_name, metas))[:1]
-    return session
 
 
 class Pauses(PauseRules):
@@ -151,3 +62,71 @@ class Pauses(PauseRules):
             }
             return {**blank, "summarizeMetadata": {"direction": direction}, **structure}
         return {"type": "system", "subtype": "off_record", **structure}
+
+
+class Sessions(Agent):
+    title = "Claude Code"
+    speaker = "Claude"
+    resume_command = "claude --resume {id}"
+    pause_rules = Pauses
+    has_template_names = True
+    session_variable = "CLAUDE_CODE_SESSION_ID"
+
+    def home(self) -> Path:
+        return places.from_environment("CLAUDE_CONFIG_DIR", Path.home() / ".claude")
+
+    def discover(self, home: Path) -> list[SessionFiles]:
+        """A moved project leaves two copies of a session."""
+        projects = home / "projects"
+        root = projects if projects.is_dir() or is_home(home) else home
+        return longest_copies(_sessions_in(root))
+
+    def session_at(self, path: Path, session_id: str) -> SessionFiles:
+        return _session(path, stamp_of(path))
+
+    def wrote(self, path: Path) -> bool:
+        return not path.name.startswith(NOT_OURS)
+
+    def subagents(self, files: SessionFiles) -> list[SessionFiles]:
+        folder = files.paths[0].with_name(files.id) / "subagents"
+        return list(_sessions_in(folder, "agent-"))
+
+    def skill_file(self, name: str, directory: str, project: str) -> SkillFile:
+        from recorder.agents.claude.skills import skill_file
+
+        return skill_file(name, directory, project, str(self.home()))
+
+    def outputs_folder(self, files: SessionFiles) -> Path:
+        return files.paths[0].with_name(files.id) / OUTPUTS
+
+    def output_file(self, call: ToolCall) -> str:
+        pointer = str(call.response.get("persistedOutputPath", ""))
+        if call.output.startswith("<persisted-output>"):
+            pointer = call.output[:1_000]
+        found = re.search(r"/tool-results/([\w-]{1,100}\.txt)", pointer)
+        return found[1] if found else ""
+
+
+def _sessions_in(
+    folder: Path, prefix: str = "", depth: int = 0
+) -> Iterator[SessionFiles]:
+    for entry in entries_of(folder):
+        name = entry.name
+        if name.endswith(ENDINGS) and entry.is_file():
+            wanted = name.startswith(prefix) and not name.startswith(NOT_OURS)
+            if wanted and (stamp := stamp_of(entry)):
+                yield _session(folder / name, stamp)
+        # project/session/subagents/workflows/run is the deepest that the client goes.
+        elif depth < 5 and name not in (OUTPUTS, "memory") and entry.is_dir():
+            below = "agent-" if name == "subagents" else prefix
+            yield from _sessions_in(folder / name, below, depth + 1)
+
+
+def _session(path: Path, stamp: str) -> SessionFiles:
+    stem = stem_of(path.name)
+    session = SessionFiles(stem, "claude", (path,), stamp=stamp)
+    if stem.startswith("agent-"):
+        session.parent_id = os.path.basename(str(path).rpartition("/subagents/")[0])
+        metas = (path.with_name(f"{stem}.meta.json{end}") for end in ("", ".zst"))
+        session.paths += tuple(filter(Path.exists, metas))[:1]
+    return session

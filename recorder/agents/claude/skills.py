@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recorder.agents.protocol import SkillFile
-from recorder.core import places
 from recorder.store.strangers import read_within
 from recorder.text import json_text
 
@@ -26,23 +25,25 @@ class Home(NamedTuple):
     plugin: str = ""
 
 
-def skill_file(name: str, directory: str, project: str) -> SkillFile:
-    home, text = _find(name, directory, project)
+def skill_file(name: str, directory: str, project: str, user: str) -> SkillFile:
+    """`user` is the client's own folder."""
+    home, text = _find(name, directory, project, list(_homes(project, user)))
     plugin = home.plugin if home else ""
     return SkillFile(
         text=text,
         source=home.source if home else "",
         install_command=f"claude plugin install {plugin}" if plugin else "",
-        is_linked_outside=_is_linked_outside(directory, project),
+        is_linked_outside=_is_linked_outside(directory, project, user),
     )
 
 
-def _find(name: str, directory: str, project: str) -> tuple[Home | None, str]:
+def _find(
+    name: str, directory: str, project: str, homes: list[Home]
+) -> tuple[Home | None, str]:
     """Where the skill lives, and its file's text."""
     parts = name.split(":")
     if not all(re.fullmatch(SAFE_NAME, part) for part in parts):
         return None, ""
-    homes = list(_homes(project))
     if directory:
         # Plugins are installed inside the user's folder, so they are asked first.
         around = (
@@ -68,32 +69,26 @@ def _find(name: str, directory: str, project: str) -> tuple[Home | None, str]:
     return None, ""
 
 
-def _is_linked_outside(directory: str, project: str) -> bool:
+def _is_linked_outside(directory: str, project: str, user: str) -> bool:
     """The client follows a repository's link to any file. A report must not carry it off."""
     file = f"{directory}/SKILL.md"
     is_in_project = bool(project) and directory.startswith(f"{project}/.claude/")
-    if not is_in_project or directory.startswith(f"{places.claude_dir()}/"):
+    if not is_in_project or directory.startswith(f"{user}/"):
         return False
     return os.path.exists(file) and not read_within(project, file, 1)
 
 
-def _homes(project: str) -> Iterator[Home]:
+def _homes(project: str, user: str) -> Iterator[Home]:
     """In the client's order of precedence."""
-    user = str(places.claude_dir())
     yield Home(user, "user")
     if project:
         yield Home(os.path.join(project, ".claude"), "project", project)
-    for plugin, folder in _installed_plugins(Path(user)):
-        yield Home(folder, f"plugin {plugin}", folder, plugin)
-
-
-def _installed_plugins(claude_dir: Path) -> Iterator[tuple[str, str]]:
-    listing = claude_dir / "plugins" / "installed_plugins.json"
+    listing = Path(user, "plugins/installed_plugins.json")
     # The client's file, in whichever shape its version gives it.
     with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
-        for plugin, installs in json_text.loads(listing.read_bytes())[
-            "plugins"
-        ].items():
+        plugins = json_text.loads(listing.read_bytes())["plugins"]
+        for plugin, installs in plugins.items():
             if re.fullmatch(f"{SAFE_NAME}@{SAFE_NAME}", plugin):
                 for install in installs if isinstance(installs, list) else [installs]:
-                    yield plugin, str(install["installPath"])
+                    folder = str(install["installPath"])
+                    yield Home(folder, f"plugin {plugin}", folder, plugin)

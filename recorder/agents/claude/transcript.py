@@ -8,7 +8,7 @@ from recorder.agents.claude.events import Conversation
 from recorder.agents.claude.lines import BOOKKEEPING, Line, Message
 from recorder.agents.decoding import decoded
 from recorder.agents.fields import mapping, objects, text, text_of
-from recorder.agents.files import SessionFiles
+from recorder.agents.files import Locate, SessionFiles
 from recorder.agents.jsonl import count, unpack
 from recorder.agents.records import tokens_in
 from recorder.agents.transcript import Transcript, Usage
@@ -20,7 +20,7 @@ MOST_DOLLARS = 1e7
 TITLES = {"custom-title", "ai-title", "summary"}
 
 
-def read_claude(files: SessionFiles, *, images: bool) -> Transcript:
+def read(files: SessionFiles, images: bool, locate: Locate | None) -> Transcript:
     reader = Reader(files, images)
     for path in files.paths:
         if ".meta.json" in path.name:

@@ -1,16 +1,15 @@
 """Where Codex keeps its rollouts, and what of one may be kept after a pause."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
 from recorder.agents import jsonl
 from recorder.agents.codex.lines import rollout_id
-from recorder.agents.fields import mapping
+from recorder.agents.fields import mapping, text
 from recorder.agents.files import (
     ENDINGS,
-    Locate,
     SessionFiles,
     entries_of,
     is_home,
@@ -18,7 +17,7 @@ from recorder.agents.files import (
     stem_of,
 )
 from recorder.agents.protocol import Agent, PauseRules
-from recorder.agents.transcript import Transcript
+from recorder.agents.records import Records
 from recorder.core import places
 from recorder.core.events import Json
 from recorder.text.json_text import strings
@@ -30,9 +29,55 @@ KEPT = ("event_msg", "response_item", "turn_context", "token_usage_record")
 SHORTEST_SUMMARY = 12
 
 
+class Pauses(PauseRules):
+    forks_change_times = True
+
+    def turn_opened_by(self, record: Json) -> str | None:
+        payload = mapping(record, "payload")
+        if (
+            payload.get("type") == "task_started"
+            or record.get("type") == "turn_context"
+        ):
+            return str(payload["turn_id"]) if "turn_id" in payload else None
+        return "" if payload.get("type") == "user_message" else None
+
+    def continues_another(self, name: str) -> bool:
+        return bool(rollout_id(name))
+
+    def kept(self, record: Json, hidden: bool, after_pause: bool) -> Json | None:
+        kind = record.get("type")
+        if kind == "session_meta":
+            return record
+        if kind == "compacted":
+            blank = {"message": "", "replacement_history": []}
+            return record | {"payload": blank} if after_pause else record
+        if hidden or (after_pause and self._repeats_a_summary(record)):
+            return None
+        # The oldest rollouts have bare items, with no payload.
+        return record if kind in KEPT or "payload" not in record else None
+
+    def _repeats_a_summary(self, record: Json) -> bool:
+        """Codex writes a summary as an answer first, and only new versions mark that."""
+        return bool(mapping(record, "metadata").get("compaction_output")) or any(
+            summary.endswith(said.strip())
+            for said in strings([record.get("payload")])
+            if len(said.strip()) >= SHORTEST_SUMMARY
+            for summary in self._summaries
+        )
+
+    @cached_property
+    def _summaries(self) -> list[str]:
+        return [
+            str(mapping(record, "payload").get("message")).strip()
+            for record in self._records()
+            if record.get("type") == "compacted"
+        ]
+
+
 class Sessions(Agent):
     title = speaker = "Codex"
     resume_command = "codex resume {id}"
+    pause_rules = Pauses
     has_template_names = True
     session_variable = "CODEX_THREAD_ID"
     forks_share_files = True
@@ -77,16 +122,6 @@ class Sessions(Agent):
     def wrote(self, path: Path) -> bool:
         return path.name.startswith("rollout-")
 
-    def read(
-        self, files: SessionFiles, images: bool, locate: Locate | None
-    ) -> Transcript:
-        from recorder.agents.codex.transcript import read_codex
-
-        return read_codex(files, images, locate)
-
-    def pause_rules(self, records: Callable[[], Iterator[Json]]) -> PauseRules:
-        return Pauses(records)
-
     def file_order(self, name: str) -> str:
         return rollout_id(name)
 
@@ -99,9 +134,8 @@ def _thread_id(path: Path) -> str:
     # A file that someone renamed.
     with suppress(OSError):
         for header in jsonl.parse(next(jsonl.lines(path), b""))[0]:
-            meta = header.get("payload", header)
-            own = meta.get("id") if isinstance(meta, dict) else None
-            if isinstance(own, str) and own.replace("-", "").isalnum():
+            own = text(mapping(header, "payload") or header, "id")
+            if own.replace("-", "").isalnum():
                 return own
     return stem
 
@@ -119,57 +153,7 @@ def _titles(home: Path) -> dict[str, tuple[str, str]]:
     """Each thread's latest title, and which renaming that was."""
     titles: dict[str, tuple[str, str]] = {}
     with suppress(OSError):
-        for number, line in enumerate(jsonl.lines(home / "session_index.jsonl")):
-            for record in jsonl.parse(line)[0]:
-                thread, title = record.get("id"), record.get("thread_name")
-                if isinstance(thread, str) and isinstance(title, str):
-                    titles[thread] = title, str(number)
+        renamings = Records(jsonl.lines(home / "session_index.jsonl"))
+        for number, record in enumerate(renamings):
+            titles[text(record, "id")] = text(record, "thread_name"), str(number)
     return titles
-
-
-class Pauses(PauseRules):
-    forks_change_times = True
-
-    def __init__(self, records: Callable[[], Iterator[Json]]) -> None:
-        self._records = records
-
-    def turn_opened_by(self, record: Json) -> str | None:
-        payload = mapping(record, "payload")
-        if (
-            payload.get("type") == "task_started"
-            or record.get("type") == "turn_context"
-        ):
-            return str(payload["turn_id"]) if "turn_id" in payload else None
-        return "" if payload.get("type") == "user_message" else None
-
-    def continues_another(self, name: str) -> bool:
-        return bool(rollout_id(name))
-
-    def kept(self, record: Json, hidden: bool, after_pause: bool) -> Json | None:
-        kind = record.get("type")
-        if kind == "session_meta":
-            return record
-        if kind == "compacted":
-            blank = {"message": "", "replacement_history": []}
-            return record | {"payload": blank} if after_pause else record
-        if hidden or (after_pause and self._repeats_a_summary(record)):
-            return None
-        # The oldest rollouts have bare items, with no payload.
-        return record if kind in KEPT or "payload" not in record else None
-
-    def _repeats_a_summary(self, record: Json) -> bool:
-        """Codex writes a summary as an answer first, and only new versions mark that."""
-        return bool(mapping(record, "metadata").get("compaction_output")) or any(
-            summary.endswith(text.strip())
-            for text in strings([record.get("payload")])
-            if len(text.strip()) >= SHORTEST_SUMMARY
-            for summary in self._summaries
-        )
-
-    @cached_property
-    def _summaries(self) -> list[str]:
-        return [
-            str(mapping(record, "payload").get("message")).strip()
-            for record in self._records()
-            if record.get("type") == "compacted"
-        ]

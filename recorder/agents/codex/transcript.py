@@ -18,7 +18,7 @@ from recorder.core.events import Compaction, Event, Prompt
 BARE_ITEMS = {"message", "reasoning", *REQUESTS, *OUTPUTS, *COMPLETIONS}
 
 
-def read_codex(files: SessionFiles, images: bool, locate: Locate | None) -> Transcript:
+def read(files: SessionFiles, images: bool, locate: Locate | None) -> Transcript:
     transcript = Transcript(id=files.id, agent="codex")
     own = [_read_whole(path, transcript, images) for path in files.paths]
     if not own:

@@ -2,16 +2,13 @@
 
 import re
 import zlib
-from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
 from recorder.agents.fields import mapping, text
-from recorder.agents.files import Locate, SessionFiles, entries_of, stamp_of, stem_of
+from recorder.agents.files import SessionFiles, entries_of, stamp_of, stem_of
 from recorder.agents.protocol import Agent, PauseRules
-from recorder.agents.records import Records
-from recorder.agents.transcript import Transcript
 from recorder.core import places
 from recorder.core.events import Json, Prompt
 
@@ -25,10 +22,34 @@ CONVERSATION = (
 COMPACTION = "session.compaction_complete"
 
 
+class Pauses(PauseRules):
+    def turn_opened_by(self, record: Json) -> str | None:
+        return self._turns.get(text(record, "id"))
+
+    @cached_property
+    def _turns(self) -> dict[str, str]:
+        from recorder.agents.copilot.transcript import Conversation
+
+        return {
+            event.id: event.prompt_id
+            for event in Conversation(self._records()).events
+            if isinstance(event, Prompt) and not event.queued
+        }
+
+    def kept(self, record: Json, hidden: bool, after_pause: bool) -> Json | None:
+        kind, data = record.get("type"), mapping(record, "data")
+        if kind == COMPACTION and after_pause:
+            return record | {"data": {"success": data.get("success")}}
+        if kind in SETTING:
+            return record
+        return record if kind in (*CONVERSATION, COMPACTION) and not hidden else None
+
+
 class Sessions(Agent):
     title = "Copilot CLI"
     speaker = "Copilot"
     resume_command = "copilot --resume={id}"
+    pause_rules = Pauses
     session_variable = "COPILOT_AGENT_SESSION_ID"
     rewind_deletes = True
 
@@ -55,26 +76,6 @@ class Sessions(Agent):
     def wrote(self, path: Path) -> bool:
         return path.name == FILE or path.parent.name == FOLDER
 
-    def read(
-        self, files: SessionFiles, images: bool, locate: Locate | None
-    ) -> Transcript:
-        from recorder.agents.copilot.transcript import Conversation
-
-        records = Records(files.parts()[0].lines())
-        read = Conversation(records, images)
-        return Transcript(
-            id=files.id,
-            agent="copilot",
-            project=read.project,
-            title=title_of(files),
-            events=read.events,
-            usage=read.usage,
-            damaged_records=records.damaged,
-        )
-
-    def pause_rules(self, records: Callable[[], Iterator[Json]]) -> PauseRules:
-        return Pauses(records)
-
 
 def _name_in(workspace: Path) -> str:
     with suppress(OSError):
@@ -82,40 +83,3 @@ def _name_in(workspace: Path) -> str:
         if found := re.search(r"(?m)^(?:name|summary): ([^|>\n].*)", content):
             return found[1].strip().strip("'\"")
     return ""
-
-
-def title_of(files: SessionFiles) -> str:
-    """Until a model or the user names it, a session's name is its first prompt, perhaps
-    cut within a secret."""
-    start = "".join(files.title.rstrip(".…").split())[:20]
-    for record in Records(files.parts()[0].lines()) if start else ():
-        if record.get("type") == "user.message":
-            prompt = "".join(text(mapping(record, "data"), "content").split())
-            return "" if prompt.startswith(start) else files.title
-    return ""
-
-
-class Pauses(PauseRules):
-    def __init__(self, records: Callable[[], Iterator[Json]]) -> None:
-        self._records = records
-
-    def turn_opened_by(self, record: Json) -> str | None:
-        return self._turns.get(text(record, "id"))
-
-    @cached_property
-    def _turns(self) -> dict[str, str]:
-        from recorder.agents.copilot.transcript import Conversation
-
-        return {
-            event.id: event.prompt_id
-            for event in Conversation(self._records()).events
-            if isinstance(event, Prompt) and not event.queued
-        }
-
-    def kept(self, record: Json, hidden: bool, after_pause: bool) -> Json | None:
-        kind, data = record.get("type"), mapping(record, "data")
-        if kind == COMPACTION and after_pause:
-            return record | {"data": {"success": data.get("success")}}
-        if kind in SETTING:
-            return record
-        return record if kind in (*CONVERSATION, COMPACTION) and not hidden else None

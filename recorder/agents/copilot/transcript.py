@@ -5,14 +5,37 @@ from collections.abc import Iterable
 
 from recorder.agents.copilot import tools
 from recorder.agents.fields import mapping, objects, text
+from recorder.agents.files import Locate, SessionFiles
 from recorder.agents.prompts import prompt_origin
-from recorder.agents.records import time_in, tokens_in
+from recorder.agents.records import Records, time_in, tokens_in
 from recorder.agents.timeline import AnyEvent, Timeline
-from recorder.agents.transcript import Usage
+from recorder.agents.transcript import Transcript, Usage
 from recorder.core import events
 from recorder.core.events import Event, Json, Prompt, Reply, ToolCall
 
 REFUSALS = ("denied", "rejected", "cancelled", "aborted")
+
+
+def read(files: SessionFiles, images: bool, locate: Locate | None) -> Transcript:
+    records = Records(files.parts()[0].lines())
+    found = Conversation(records, images)
+    return Transcript(
+        id=files.id,
+        agent="copilot",
+        project=found.project,
+        title=files.title if _is_a_title(files.title, found.events) else "",
+        events=found.events,
+        usage=found.usage,
+        damaged_records=records.damaged,
+    )
+
+
+def _is_a_title(name: str, found: list[Event]) -> bool:
+    """Until a model or the user names it, a session's name is its first prompt, perhaps
+    cut within a secret."""
+    start = "".join(name.rstrip(".…").split())[:20]
+    prompts = (event.text for event in found if isinstance(event, Prompt))
+    return not "".join(next(prompts, name).split()).startswith(start)
 
 
 class Conversation(Timeline):

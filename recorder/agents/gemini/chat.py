@@ -5,6 +5,8 @@ messages that it keeps, under new ids, and then a `$patch` that removes the old 
 """
 
 from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
 
 from recorder.agents.fields import mapping, objects, text, text_of
 from recorder.core.events import Json, Status
@@ -93,6 +95,13 @@ class Chat:
                     earlier[position].status = "live"
                     del earlier[position:]
                     break
+
+
+def project_of(chats: Path) -> str:
+    """The client keeps the project's path beside its folder of chats."""
+    with suppress(OSError):
+        return chats.with_name(".project_root").read_text("utf-8", "replace").strip()
+    return ""
 
 
 def words_of(record: Json) -> str:

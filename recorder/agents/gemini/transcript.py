@@ -1,15 +1,20 @@
 """A Gemini CLI chat, as events."""
 
+import os
 import re
+from hashlib import sha256
+from pathlib import Path
 
 from recorder.agents.fields import mapping, objects, text
+from recorder.agents.files import Locate, SessionFiles
 from recorder.agents.gemini import tools
 from recorder.agents.gemini.chat import Chat, Message, prompt_of, words_of
-from recorder.agents.records import tokens_in
+from recorder.agents.records import Records, tokens_in
 from recorder.agents.timeline import Timeline
-from recorder.agents.transcript import Usage
+from recorder.agents.transcript import Transcript, Usage
 from recorder.core import events
 from recorder.core.events import Json, Reply
+from recorder.text.json_text import strings
 
 TYPED_COMMAND = (
     r"(?s)I ran the following shell command:\n```sh\n(.*?)\n```\n\n"
@@ -19,6 +24,34 @@ TYPED_COMMAND = (
 PLACEHOLDER = "[The previous response was interrupted"
 NUDGE = "System: Please continue."
 CANCELLED = ("Request cancelled.", "User cancelled the request.")
+
+
+def read(files: SessionFiles, images: bool, locate: Locate | None) -> Transcript:
+    records = Records(files.parts()[0].lines())
+    chat = Chat(records)
+    project = text(chat.about, "project") or _hashed_project(chat)
+    found = Conversation(chat, project, images)
+    return Transcript(
+        id=files.id,
+        agent="gemini",
+        project=project,
+        title=text(chat.about, "summary"),
+        parent_id=files.parent_id,
+        events=found.events,
+        usage=found.usage,
+        damaged_records=records.damaged,
+    )
+
+
+def _hashed_project(chat: Chat) -> str:
+    """Earlier versions kept only a hash of the path, which is above some path in the chat."""
+    wanted = chat.about.get("projectHash")
+    for said in strings([message.record for message in chat.messages]):
+        for path in re.findall(r"(?m)(?:^|(?<=\s))/[^\n\"']{1,300}", said[:2_000]):
+            for folder in (path, *Path(path).parents):
+                if sha256(os.fsencode(folder)).hexdigest() == wanted:
+                    return str(folder)
+    return ""
 
 
 class Conversation(Timeline):
@@ -106,6 +139,9 @@ class Conversation(Timeline):
         if stored["status"] != "success":
             error = error or text(response, "output") or stored["status"]
         tools.answer(call, text(response, "output"), error, stored.get("resultDisplay"))
-        call.result_ts = text(stored, "timestamp")
+        call.result_ts, call.subagent = (
+            text(stored, "timestamp"),
+            text(stored, "agentId"),
+        )
         if stored["status"] == "cancelled":
             call.result = "rejected"

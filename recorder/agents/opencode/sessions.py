@@ -5,86 +5,18 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from recorder.agents.fields import mapping, text
-from recorder.agents.files import Locate, SessionFiles, entries_of
+from recorder.agents.files import SessionFiles, entries_of
 from recorder.agents.opencode import database
-from recorder.agents.opencode.tools import prompt_of, title_of
+from recorder.agents.opencode.tools import prompt_of
 from recorder.agents.protocol import Agent, PauseRules
-from recorder.agents.records import Records
-from recorder.agents.transcript import Transcript
 from recorder.core import places
 from recorder.core.events import Json
 from recorder.store import error_log
 
 
-class Sessions(Agent):
-    title = speaker = "OpenCode"
-    resume_command = "opencode --session {id}"
-    # Our plugin sets it.
-    session_variable = "OPENCODE_SESSION_ID"
-
-    def home(self) -> Path:
-        data = places.from_environment("XDG_DATA_HOME", Path.home() / ".local/share")
-        return data / "opencode"
-
-    def discover(self, home: Path) -> list[SessionFiles]:
-        """Each release channel has a database of its own."""
-        paths = sorted(Path(entry.path) for entry in entries_of(home))
-        found = (
-            files for path in filter(self.wrote, paths) for files in _sessions(path)
-        )
-        return list({files.id: files for files in found}.values())
-
-    def session_at(self, path: Path, session_id: str) -> SessionFiles:
-        found = (
-            files for files in self.discover(path.parent) if files.id == session_id
-        )
-        return next(found, _session(path, session_id, "", ""))
-
-    def subagents(self, files: SessionFiles) -> list[SessionFiles]:
-        return [
-            each for each in _sessions(files.paths[0]) if each.parent_id == files.id
-        ]
-
-    def wrote(self, path: Path) -> bool:
-        return path.name.startswith("opencode") and path.suffix == ".db"
-
-    def read(
-        self, files: SessionFiles, images: bool, locate: Locate | None
-    ) -> Transcript:
-        from recorder.agents.opencode.transcript import Conversation
-
-        records = Records(files.parts()[0].lines())
-        read = Conversation(records, images)
-        return Transcript(
-            id=files.id,
-            agent="opencode",
-            project=text(read.session, "directory"),
-            title=title_of(read.session),
-            parent_id=text(read.session, "parentID"),
-            events=read.events,
-            usage=read.usage,
-            damaged_records=records.damaged,
-        )
-
-    def pause_rules(self, records: Callable[[], Iterator[Json]]) -> PauseRules:
-        return Pauses(records)
-
-
-def _sessions(path: Path) -> list[SessionFiles]:
-    """A database that cannot be read must not cost the other agents' history."""
-    with error_log.contained(f"reading {path}"):
-        return [_session(path, *row) for row in database.sessions(path)]
-    return []
-
-
-def _session(path: Path, id: str, parent_id: str, stamp: str) -> SessionFiles:
-    export = partial(database.lines, path, id)
-    return SessionFiles(id, "opencode", (path,), parent_id, stamp, export=export)
-
-
 class Pauses(PauseRules):
     def __init__(self, records: Callable[[], Iterator[Json]]) -> None:
-        self._records = records
+        super().__init__(records)
         # When it prunes old outputs, the client writes their parts again, much later.
         self._hidden_parts: set[str] = set()
 
@@ -116,3 +48,49 @@ class Pauses(PauseRules):
         if hidden or (after_pause and is_summary):
             self._hidden_parts.add(text(part, "id"))
         return None if text(part, "id") in self._hidden_parts else record
+
+
+class Sessions(Agent):
+    title = speaker = "OpenCode"
+    resume_command = "opencode --session {id}"
+    pause_rules = Pauses
+    # Our plugin sets it.
+    session_variable = "OPENCODE_SESSION_ID"
+
+    def home(self) -> Path:
+        data = places.from_environment("XDG_DATA_HOME", Path.home() / ".local/share")
+        return data / "opencode"
+
+    def discover(self, home: Path) -> list[SessionFiles]:
+        """Each release channel has a database of its own."""
+        paths = sorted(Path(entry.path) for entry in entries_of(home))
+        found = (
+            files for path in filter(self.wrote, paths) for files in _sessions(path)
+        )
+        return list({files.id: files for files in found}.values())
+
+    def session_at(self, path: Path, session_id: str) -> SessionFiles:
+        found = (
+            files for files in self.discover(path.parent) if files.id == session_id
+        )
+        return next(found, _session(path, session_id, "", ""))
+
+    def subagents(self, files: SessionFiles) -> list[SessionFiles]:
+        return [
+            each for each in _sessions(files.paths[0]) if each.parent_id == files.id
+        ]
+
+    def wrote(self, path: Path) -> bool:
+        return path.name.startswith("opencode") and path.suffix == ".db"
+
+
+def _sessions(path: Path) -> list[SessionFiles]:
+    """A database that cannot be read must not cost the other agents' history."""
+    with error_log.contained(f"reading {path}"):
+        return [_session(path, *row) for row in database.sessions(path)]
+    return []
+
+
+def _session(path: Path, id: str, parent_id: str, stamp: str) -> SessionFiles:
+    export = partial(database.lines, path, id)
+    return SessionFiles(id, "opencode", (path,), parent_id, stamp, export=export)

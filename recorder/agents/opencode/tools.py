@@ -27,7 +27,6 @@ REFUSALS = (
     *("The user dismissed this question", "Tool execution aborted"),
 )
 STOPPED = "User aborted the command"
-UNNAMED = ("New session - ", "Child session - ")
 TIMED_OUT = 124
 # The rest of a result's metadata copies its input, its output or a whole file.
 KEPT_METADATA = ("diff", "exists", "answers")
@@ -95,11 +94,6 @@ def prompt_of(parts: list[Json]) -> str:
     inside = said[1:-1]
     is_quoted = said[:1] == said[-1:] == '"' and '"' not in inside.replace('\\"', "")
     return inside.replace('\\"', '"') if is_quoted and " " in inside else said
-
-
-def title_of(session: Json) -> str:
-    title = text(session, "title")
-    return "" if title.startswith(UNNAMED) else title
 
 
 def failure_of(error: Json) -> Event:

@@ -3,14 +3,32 @@
 from collections.abc import Iterable
 
 from recorder.agents.fields import mapping, text
+from recorder.agents.files import Locate, SessionFiles
 from recorder.agents.opencode import tools
-from recorder.agents.records import time_in, tokens_in
+from recorder.agents.records import Records, time_in, tokens_in
 from recorder.agents.timeline import Timeline
-from recorder.agents.transcript import Usage
+from recorder.agents.transcript import Transcript, Usage
 from recorder.core import events
 from recorder.core.events import Json, Reply
 
 TYPED_COMMAND = "The following tool was executed by the user"
+UNNAMED = ("New session - ", "Child session - ")
+
+
+def read(files: SessionFiles, images: bool, locate: Locate | None) -> Transcript:
+    records = Records(files.parts()[0].lines())
+    found = Conversation(records, images)
+    title = text(found.session, "title")
+    return Transcript(
+        id=files.id,
+        agent="opencode",
+        project=text(found.session, "directory"),
+        title="" if title.startswith(UNNAMED) else title,
+        parent_id=text(found.session, "parentID"),
+        events=found.events,
+        usage=found.usage,
+        damaged_records=records.damaged,
+    )
 
 
 class Conversation(Timeline):
