@@ -1,11 +1,13 @@
 """The secrets that an event holds, also those that only its call as a whole gives away."""
 
 import re
-from collections.abc import Iterable, Iterator
+import threading
+from collections.abc import Iterator, Sequence
 
 from recorder.agents.registry import action_of
+from recorder.core import processes
 from recorder.core.actions import Other, ReadFile, Run
-from recorder.core.events import Event, LocalCommand, Prompt, Reply, ToolCall
+from recorder.core.events import Compaction, Event, LocalCommand, ToolCall
 from recorder.redaction.fingerprints import is_worth_remembering
 from recorder.redaction.redactor import Redactor
 from recorder.redaction.values import (
@@ -35,9 +37,7 @@ PRINTERS = r"""(?x)
 NAMERS = r"(?:printenv|echo|printf|cat|head|jq|yq|grep|rg|awk|sed|cut|terraform|tofu|python[\d.]*|node)$"
 GETS = ("get", "config:get", "output", "read", "show", "getenv")
 # A longer output is not one value.
-MOST_LINES = 6
-# So much of a text is read for values to remember.
-TEXT_LIMIT = 100_000
+MANY_LINES = r"(?:.*+\n){7}"
 # What a call is given, as against what it asks for: variables, options and their values.
 GIVEN = r"(?<!echo )\$\{?\w+|(?<!\S)-[\w-]+|\w+=|[\w-]+: "
 # A browser's tool that types, and text that is more like a password than like a search.
@@ -45,46 +45,73 @@ TYPING = r"(?i)mcp.*(?:fill|type|input|send_?keys)"
 TYPED_PASSWORD = r"(?=.*\d)(?=.*[a-z])(?!.*@.*\.)[^\s/]{8,64}"
 
 
-def secrets_in(events: Iterable[Event], project: str) -> Iterator[str]:
+def secrets_in(events: Sequence[Event], project: str) -> set[str]:
     """Those that are safe to remove from all of a session's text."""
     finder = redactor()
-    for event in events:
-        for value in _found(event, finder):
-            if value.lower() not in project.lower() and is_worth_remembering(value):
-                yield value
+    finder.harmless.clear()
+
+    def search(part: Sequence[Event]) -> tuple[set[str], set[int]]:
+        found = {value for event in part for value in _found(event, finder)}
+        return found, finder.harmless
+
+    # A fork would lose the other threads, and keep their locks.
+    if len(events) < processes.SHARED_FROM or threading.active_count() > 1:
+        values, _ = search(events)
+    else:
+        middle = len(events) // 2
+        (values, _), (later, harmless) = processes.side_by_side(
+            lambda: search(events[:middle]),
+            lambda: search(events[middle:]),
+            "the search for secrets was stopped. Check the free memory.",
+        )
+        values |= later
+        finder.harmless |= harmless
+    return {
+        value
+        for value in values
+        if value.lower() not in project.lower() and is_worth_remembering(value)
+    }
 
 
-def _found(event: Event, finder: Redactor) -> Iterator[str]:
+def _found(event: Event, finder: Redactor) -> list[str]:
     match event:
-        case Prompt() | Reply():
-            yield from finder.found_in(event.text, TEXT_LIMIT)
-        case LocalCommand():
-            yield from finder.found_in([event.command, event.output], TEXT_LIMIT)
-            yield from _printed(event.command, event.output)
         case ToolCall():
-            output = event.output
-            yield from finder.found_in([event.input, output], TEXT_LIMIT)
-            yield from _typed_blindly(event)
-            if output.count("\n") > MOST_LINES:
-                return
-            action = action_of(event)
-            if isinstance(action, Run):
-                yield from _printed(action.command, output)
-            elif isinstance(action, ReadFile) and event.result == "ok":
-                lines = re.sub(r"(?m)^ *\d+[\t→]", "", output)
-                yield from _named_lines(_file_secrecy(action.path), lines)
-            elif isinstance(action, Other):
-                yield from _answer(
-                    " ".join([event.name, *strings([event.input])]), output
-                )
+            found = finder.found_in(event.input) + finder.found_in(event.output)
+            return [*found, *_typed_blindly(event), *_returned(event)]
+        case LocalCommand():
+            found = finder.found_in([event.command, event.output])
+            return [*found, *_printed(event.command, event.output)]
+        case Compaction():
+            return finder.found_in(event.summary)
+    return finder.found_in(getattr(event, "text", None))
+
+
+def _is_short(output: str) -> bool:
+    return bool(output) and not re.match(MANY_LINES, output)
+
+
+def _returned(call: ToolCall) -> Iterator[str]:
+    if not _is_short(call.output):
+        return
+    match action_of(call):
+        case Run(command=command):
+            yield from _printed(command, call.output)
+        case ReadFile(path=path) if call.result == "ok":
+            lines = re.sub(r"(?m)^ *\d+[\t→]", "", call.output)
+            yield from _named_lines(_file_secrecy(path), lines)
+        case Other():
+            request = " ".join([call.name, *strings([call.input])])
+            yield from _answer(request, call.output)
 
 
 def _typed_blindly(call: ToolCall) -> Iterator[str]:
     """A tool may know a field only by a number, so that any could be the password's."""
-    if re.match(
-        TYPING, f"{call.name} {call.input.get('action')}"
-    ) and not call.input.keys() & {"element", "selector"}:
-        for text in (call.input.get("text"), call.input.get("value")):
+    given = call.input
+    typed = given.get("text"), given.get("value")
+    if not any(typed) or "element" in given or "selector" in given:
+        return
+    if re.match(TYPING, f"{call.name} {given.get('action')}"):
+        for text in typed:
             if isinstance(text, str) and re.fullmatch(TYPED_PASSWORD, text):
                 yield text
 
@@ -98,7 +125,7 @@ def _answer(request: str, output: str) -> Iterator[str]:
 
 
 def _printed(command: str, output: str) -> Iterator[str]:
-    if output.count("\n") <= MOST_LINES:
+    if _is_short(output):
         levels = map(_output_secrecy, parsing.simple_commands(command))
         yield from _named_lines(max(levels, default=0), output)
         yield from _answer(command, output)

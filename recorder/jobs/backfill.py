@@ -14,11 +14,11 @@ from recorder.agents.timeline import ended_at
 from recorder.core import clock
 from recorder.core.entries import Call, Message, StateChange
 from recorder.core.events import Done, Event, Note
+from recorder.core.processes import spread
 from recorder.core.settings import Settings
 from recorder.history.session_info import SessionInfo
 from recorder.history.sessions import open_history
 from recorder.jobs import compiling
-from recorder.jobs.spreading import spread
 from recorder.library.fixes import known, learning
 from recorder.library.solutions import LOCAL_VOTER, open_library
 from recorder.live import owed

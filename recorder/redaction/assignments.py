@@ -53,11 +53,12 @@ REFERENCE = (
 )
 
 
-def named_value(data: bytes, name: str, head: int, start: int) -> tuple[int, int]:
-    """The span of the secret at `start`, whose name begins at `head`.
+def named_value(data: bytes, head: int, tail: int, start: int) -> tuple[int, int]:
+    """The span of the secret at `start`, whose name is from `head` to `tail`.
 
     Without one, an empty span at the place from which to look on.
     """
+    name = data[head:tail].decode("latin-1")
     level = secrecy(name[-NAME_LIMIT:])
     nothing = start, start
     if not level:
@@ -75,8 +76,7 @@ def named_value(data: bytes, name: str, head: int, start: int) -> tuple[int, int
             return nothing
         # Without a sign between them, a quotation may just follow a word.
         is_signed = (
-            bool(data[head + len(name) : opening.start()].strip())
-            or data[head - 1 : head] == b"-"
+            bool(data[tail : opening.start()].strip()) or data[head - 1 : head] == b"-"
         )
         found = is_secret(level, value) and (
             is_signed or name.isupper() or is_password(value)

@@ -31,7 +31,6 @@ class Treatment(NamedTuple):
     # Paths in the project become relative, and the home folder `~`.
     relative: bool = False
     # It leaves the machine: personal data goes, and the home folder in every spelling.
-    # We keep count of what went.
     leaves: bool = False
     limit: int | None = None
 
@@ -104,14 +103,9 @@ class Exit:
 
     def redact(self, text: str) -> str:
         """The first step alone, for text that is still to be searched for a cause."""
-        text = plain(text)
         if not self._redactor:
-            return text
-        if not self._treatment.leaves:
-            return self._redactor.redact(text)
-        clean, kinds = self._redactor.redact_counting(text)
-        self.secrets.update(kinds)
-        return clean
+            return plain(text)
+        return self._redactor.redact(plain(text), self.secrets)
 
     def relative(self, text: str) -> str:
         """The second step alone, for text that has been redacted."""

@@ -1,4 +1,4 @@
-"""Known secret values, recognised without being kept."""
+"""Known secret values and `<private>` words, recognised without being kept."""
 
 import binascii
 import json
@@ -6,7 +6,8 @@ import re
 
 # hashlib would load OpenSSL, which takes half a hook's time.
 from _blake2 import blake2b
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 
 from recorder.redaction import words as vocabulary
 from recorder.redaction.values import (
@@ -21,19 +22,25 @@ from recorder.redaction.values import (
     is_stand_in,
     secrecy,
 )
+from recorder.text.patterns import bytewise
 
 SHORTEST = 6
 LONGEST = 8192
 ANCHOR = 3
-# Each byte's class: digit, capital, small letter or other.
-CLASSES = bytes(
-    1 if 48 <= byte <= 57 else 2 if 65 <= byte <= 90 else 3 if 97 <= byte <= 122 else 0
-    for byte in range(256)
-)
+# Roughly from the most to the least frequent in code, logs and prose. Others are rarer.
+FREQUENT = b" etasrionlcdpu_m\n.fh/g-012b3456789yv"
 UNRESERVED = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-~"
 
 # Three bytes of the value in hex, their offset, the value's length, and its digest.
 Fingerprint = tuple[str, int, int, str]
+
+# An escaped line break, one Chinese character, or a word.
+WORD = r"\\[nrt]|[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+"
+MOST_WORDS = 5_000
+# So many words in a row are a quotation.
+QUOTATION = 4
+# In a text this short, every word but the small ones is the point.
+SHORT_TEXT = 12
 
 
 def secret_values(environment: Mapping[str, str]) -> Iterator[bytes]:
@@ -118,12 +125,88 @@ def fingerprints(value: bytes, salt: bytes) -> list[Fingerprint]:
 
 
 def _fingerprint(shape: bytes, salt: bytes) -> Fingerprint:
-    """The anchor is the most varied stretch near the end, which ordinary text lacks."""
-    classes = shape.translate(CLASSES)
-    last = len(shape) - ANCHOR
-    offset = max(
-        range(max(last - 16, 0), last + 1),
-        key=lambda start: len(set(classes[start : start + ANCHOR])),
+    """The anchor is the stretch near the end that ordinary text is least likely to have."""
+    rarity = [FREQUENT.find(byte) % (2 * len(FREQUENT)) for byte in shape[-20:]]
+    sums = [sum(rarity[at : at + ANCHOR]) for at in range(len(rarity) - ANCHOR + 1)]
+    offset = len(shape) - len(rarity) + sums.index(max(sums))
+    return (
+        shape[offset : offset + ANCHOR].hex(),
+        offset,
+        len(shape),
+        digest(shape, salt),
     )
-    anchor = shape[offset : offset + ANCHOR]
-    return anchor.hex(), offset, len(shape), digest(shape, salt)
+
+
+class KnownValues:
+    def __init__(self, known: Iterable[Fingerprint], salt: bytes) -> None:
+        self._salt = salt
+        self._by_anchor: dict[bytes, set[tuple[int, int, str]]] = {}
+        for anchor, offset, length, expected in known:
+            places = self._by_anchor.setdefault(bytes.fromhex(anchor), set())
+            places.add((offset, length, expected))
+        # In order, so that RE2 joins those that begin alike.
+        self.anchors = "|".join(
+            "\\x" + anchor.hex(" ").replace(" ", "\\x")
+            for anchor in sorted(self._by_anchor)
+        )
+
+    def __bool__(self) -> bool:
+        return bool(self._by_anchor)
+
+    def places(self, data: bytes) -> list[tuple[int, int]]:
+        found = []
+        position = 0
+        while self and (match := bytewise(self.anchors).search(data, position)):
+            position = match.start() + 1
+            for offset, length, expected in self._by_anchor[match[0]]:
+                start = match.start() - offset
+                if digest(data[max(start, 0) : start + length], self._salt) == expected:
+                    found.append((start, start + length))
+        return sorted(found)
+
+
+def telling_phrases(private: str, public: str) -> Iterator[list[str]]:
+    """Names, numbers, long words and quotations, but no word that was also said openly."""
+    written = re.findall(WORD, private)[:MOST_WORDS]
+    words = [word.casefold() for word in written]
+    harmless = vocabulary.SMALL_WORDS.union(re.findall(WORD, public.casefold()))
+    shortest = 4 if len(words) <= SHORT_TEXT else 8
+    for word, as_written in zip(words, written, strict=True):
+        is_name = not as_written.islower() or not word.isalpha()
+        if word not in harmless and len(word) >= (3 if is_name else shortest):
+            yield from ([word], [f"{word}s"])
+    length = min(QUOTATION, len(words))
+    for start in range(len(words)):
+        # A Chinese name has two or three characters.
+        size = 2 if "\u3400" <= words[start] <= "\u9fff" else length
+        run = words[start : start + size]
+        if len(run) == size > 1 and not harmless.issuperset(run):
+            yield run
+
+
+class KnownPhrases:
+    """Whole words, in any case and with anything between them."""
+
+    def __init__(self, known: dict[str, list[list[int | str]]], salt: bytes) -> None:
+        # For the digest of each first word, the lengths and digests of its phrases.
+        self.known = known
+        self._digest = cache(
+            lambda text: digest(text.casefold().encode("utf-8", "replace"), salt)
+        )
+
+    def add(self, words: list[str]) -> None:
+        known = self.known.setdefault(self._digest(words[0]), [])
+        phrase: list[int | str] = [len(words), self._digest(" ".join(words))]
+        if phrase not in known:
+            known.append(phrase)
+
+    def places(self, text: str) -> Iterator[tuple[int, int]]:
+        words = re.findall(WORD, text) if self.known else []
+        if self.known.keys().isdisjoint(map(self._digest, set(words))):
+            return
+        found = list(re.finditer(WORD, text))
+        for start, word in enumerate(words):
+            for length, expected in self.known.get(self._digest(word), ()):
+                end = start + int(length)
+                if self._digest(" ".join(words[start:end])) == expected:
+                    yield found[start].start(), found[end - 1].end()

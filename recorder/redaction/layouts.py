@@ -1,12 +1,11 @@
-"""Secrets that a text's layout gives away: columns, labels, siblings and manifests.
+"""Secrets that a text's layout gives away: columns, labels, siblings and tags.
 
 Each finder yields the start and end of its values in order, and reads a line once.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
-from recorder.redaction.rules import compiled
 from recorder.redaction.values import (
     LIKELY,
     NAME_LIMIT,
@@ -14,10 +13,12 @@ from recorder.redaction.values import (
     WINDOW,
     is_last_word,
     is_literal,
+    is_loose_key,
     is_password,
     is_secret,
     secrecy,
 )
+from recorder.text.patterns import bytewise
 
 Place = tuple[int, int]
 
@@ -62,6 +63,17 @@ INSERT = rb"(?i)insert into[^(]{1,100}\(([^()]{1,2000})\)\s*values\s*"
 SQL_ROW = rb"\((?:[^'()]++|'[^']*+'|\([^()]*+\))*+\)\s*,?\s*"
 SQL_VALUE = rb"(?:[^',()]++|'[^']*+'|\([^()]*+\))++"
 
+COOKIE_CUE = r"""(?i)(?:cookie[\\"'\]]* ?[:= ]|-b ) *[\\"']*[\w.%-]+="""
+COOKIE_HEADER = (
+    r"""(?i)(?:\b(set-)?cookie[\\"'\]]* ?[:=] *|--cookie |curl [^\n]*?-b )"""
+    r"""[\\"']*([\w.%-]+=(?:[^\r\n"'`\\]|"\w+")*)"""
+)
+COOKIE_VALUE = r"(?:^|; *)[\w.%-]+=([^;\s]+)"
+PRIVATE_TAG = r"(?i)< *(/?) *private(?: [^<>\n]*)?>"
+# A digit, then letters in both cases: nearly every random string has that.
+RANDOM_CUE = r"\d(?:[a-z]+[A-Z]|[A-Z]+[a-z])"
+LONG_RUN = r"[\w+/-]{30,}={0,2}"
+
 
 def is_secret_cell(name: str, value: bytes) -> bool:
     """For a value that stands alone under or beside its name, with no sign between."""
@@ -77,7 +89,7 @@ def is_secret_cell(name: str, value: bytes) -> bool:
 def columns_and_labels(data: bytes) -> Iterator[Place]:
     """A table's column under a secret's name, a row beside one, and the line after one."""
     position = 0
-    for cue in compiled(COLUMN_LINE).finditer(data):
+    for cue in bytewise(COLUMN_LINE).finditer(data):
         if cue.start() < position:
             continue
         lines = _lines(data, data.rfind(b"\n", 0, cue.start()) + 1)
@@ -206,9 +218,50 @@ def inserted_values(data: bytes) -> Iterator[Place]:
             position = row.end()
 
 
-FINDERS = (
+def cookies(data: bytes) -> Iterator[Place]:
+    for header in bytewise(COOKIE_HEADER).finditer(data):
+        offset = header.start(2)
+        for pair in bytewise(COOKIE_VALUE).finditer(header[2]):
+            if is_literal(pair[1]):
+                yield offset + pair.start(1), offset + pair.end(1)
+            if header[1]:
+                # The rest of a Set-Cookie header is attributes.
+                break
+
+
+def private_parts(data: bytes) -> Iterator[Place]:
+    """Tags nest. One left open hides the rest, unless it is quoted or a type's parameter."""
+    depth = start = 0
+    tags = bytewise(PRIVATE_TAG).finditer
+    last_closing = max((tag.start() for tag in tags(data) if tag[1]), default=-1)
+    for tag in tags(data):
+        before = data[max(tag.start() - 1, 0) : tag.start()]
+        if tag[1]:
+            if depth == 1:
+                yield start, tag.end()
+            depth = max(depth - 1, 0)
+        elif depth:
+            depth += 1
+        elif tag.start() < last_closing or not (before.isalnum() or before == b"`"):
+            depth, start = 1, tag.start()
+    if depth:
+        yield start, len(data)
+
+
+def loose_keys(data: bytes) -> Iterator[Place]:
+    for run in bytewise(LONG_RUN).finditer(data):
+        start, end = run.span()
+        if end - start < WINDOW and is_loose_key(data, start, end):
+            yield start, end
+
+
+# Each with its kind and its cue.
+FINDERS: list[tuple[str, str, Callable[[bytes], Iterable[Place]]]] = [
     ("table", COLUMN_CUE, columns_and_labels),
     ("Kubernetes Secret", MANIFEST_CUE, manifest_values),
     ("assignment", SIBLING_CUE, sibling_values),
     ("table", INSERT_CUE, inserted_values),
-)
+    ("cookie", COOKIE_CUE, cookies),
+    ("private", "(?i)< *private", private_parts),
+    ("random string", RANDOM_CUE, loose_keys),
+]

@@ -5,10 +5,7 @@ Patterns are RE2, over UTF-8 bytes. In a sample, {secret} stands for a password 
 """
 
 from collections.abc import Callable
-from functools import cache
-from typing import Any
-
-import re2
+from typing import NamedTuple
 
 from recorder.redaction.values import (
     is_address,
@@ -21,6 +18,22 @@ from recorder.redaction.values import (
     is_token,
 )
 from recorder.redaction.words import NAME_HINT
+
+
+class Rule(NamedTuple):
+    """The secret is the first group that took part, or else the match, if `check` agrees.
+
+    Without a `check`, group 1 is a name, and its value begins where the match ends.
+    """
+
+    kind: str
+    # A small pattern that every match contains. All cues share one pass over all text,
+    # and each that repeats a class of common characters multiplies the states of that.
+    cue: str
+    pattern: str
+    check: Callable[[bytes], bool] | None
+    sample: str
+
 
 # Tokens that a prefix gives away, however plain their tail.
 #
@@ -132,39 +145,17 @@ AT_WORD_START = [
 # fmt: on
 
 
-BYTEWISE = re2.Options()
-BYTEWISE.encoding = re2.Options.Encoding.LATIN1
-BYTEWISE.log_errors = False
-# RE2 builds its states as a text needs them, and begins anew whenever they fill this.
-BYTEWISE.max_mem = 64 << 20
-
-
-@cache
-def compiled(pattern: str) -> Any:
-    return re2.compile(pattern.encode(), BYTEWISE)
-
-
-class Rule:
-    """`cue` is a small pattern that every match contains; it spares compiling `pattern`.
-
-    The secret is the first group that took part, or else the match, if `check` agrees.
-    Without a `check`, group 1 is a name, and its value begins where the match ends.
-    """
-
-    def __init__(
-        self,
-        kind: str,
-        cue: str,
-        pattern: str,
-        check: Callable[[bytes], bool] | None,
-        sample: str,
-    ) -> None:
-        self.kind = kind
-        self.cue = cue
-        self.pattern = pattern
-        self.check = check
-        self.sample = sample
-
+# An escape, such as \n or %20, may stand right before a word. Not `\b`, which slows a cue.
+WORD_START = r"(?:^|\W|\\[nrt]|%[0-9A-F][0-9A-F])"
+TOKEN_CUE = "|".join(
+    f"{start}(?:{'|'.join(sorted(row[1] for row in table))})"
+    for start, table in (("", DISTINCT), (WORD_START, AT_WORD_START))
+)
+TOKENS = [
+    Rule(kind, start + prefix, f"{start}({prefix}{tail})", bool, sample)
+    for start, table in (("", DISTINCT), (WORD_START, AT_WORD_START))
+    for kind, prefix, tail, sample in table
+]
 
 QUOTE = r"""\\*["']"""
 # The hint ends a word of the name: "keyword" and "PASSED" have none.
@@ -381,15 +372,3 @@ PLACED = [
     Rule("airtable", r"\.[0-9a-f]{8}", r"\bpat\w{14}\.[0-9a-f]{64}", bool, "pat{a14}.{h64}"),
 ]
 # fmt: on
-
-COOKIE_CUE = r"""(?i)(?:cookie[\\"'\]]* ?[:= ]|-b ) *[\\"']*[\w.%-]+="""
-COOKIE_HEADER = (
-    r"""(?i)(?:\b(set-)?cookie[\\"'\]]* ?[:=] *|--cookie |curl [^\n]*?-b )"""
-    r"""[\\"']*([\w.%-]+=(?:[^\r\n"'`\\]|"\w+")*)"""
-)
-COOKIE_VALUE = r"(?:^|; *)[\w.%-]+=([^;\s]+)"
-PRIVATE_CUE = "(?i)< *private"
-PRIVATE_TAG = r"(?i)< *(/?) *private(?: [^<>\n]*)?>"
-# A digit, then letters in both cases: nearly every random string has that.
-RANDOM_CUE = r"\d(?:[a-z]+[A-Z]|[A-Z]+[a-z])"
-LONG_RUN = r"[\w+/-]{30,}={0,2}"

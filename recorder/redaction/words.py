@@ -111,3 +111,10 @@ IDENTIFIER_WORDS = _words(
     public pub address tx rev revision version build chunk session agent task dpl prj
     boundary h cid ray""",
 )
+# Words that say nothing of a `<private>` text.
+SMALL_WORDS = _words(
+    """about after also and any are been before but can could does dont for from had has
+    have her here him his how into its just mrs name not now only our please private
+    redacted she should some than that the their them then there these they this use was
+    were what when where which who why will with would yes you your""",
+)

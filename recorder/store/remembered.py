@@ -7,18 +7,20 @@ from those, a report as much as a page, lacks them. Only the archive keeps them.
 import json
 import os
 import re
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from recorder.core import places
 from recorder.core.events import Event, Prompt
-from recorder.redaction import phrases
-from recorder.redaction.fingerprints import Fingerprint, fingerprints
-from recorder.redaction.redactor import REDACTED, KnownValues, Redactor, split_private
+from recorder.redaction.fingerprints import (
+    KnownPhrases,
+    KnownValues,
+    fingerprints,
+    telling_phrases,
+)
+from recorder.redaction.redactor import REDACTED, encoded, replaced, split_private
 from recorder.store.files import file_name, write_private
 from recorder.store.known_secrets import redactor
 from recorder.store.locks import locked_for
@@ -38,49 +40,48 @@ class Remembered:
         self._session_id = session_id
         self._read()
 
-    def __bool__(self) -> bool:
-        return bool(self._phrases or self._values)
+    def __len__(self) -> int:
+        """It only grows."""
+        return len(self._shapes) + sum(map(len, self._phrases.known.values()))
 
     def learn(self, events: Iterable[Event], secrets: Iterable[str] = ()) -> bool:
-        """What the user's prompts mark as `<private>`. Whether anything is new."""
-        found: list[list[str]] = []
-        for event in events:
-            if isinstance(event, Prompt) and "<" in event.text:
-                parts = split_private(event.text)
-                public = " ".join(parts[::2])
-                for private in parts[1::2]:
-                    private = re.sub(r"(?i)</?private\b[^>]*>", " ", private)
-                    found += phrases.telling_phrases(private, public)
-        return self.add(set(secrets), found)
+        """What the user's prompts mark as `<private>`, and `secrets`. Whether any is new.
 
-    def add(self, values: Iterable[str] = (), words: Iterable[list[str]] = ()) -> bool:
-        """A value is removed wherever it stands, also escaped or encoded; a run of words
-        only where they stand whole, but in any case."""
-        values, words = list(values), list(words)
-        if not values and not words:
+        A secret is removed wherever it stands, also escaped or encoded; a run of words
+        only where they stand whole, but in any case.
+        """
+        phrases = [phrase for event in events for phrase in _private_phrases(event)]
+        values = {secret.encode("utf-8", "replace") for secret in secrets}
+        if not values and not phrases:
             return False
         with locked_for("remembered", self._session_id):
+            # Another process may have learnt more, which is news to this one.
+            before = len(self)
             self._read()
-            news = [phrases.add(self._phrases, each, self._salt) for each in words]
+            stored = len(self)
+            for phrase in phrases:
+                self._phrases.add(phrase)
             for value in values:
-                shapes = fingerprints(value.encode("utf-8", "replace"), self._salt)
-                news.append(not self._values.issuperset(shapes))
-                self._values.update(shapes)
-            if any(news):
-                document = {"v": VERSION, "salt": self._salt.hex()}
-                document |= {"phrases": self._phrases, "values": sorted(self._values)}
+                for shape in fingerprints(value, self._salt):
+                    self._shapes.setdefault(shape[-1], shape)
+            if len(self) > stored:
+                document = {
+                    "v": VERSION,
+                    "salt": self._salt.hex(),
+                    "phrases": self._phrases.known,
+                    "values": list(self._shapes.values()),
+                }
                 write_private(_path(self._session_id), json.dumps(document))
-            self._prepare()
-        return any(news)
+                self._values = KnownValues(self._shapes.values(), self._salt)
+        return len(self) > before
 
     def without(self, text: str) -> str:
         """Inside `<private>` tags nothing changes: the redactor removes those whole."""
-        if not self:
+        if not self._shapes and not self._phrases.known:
             return text
-        if "<" not in text:
-            return self._without(text)
-        parts = split_private(text)
-        parts[::2] = map(self._without, parts[::2])
+        parts = split_private(text) if "<" in text else [text]
+        for number in range(0, len(parts), 2):
+            parts[number] = self._without_phrases(self._without_values(parts[number]))
         return "".join(parts)
 
     def without_in(self, value: Any) -> Any:
@@ -92,51 +93,56 @@ class Remembered:
         return self.without(value) if isinstance(value, str) else value
 
     def cleaned(self, event: Event) -> Event:
-        if not self:
+        if not self._shapes and not self._phrases.known:
             return event
-        fields = {
-            name: vars(event)[name] for name in TEXT_FIELDS if name in vars(event)
-        }
-        if not self._phrases and not self._holds_a_value(fields.values()):
+        own = vars(event)
+        fields = {name: own[name] for name in TEXT_FIELDS if name in own}
+        # One search spares most events a search of each text.
+        if not self._phrases.known and not self._values.places(
+            encoded("\n".join(strings(fields.values())))
+        ):
             return event
         return event.replaced(**self.without_in(fields))
 
-    def _holds_a_value(self, values: Iterable[Any]) -> bool:
-        """One search spares most events a search of each text."""
-        joined = "\n".join(strings(values)).encode("utf-8", "surrogatepass")
-        return any(self._value_search.spans(joined))
-
-    @cached_property
-    def _redactor(self) -> Redactor:
-        return redactor()
-
-    def _without(self, text: str) -> str:
-        if self._values and not keeps_secrets.get():
-            text = self._value_search.without(text, self._redactor)
-        if not self._phrases:
+    def _without_values(self, text: str) -> str:
+        """But for those that the redactor will remove: it needs them to count and compare."""
+        data = encoded(text)
+        if keeps_secrets.get() or not (places := self._values.places(data)):
             return text
+        covered = bytearray(len(data))
+        for start, end, _ in redactor().spans(data):
+            covered[start:end] = b"\1" * (end - start)
+        bare = ((start, end, "") for start, end in places if 0 in covered[start:end])
+        clean = replaced(bare, data)
+        return clean.decode("utf-8", "replace") if clean else text
+
+    def _without_phrases(self, text: str) -> str:
         pieces, position = [], 0
-        for start, end in self._phrase_search.spans(text):
+        for start, end in self._phrases.places(text):
             if start >= position:
                 pieces += [text[position:start], REDACTED]
             position = max(position, end)
         return "".join(pieces) + text[position:]
 
     def _read(self) -> None:
-        self._salt = os.urandom(SALT_SIZE)
-        self._phrases: phrases.Phrases = {}
-        self._values: set[Fingerprint] = set()
-        with suppress(FileNotFoundError, ValueError, KeyError, TypeError):
+        try:
             document = json.loads(_path(self._session_id).read_bytes())
-            self._salt = bytes.fromhex(document["salt"])
-            self._values = set(map(tuple, document["values"]))
-            for first, known in document["phrases"].items():
-                self._phrases[first] = list(map(tuple, known))
-        self._prepare()
+            salt, phrases = bytes.fromhex(document["salt"]), dict(document["phrases"])
+            shapes = {shape[3]: shape for shape in document["values"]}
+        except (FileNotFoundError, ValueError, LookupError, TypeError):
+            salt, phrases, shapes = os.urandom(SALT_SIZE), {}, {}
+        self._salt, self._shapes = salt, shapes
+        self._phrases = KnownPhrases(phrases, salt)
+        self._values = KnownValues(shapes.values(), salt)
 
-    def _prepare(self) -> None:
-        self._phrase_search = phrases.PhraseSearch(self._phrases, self._salt)
-        self._value_search = KnownValues(self._values, self._salt)
+
+def _private_phrases(event: Event) -> Iterator[list[str]]:
+    if isinstance(event, Prompt) and "<" in event.text:
+        parts = split_private(event.text)
+        public = " ".join(parts[::2])
+        for private in parts[1::2]:
+            untagged = re.sub(r"(?i)</?private\b[^>]*>", " ", private)
+            yield from telling_phrases(untagged, public)
 
 
 def forget(session_ids: Iterable[str]) -> None:

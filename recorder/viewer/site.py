@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recorder.core.events import Json
+from recorder.core.processes import spread
 from recorder.history import site_folder
 from recorder.history.index.outcome import Progress
 from recorder.history.session_info import SessionInfo
 from recorder.history.sessions import History, open_history
-from recorder.jobs.spreading import spread
 from recorder.live.journal import open_journal
 from recorder.pages.formats import moment
 from recorder.pages.links import SiteLinks

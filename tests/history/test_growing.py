@@ -61,7 +61,7 @@ def test_both_ways_give_the_same_index(seed, store, monkeypatch):
     assert not faults()
     shutil.rmtree(store)
     # This time on two cores.
-    monkeypatch.setattr(reading, "SHARED_FROM", 2)
+    monkeypatch.setattr("recorder.core.processes.SHARED_FROM", 2)
     catch_up()
     assert grown == indexed(session) and not faults()
 

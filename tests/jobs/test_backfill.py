@@ -8,7 +8,7 @@ import pytest
 from benchmarks.make_history import write_corpus
 from recorder.core import places
 from recorder.history import indexing
-from recorder.jobs import backfill, spreading
+from recorder.jobs import backfill
 from recorder.jobs.compiling import solution_of
 from recorder.library.solutions import open_library
 from recorder.live.journal import open_journal
@@ -93,7 +93,7 @@ def test_workers_give_the_same_reports(home, cli, monkeypatch):
     cli("backfill")
     alone = cli("reports", "--all", "--json").json()
     monkeypatch.setenv("SESSION_RECORDER_HOME", str(home / "second-store"))
-    monkeypatch.setattr(spreading, "PARALLEL_FROM", 0)
+    monkeypatch.setattr("recorder.core.processes.SHARED_FROM", 0)
     indexing.catch_up()
     backfill.backfill()
     assert alone and cli("reports", "--all", "--json").json() == alone

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from recorder.agents.secrets import secrets_in
-from recorder.core.events import ToolCall
+from recorder.core.events import Thinking, ToolCall
 from recorder.redaction.redactor import REDACTED, Redactor
 from tests.support.hooks import HookedSession, bytes_under, faults, folder_of, log_of
 from tests.support.secrets import fill, survives
@@ -143,7 +143,7 @@ def test_any_tool_names_what_it_returns():
 
 def test_a_secret_far_down_in_source_code_is_remembered():
     password = fill("Latest{d6}!")[0]
-    code = "import os\n" * 2_000 + f'DB_PASSWORD = "{password}"\n'
+    code = "import os\n" * 20_000 + f'DB_PASSWORD = "{password}"\n'
     assert found("Read", code, file_path="app.py") == [password]
 
 
@@ -182,9 +182,18 @@ def test_pythons_pass_is_no_label():
     assert Redactor().redact(code) == code
 
 
-def test_a_text_that_was_searched_in_part_is_still_redacted_whole():
+def test_a_text_with_a_secret_is_redacted_also_after_it_was_searched():
     finder = Redactor()
-    text = "harmless\n" * 10 + "DB_PASSWORD=" + "x9Kq" * 3
-    for limit in (20, 1_000):
-        list(finder.found_in([text, text[:90]], limit))
-        assert finder.redact(text) == text[:102] + "[REDACTED]"
+    text = "harmless\nDB_PASSWORD=" + "x9Kq" * 3
+    assert finder.found_in([text, "harmless"]) == ["x9Kq" * 3]
+    assert finder.redact(text) == "harmless\nDB_PASSWORD=[REDACTED]"
+
+
+def test_both_halves_of_a_long_session_give_their_secrets(monkeypatch):
+    monkeypatch.setattr("recorder.core.processes.SHARED_FROM", 2)
+    first, last = fill("{secret} {secret}")[1]
+    events = [
+        Thinking(text=f"So the password is {first}"),
+        ToolCall(call_id="c", name="Run", input={"args": ["--password", last]}),
+    ]
+    assert secrets_in(events, "/srv/shop") == {first, last}

@@ -48,7 +48,7 @@ def test_what_would_give_it_away_goes(prompt, text, expected):
 
 def test_a_value_goes_also_where_it_is_encoded():
     value = fill("{a12}")[0] + "/x y"
-    Remembered("s").add([value])
+    Remembered("s").learn([], [value])
     text = f"sed s,{value},new, ?q={value.replace(' ', '%20')}"
     assert Remembered("s").without(text) == "sed s,[REDACTED],new, ?q=[REDACTED]"
 

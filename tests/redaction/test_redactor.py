@@ -1,6 +1,7 @@
 """The redactor removes secrets whole, and leaves the rest as it was."""
 
 import json
+from collections import Counter
 
 import pytest
 from hypothesis import given
@@ -11,14 +12,13 @@ from recorder.redaction.redactor import (
     LOOKAHEAD,
     REDACTED,
     Redactor,
-    token_rules,
 )
 from tests.support.secret_cases import ORDINARY, SECRETS, cases
 from tests.support.secrets import fill, github_token, survives
 
 redactor = Redactor()
 redact = redactor.redact
-RULES = [*token_rules(), *rules.PLACED, *rules.NAMED]
+RULES = [*rules.TOKENS, *rules.PLACED, *rules.NAMED]
 PIECES = [
     *["password", "token", "key", "API_KEY", "=", ": ", " ", "\n", '"', "'", "\\", "@"],
     *[
@@ -42,7 +42,7 @@ tangles = st.lists(st.sampled_from(PIECES), max_size=14).map("".join)
 def test_each_rule_removes_its_own_sample():
     for rule in RULES:
         text, parts = fill(rule.sample)
-        clean, kinds = redactor.redact_counting(text)
+        clean = redact(text, kinds := Counter())
         assert kinds and not survives(parts, clean), (text, clean)
 
 
@@ -147,4 +147,5 @@ def test_json_loses_the_values_of_secret_keys_at_any_depth():
 
 def test_each_secret_is_counted_once_by_kind():
     text = f"{github_token()} and {github_token(1)} at redis://:hunter22@cache"
-    assert redactor.redact_counting(text)[1] == {"github": 2, "URL password": 1}
+    redact(text, kinds := Counter())
+    assert kinds == {"github": 2, "URL password": 1}

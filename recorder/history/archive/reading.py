@@ -1,7 +1,6 @@
 """A session as the archive has it, with whatever the client has since dropped."""
 
 import re
-import threading
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar
@@ -13,9 +12,7 @@ from recorder.agents.transcript import Transcript, Usage
 from recorder.core.errors import RecorderError
 from recorder.core.events import Event, ToolCall
 from recorder.history.archive import folders as archive
-from recorder.history.child_processes import SHARED_FROM, side_by_side
 from recorder.history.index.words import text_of
-from recorder.store.known_secrets import redactor
 from recorder.store.remembered import Remembered
 
 Item = TypeVar("Item")
@@ -56,25 +53,11 @@ def without_remembered(
     if unsearched:
         cleaned = list(map(remembered.cleaned, events))
         events = [events[position] for position in unsearched(cleaned)]
-    if remembered.learn((), _secrets(events, transcript.project)) or not cleaned:
+    if remembered.learn((), secrets_in(events, transcript.project)) or not cleaned:
         cleaned = list(map(remembered.cleaned, transcript.events))
     transcript.events = cleaned
     transcript.title = remembered.without(transcript.title)
     return transcript
-
-
-def _secrets(events: list[Event], project: str) -> set[str]:
-    """On two cores, if there are many events and no thread stands in a fork's way."""
-    if len(events) < SHARED_FROM or threading.active_count() > 1:
-        return set(secrets_in(events, project))
-    finder, middle = redactor(), len(events) // 2
-    (first, _), (second, harmless) = side_by_side(
-        lambda: (set(secrets_in(events[:middle], project)), finder.harmless),
-        lambda: (set(secrets_in(events[middle:], project)), finder.harmless),
-        "the search for secrets was stopped. Check the free memory.",
-    )
-    finder.harmless |= harmless
-    return first | second
 
 
 def add_long_outputs(transcript: Transcript) -> None:

@@ -9,9 +9,9 @@ from tempfile import TemporaryFile
 from typing import IO
 
 from recorder.agents.transcript import Transcript
+from recorder.core import processes
 from recorder.core.errors import RecorderError
 from recorder.core.events import Prompt
-from recorder.history.child_processes import SHARED_FROM, confined, meanwhile
 from recorder.history.markdown import blocks as template_files
 from recorder.history.markdown.blocks import Blocks
 from recorder.history.markdown.cleaning import describe
@@ -56,7 +56,7 @@ class Document:
     def _write_shared(self, file: IO[bytes], blocks: Blocks) -> None:
         events = self.transcript.events
         later = range(
-            len(events) // 2, len(events) if len(events) >= SHARED_FROM else 0
+            len(events) // 2, len(events) if len(events) >= processes.SHARED_FROM else 0
         )
         turns = (
             place
@@ -70,9 +70,11 @@ class Document:
             _write(file, self._chunks(blocks))
             return
         with TemporaryFile(dir=store_folder()) as rest:
-            failure = "rendering the Markdown was stopped. Check the free memory."
-            with meanwhile(lambda: _write(rest, self._chunks(blocks, middle)), failure):
-                _write(file, self._chunks(blocks, 0, middle))
+            processes.side_by_side(
+                lambda: _write(file, self._chunks(blocks, 0, middle)),
+                lambda: _write(rest, self._chunks(blocks, middle)),
+                "rendering the Markdown was stopped. Check the free memory.",
+            )
             rest.seek(0)
             shutil.copyfileobj(rest, file)
         file.flush()
@@ -99,7 +101,10 @@ class Document:
         seconds = SECONDS + sum(sizes) // BYTES_A_SECOND
         # A character can take four bytes.
         memory = MEMORY + 4 * GROWTH * max(sizes, default=0)
-        confined(lambda: _write(file, within_limit()), seconds, memory, culprit)
+        failure = f"{culprit} took more than {seconds} seconds, or too much memory. Simplify the template."
+        processes.confined(
+            lambda: _write(file, within_limit()), seconds, memory, failure
+        )
 
     def _chunks(
         self, blocks: Blocks, start: int = 0, stop: int | None = None

@@ -117,7 +117,7 @@ def test_colour_codes_neither_hide_a_secret_nor_reach_the_file():
 def test_two_processes_write_what_one_would(monkeypatch):
     events = [*EVENTS, Prompt(text="No", status="rewound")] * 5
     alone = render(events)
-    monkeypatch.setattr(document, "SHARED_FROM", 2)
+    monkeypatch.setattr("recorder.core.processes.SHARED_FROM", 2)
     assert render(events) == alone
 
 

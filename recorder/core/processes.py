@@ -1,0 +1,110 @@
+"""Work in other processes: to use more cores, or to confine a template."""
+
+import marshal
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+from recorder.core.errors import RecorderError
+
+Order = TypeVar("Order")
+Result = TypeVar("Result")
+
+MOST_WORKERS = 4
+# Fewer events than this take less time than starting another process does.
+SHARED_FROM = 3_000
+
+
+def side_by_side(
+    ours: Callable[[], Result], theirs: Callable[[], Result], failure: str
+) -> tuple[Result, Result]:
+    """`theirs` runs in a child. It returns plain data, and flushes what it writes.
+
+    Raises RecorderError with the child's message, or with `failure` if it left none.
+    """
+    reading, writing = os.pipe()
+    with open(reading, "rb") as source, open(writing, "wb") as sink:
+        if not (child := os.fork()):
+            try:
+                # Or the child of a killed parent would wait for ever for itself to read.
+                source.close()
+                sink.write(marshal.dumps(_attempt(theirs)))  # type: ignore[arg-type]
+                sink.flush()
+                os._exit(0)
+            finally:
+                os._exit(1)
+        try:
+            sink.close()
+            own, sent = ours(), source.read()
+        except BaseException:
+            os.kill(child, signal.SIGKILL)
+            raise
+        finally:
+            status = os.waitpid(child, 0)[1]
+    result, message = (None, failure) if status else marshal.loads(sent)
+    if message:
+        raise RecorderError(message)
+    return own, result  # type: ignore[return-value]
+
+
+def _attempt(work: Callable[[], Result]) -> tuple[Result | None, str]:
+    try:
+        return work(), ""
+    except BrokenPipeError:
+        return None, ""
+    except (RecorderError, OSError) as error:
+        return None, str(error)
+
+
+def confined(work: Callable[[], None], seconds: int, memory: int, failure: str) -> None:
+    """In a child that may spend so much CPU time, and so many more bytes."""
+    import resource
+
+    def limited() -> None:
+        # CPU time, since a pager may keep us waiting. The signal's default action kills.
+        signal.signal(signal.SIGPROF, signal.SIG_DFL)
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+        # Only Linux tells the present size, and enforces the limit.
+        with suppress(OSError, ValueError):
+            pages = int(Path("/proc/self/statm").read_text().split()[0])
+            most = pages * resource.getpagesize() + memory
+            resource.setrlimit(resource.RLIMIT_AS, (most, most))
+        work()
+
+    side_by_side(lambda: None, limited, failure)
+
+
+def spread(
+    work: Callable[[Order], Result], orders: Sequence[Order], events: int
+) -> Iterator[Result]:
+    """`map(work, orders)`, where the orders' sessions hold `events` in all."""
+    workers = min(os.cpu_count() or 1, MOST_WORKERS, len(orders))
+    if workers < 2 or events < SHARED_FROM:
+        yield from map(work, orders)
+        return
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    # Not forked: a child must not share our databases, or our locks.
+    pool = ProcessPoolExecutor(workers, get_context("spawn"), _end_with_parent)
+    try:
+        yield from pool.map(work, orders, chunksize=4)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _end_with_parent() -> None:
+    """A pool's worker would otherwise wait for ever after its parent was killed."""
+    from multiprocessing import parent_process
+
+    def wait() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=wait, daemon=True).start()
