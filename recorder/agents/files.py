@@ -1,7 +1,7 @@
 """The files that make up a session, and what helps to find them without opening any."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -11,7 +11,6 @@ from recorder.agents import jsonl
 
 ENDINGS = (".jsonl", ".jsonl.zst")
 SIGNS_OF_A_HOME = ("plugins", "skills", "settings.json", "config.toml", "history.jsonl")
-CHUNK_BYTES = 1 << 20
 
 # Gives a part's content anew each time.
 Content = Callable[[], Iterable[bytes]]
@@ -61,21 +60,7 @@ Locate = Callable[[str], SessionFiles | None]
 
 def part_of(path: Path) -> Part:
     name = path.name.removesuffix(".zst")
-    return Part(name, partial(chunks, path), partial(jsonl.lines, path))
-
-
-def chunks(path: Path, size: int = CHUNK_BYTES) -> Iterator[bytes]:
-    """The content of a file or of its zstd copy, as far as that is whole."""
-    with open(path, "rb") as file:
-        if path.suffix != ".zst":
-            yield from iter(partial(file.read, size), b"")
-            return
-        import zstandard
-
-        try:
-            yield from iter(partial(jsonl.unpacking(file).read, size), b"")
-        except zstandard.ZstdError:
-            return
+    return Part(name, partial(jsonl.chunks, path), partial(jsonl.lines, path))
 
 
 def stem_of(name: str) -> str:

@@ -11,6 +11,8 @@ from recorder.core import clock
 from recorder.core.events import Json
 
 LATEST_MILLISECOND = 1e14
+# A database must be able to hold a number of tokens, and to add them up.
+MOST_TOKENS = 1 << 40
 
 
 class Records:
@@ -30,15 +32,21 @@ class Records:
 
 def backwards(path: str) -> Iterator[Json]:
     """Newest first. A file that is missing or empty has none."""
+    return (record for _, record in placed_backwards(path))
+
+
+def placed_backwards(path: str, stop: int | None = None) -> Iterator[tuple[int, Json]]:
+    """Those before the offset `stop`, each after the offset of its line."""
     with (
         suppress(OSError, ValueError),
         open(path, "rb") as file,
         mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content,
     ):
-        end = len(content)
+        end = stop or len(content)
         while end > 0:
             start = content.rfind(b"\n", 0, end - 1) + 1
-            yield from reversed(jsonl.parse(content[start:end])[0])
+            for record in reversed(jsonl.parse(content[start:end])[0]):
+                yield start, record
             end = start
 
 
@@ -49,7 +57,11 @@ def time_in(fields: Json, name: str) -> str:
 
 
 def tokens_in(fields: Json, *names: str) -> int:
-    return sum(jsonl.count(number(fields, name)) for name in names)
+    total = 0
+    for name in names:
+        if isinstance(count := fields.get(name), int) and 0 < count < MOST_TOKENS:
+            total += count
+    return total
 
 
 def call_id(name: str, input: Json, process: str = "") -> str:

@@ -17,6 +17,8 @@ class Timeline:
         self.ts = ""
         self.turn = ""
         self.branch = ""
+        # See Transcript.loose_ends.
+        self.loose_ends = 0
         # A reply that ends its turn unless the model goes on.
         self._last_word: Reply | None = None
 

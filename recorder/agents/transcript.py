@@ -49,3 +49,7 @@ class Transcript:
     stated_cost_usd: float = 0
     damaged_records: int = 0
     unknown_records: int = 0
+    # Should it grow, its last turns can be read by themselves. That holds while no new
+    # record is a loose end, which speaks of something unread, as a result without its call.
+    can_go_on: bool = False
+    loose_ends: int = 0

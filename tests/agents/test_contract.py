@@ -7,7 +7,7 @@ from unittest import mock
 import pytest
 
 from recorder.agents import registry
-from recorder.agents.files import chunks
+from recorder.agents.jsonl import chunks
 from recorder.jobs import syncing
 from recorder.jobs.backfill import backfill
 from recorder.live.journal import open_journal

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from recorder.agents import registry
-from recorder.agents.files import chunks
+from recorder.agents.jsonl import chunks
 from tests.support.client import eventually
 from tests.support.clients import client
 from tests.support.history import search

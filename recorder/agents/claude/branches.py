@@ -35,7 +35,9 @@ class Tree:
         self._numbered_turns = False
         self._client_left = False
         # Prompts that began again from nothing, and the parents that they name.
-        self._restarts: dict[int, int] = {}
+        self.restarts: dict[int, int] = {}
+        # Records whose parent was not read before them.
+        self.orphans = 0
 
     def add(self, record: Line[Any]) -> None:
         """Add a record, with the events that have appeared since the last one."""
@@ -45,6 +47,7 @@ class Tree:
         if has_events and self._follows_a_spent_caveat(record):
             parent = self._leaf
         if parent is None:
+            self.orphans += 1
             parent = self._missing_parent(record) if has_events else self._leaf
             if not has_events and (awaited := record.get("parentUuid")):
                 self._early[awaited] = uuid
@@ -132,7 +135,7 @@ class Tree:
 
     def _summarised(self, record: Line[Any], node: int) -> None:
         """A summary "from here" names an early parent, but compacts all since."""
-        self._restarts.clear()
+        self.restarts.clear()
         direction = record.get("summarizeMetadata", {}).get("direction")
         if direction == "from" and node in self._compactions and node == self._leaf:
             self._parents[node] = self._before_compaction
@@ -142,8 +145,8 @@ class Tree:
         if self._client_left:
             self._client_left = False
             # A resumed client follows the chain, and so forgets rewinds to the start.
-            while self._restarts:
-                restart, parent = self._restarts.popitem()
+            while self.restarts:
+                restart, parent = self.restarts.popitem()
                 self._parents[restart] = parent
         if number == 1 and self._numbered_turns:
             node = self._same_record(node).start if node != ROOT else ROOT
@@ -152,7 +155,7 @@ class Tree:
                 and self._opens_branch(node)
                 and node not in self._compactions
             ):
-                self._restarts.setdefault(node, self._parents[node])
+                self.restarts.setdefault(node, self._parents[node])
                 self._parents[node] = ROOT
         self._numbered_turns = True
 

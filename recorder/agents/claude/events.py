@@ -6,8 +6,8 @@ from typing import Any
 from recorder.agents import prompts
 from recorder.agents.claude.lines import Attachment, Block, Line
 from recorder.agents.claude.results import answer, fail, is_bare_refusal
+from recorder.agents.decoding import unpack
 from recorder.agents.fields import bounded, text_of
-from recorder.agents.jsonl import unpack
 from recorder.agents.prompts import inside, without_injections
 from recorder.agents.timeline import Timeline
 from recorder.core.events import (
@@ -132,6 +132,7 @@ class CallTimeline(Timeline):
         call = self.open_calls.pop(block["tool_use_id"], None)
         if call is None:
             # A quick tool's result can be written before its call, or the call be lost.
+            self.loose_ends += 1
             call = ToolCall(call_id=block["tool_use_id"], name=_tool_behind(response))
             self._early_results[call.call_id] = call, block, response
             self._emit(call)

@@ -2,7 +2,7 @@
 
 from typing import Any, Generic, TypedDict
 
-from recorder.agents.jsonl import Bulk
+from recorder.agents.decoding import Bulk
 
 # Records that hold nothing of the conversation. Any other type is counted as unknown.
 BOOKKEEPING = {
@@ -48,29 +48,12 @@ class Block(TypedDict, Generic[Bulk], total=False):
     source: Bulk
 
 
-class CacheCreation(TypedDict, total=False):
-    ephemeral_1h_input_tokens: int | None
-
-
-class Tokens(TypedDict, total=False):
-    input_tokens: int | None
-    output_tokens: int | None
-    cache_read_input_tokens: int | None
-    cache_creation_input_tokens: int | None
-    cache_creation: CacheCreation | None
-    # Few responses have anything in these, and an odd one must not cost its record.
-    speed: Any
-    inference_geo: Any
-    server_tool_use: Any
-    iterations: Any
-
-
 class Message(TypedDict, Generic[Bulk], total=False):
     id: str
     model: str
     content: str | list[Block[Bulk]]
     stop_reason: str | None
-    usage: Tokens
+    usage: dict[str, Any]
 
 
 class Origin(TypedDict, total=False):

@@ -1,15 +1,14 @@
 """A whole Claude Code transcript, of any version from 1.0 on."""
 
-from typing import Any, cast
+from typing import Any
 
 from recorder.agents import jsonl
 from recorder.agents.claude.branches import Tree
 from recorder.agents.claude.events import Conversation
 from recorder.agents.claude.lines import BOOKKEEPING, Line, Message
-from recorder.agents.decoding import decoded
+from recorder.agents.decoding import decoded, unpack
 from recorder.agents.fields import mapping, objects, text, text_of
 from recorder.agents.files import Locate, SessionFiles
-from recorder.agents.jsonl import count, unpack
 from recorder.agents.records import tokens_in
 from recorder.agents.transcript import Transcript, Usage
 from recorder.core.events import Event, Json, Prompt, Reply, ToolCall
@@ -22,12 +21,12 @@ TITLES = {"custom-title", "ai-title", "summary"}
 
 def read(files: SessionFiles, images: bool, locate: Locate | None) -> Transcript:
     reader = Reader(files, images)
-    for path in files.paths:
-        if ".meta.json" in path.name:
-            for meta in jsonl.parse(b"".join(jsonl.lines(path)))[0]:
+    for part in files.parts():
+        if part.name.endswith(".meta.json"):
+            for meta in jsonl.parse(b"".join(part.chunks()))[0]:
                 reader.transcript.title = text_of(meta.get("description"))
         else:
-            for record in decoded(path, Line, reader.transcript):
+            for record in decoded(part.lines(), Line, reader.transcript):
                 reader.read(record)
     return reader.finish()
 
@@ -86,6 +85,9 @@ class Reader:
         transcript.events = self._sidechains.merged()
         transcript.usage = list(self._usage.values())
         transcript.title = self._title() or transcript.title
+        # Resuming undoes a restart, however long ago it was.
+        transcript.can_go_on = not self._tree.restarts and not self._sidechains.agents
+        transcript.loose_ends = self._main.loose_ends + self._tree.orphans
         if self._is_subagent:
             transcript.summarises_parent = transcript.id.startswith("agent-acompact")
             transcript.parent_id = transcript.parent_id or self._other_session
@@ -122,11 +124,11 @@ class Reader:
         if not tokens or message.get("model") == "<synthetic>":
             return
         known = self._usage.get(response)
-        if known and known.output_tokens >= count(tokens.get("output_tokens")):
+        if known and known.output_tokens >= tokens_in(tokens, "output_tokens"):
             return
         region = "us" if tokens.get("inference_geo") == "us" else ""
         model = message.get("model", "")
-        self._count(response, model, region, cast(Json, tokens))
+        self._count(response, model, region, tokens)
         # The advisor is another model, whose tokens the response's own counts leave out.
         for position, step in enumerate(objects(tokens.get("iterations"))):
             if step.get("type") == "advisor_message":
@@ -166,6 +168,8 @@ class Reader:
             # A file also collects the summaries of other sessions.
             if "leafUuid" not in record or record["leafUuid"] in self._tree.nodes:
                 summary = record.get("summary") or summary
+            else:
+                self._main.loose_ends += 1
         return custom or generated or summary
 
 
@@ -175,15 +179,15 @@ class Sidechains:
     def __init__(self, main: Conversation, images: bool) -> None:
         self._main = main
         self._images = images
-        self._agents: dict[str, tuple[str, Conversation]] = {}
+        self.agents: dict[str, tuple[str, Conversation]] = {}
         # The events that come after so many of the parent's.
         self._after: dict[int, list[Event]] = {}
 
     def read(self, record: Line[Any]) -> None:
         uuid = record.get("uuid", "")
-        if uuid and uuid in self._agents:
+        if uuid and uuid in self.agents:
             return
-        agent, conversation = self._agents[uuid] = self._agent_of(record)
+        agent, conversation = self.agents[uuid] = self._agent_of(record)
         known = len(conversation.events)
         conversation.read(record)
         for event in conversation.events[known:]:
@@ -206,8 +210,8 @@ class Sidechains:
 
     def _agent_of(self, record: Line[Any]) -> tuple[str, Conversation]:
         parent = record.get("parentUuid")
-        if parent and self._agents:
-            return self._agents.get(parent) or next(reversed(self._agents.values()))
+        if parent and self.agents:
+            return self.agents.get(parent) or next(reversed(self.agents.values()))
         name = record.get("agentId") or record.get("uuid") or "sidechain"
         return name, Conversation(images=self._images)
 

@@ -16,8 +16,8 @@ from recorder.agents.codex.prompts import (
     summary_text,
 )
 from recorder.agents.codex.tools import as_blocks, as_object
+from recorder.agents.decoding import unpack
 from recorder.agents.fields import text_of
-from recorder.agents.jsonl import unpack
 from recorder.agents.timeline import Timeline
 from recorder.core.events import (
     ApiError,
@@ -69,6 +69,7 @@ class Conversation(Timeline):
         self.kept: dict[Event, set[str] | None] = {}
         self._images = images
         self._goal = ""
+        self._turns = {"", None}
         self._in_turn = False
         self._turn_has_prompt = False
         self._repeats: Counter[str] = Counter()
@@ -126,11 +127,14 @@ class Conversation(Timeline):
         elif kind == "thread_goal_updated":
             goal = text_of(as_object(item.get("goal")).get("objective"))
             if goal != self._goal:
+                self.loose_ends += not self._goal
                 self._command(f"/goal {goal}")
             self._goal = goal
         elif kind == "Extension" and "query" in item:
             self.calls.searched(item)
         elif kind in COMPLETIONS and item.get("source") != "user_shell":
+            # A command can end long after its own turn.
+            self.loose_ends += payload.get("turn_id") not in self._turns
             COMPLETIONS[kind](self.calls, item)
 
     def compacted(self, payload: Payload[Any]) -> None:
@@ -171,6 +175,7 @@ class Conversation(Timeline):
     def _start_turn(self, turn: str) -> None:
         self.turn_ends()
         self.turn = turn
+        self._turns.add(turn)
         self._turn_has_prompt = False
         self._unpaired = None
         self._repeats.clear()

@@ -68,7 +68,7 @@ class Hooks(LiveAgent):
     def read_turn(
         self, path: str, prompt_id: str, offset: int
     ) -> tuple[list[Event], int]:
-        from recorder.agents.codex.turn import read_turn
+        from recorder.agents.codex.transcript import read_turn
 
         return read_turn(path, prompt_id, offset)
 

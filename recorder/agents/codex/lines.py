@@ -2,7 +2,7 @@
 
 from typing import Any, Generic, TypedDict
 
-from recorder.agents.jsonl import Bulk
+from recorder.agents.decoding import Bulk
 
 # Lines that hold nothing of the conversation. Any other type is counted as unknown.
 BOOKKEEPING = {
@@ -20,19 +20,6 @@ class Part(TypedDict, Generic[Bulk], total=False):
     text: str
     encrypted_content: str
     image_url: Bulk
-
-
-class Tokens(TypedDict, total=False):
-    input_tokens: int
-    cached_input_tokens: int
-    cache_write_input_tokens: int
-    output_tokens: int
-    total_tokens: int
-
-
-class TokenTotals(TypedDict, total=False):
-    total_token_usage: Tokens
-    last_token_usage: Tokens
 
 
 class Base(TypedDict, total=False):
@@ -103,8 +90,8 @@ class Payload(Item[Bulk], Generic[Bulk], total=False):
     replacement_history: list[Item[Bulk]] | None
     model: str
     response_id: str
-    usage: Tokens
-    info: TokenTotals | None
+    usage: dict[str, Any]
+    info: dict[str, Any] | None
     cwd: str
     git: Git | None
     session_id: str | None

@@ -2,25 +2,27 @@
 
 import math
 from collections.abc import Callable, Iterable
-from pathlib import Path
+from contextlib import suppress
 from typing import Any
 
+from recorder.agents import jsonl
 from recorder.agents.codex.events import COMPLETIONS, OUTPUTS, REQUESTS, Conversation
-from recorder.agents.codex.lines import BOOKKEEPING, Line, Payload, Tokens, rollout_id
+from recorder.agents.codex.lines import BOOKKEEPING, Line, Payload, rollout_id
 from recorder.agents.codex.tools import as_object
 from recorder.agents.decoding import decoded
-from recorder.agents.fields import text_of
-from recorder.agents.files import Locate, SessionFiles
-from recorder.agents.jsonl import count
+from recorder.agents.fields import mapping, text_of
+from recorder.agents.files import Locate, Part, SessionFiles
+from recorder.agents.records import tokens_in
 from recorder.agents.transcript import Transcript, Usage
-from recorder.core.events import Compaction, Event, Prompt
+from recorder.core.events import Compaction, Event, Json, Prompt
 
 BARE_ITEMS = {"message", "reasoning", *REQUESTS, *OUTPUTS, *COMPLETIONS}
+TURN_START = b'"task_started"'
 
 
 def read(files: SessionFiles, images: bool, locate: Locate | None) -> Transcript:
     transcript = Transcript(id=files.id, agent="codex")
-    own = [_read_whole(path, transcript, images) for path in files.paths]
+    own = [_read_whole(part, transcript, images) for part in files.parts()]
     if not own:
         return transcript
     first = own[0]
@@ -44,8 +46,8 @@ def read(files: SessionFiles, images: bool, locate: Locate | None) -> Transcript
     def origins(thread: str) -> list[Rollout]:
         found = locate(thread) if locate else None
         uncounted = Transcript(id=thread, agent="codex")
-        paths = found.paths if found else ()
-        return [_read_whole(path, uncounted, images) for path in paths]
+        parts = found.parts() if found else ()
+        return [_read_whole(part, uncounted, images) for part in parts]
 
     path = _path_taken(own, origins)
     own_events = [event for rollout in own for event in rollout.events]
@@ -60,23 +62,43 @@ def read(files: SessionFiles, images: bool, locate: Locate | None) -> Transcript
     for event in inherited:
         event.inherited = True
     transcript.events = inherited + own_events
+    transcript.can_go_on = True
+    transcript.loose_ends = own[-1].conversation.loose_ends
     if transcript.parent_id:
         for event in own_events:
             event.agent_id = transcript.id
     return transcript
 
 
-def _read_whole(path: Path, transcript: Transcript, images: bool) -> "Rollout":
-    rollout = Rollout(path, transcript.id, images=images)
-    rollout.read(decoded(path, Line, transcript), transcript)
+def read_turn(path: str, turn_id: str, offset: int) -> tuple[list[Event], int]:
+    """One turn of a rollout that Codex is still writing, and its offset."""
+    start, lines = offset, list[bytes]()
+    with suppress(OSError), open(path, "rb", buffering=jsonl.BUFFER_BYTES) as file:
+        file.seek(offset)
+        for line in file:
+            if TURN_START in line and lines:
+                break
+            if TURN_START in line and turn_id.encode() in line:
+                start = file.tell() - len(line)
+            elif not lines:
+                continue
+            lines.append(line)
+    rollout = Rollout("", "", images=False)
+    rollout.read(lines, Transcript(id="", agent="codex"))
+    return rollout.events, start
+
+
+def _read_whole(part: Part, transcript: Transcript, images: bool) -> "Rollout":
+    rollout = Rollout(part.name, transcript.id, images=images)
+    rollout.read(part.lines(), transcript)
     return rollout
 
 
 class Rollout:
     """One file."""
 
-    def __init__(self, path: Path, thread: str, *, images: bool) -> None:
-        self.id = rollout_id(path.name) or thread
+    def __init__(self, name: str, thread: str, *, images: bool) -> None:
+        self.id = rollout_id(name) or thread
         self.meta: Payload[Any] = {}
         self.name = ""
         self.usage: list[Usage] = []
@@ -92,8 +114,8 @@ class Rollout:
         self._has_usage_records = False
         self._ordinal = -1
 
-    def read(self, lines: Iterable[Line[Any]], transcript: Transcript) -> None:
-        for line in lines:
+    def read(self, lines: Iterable[bytes], transcript: Transcript) -> None:
+        for line in decoded(lines, Line, transcript):
             ordinal = self._ordinal = line.get("ordinal", self._ordinal + 1)
             known = len(self.conversation.events)
             if not self._is_from_parent(ordinal) and not self._read(line):
@@ -183,28 +205,29 @@ class Rollout:
                 event = self.standing.pop()[1]
                 turns -= isinstance(event, Prompt) and event.origin == "human"
                 event.opens_branch = not turns
+            self.conversation.loose_ends += turns > 0
         else:
             self.conversation.event(payload)
 
     def _token_count(self, payload: Payload[Any]) -> None:
         """Older versions have only running totals, which repeat until the next response."""
         info = payload.get("info") or {}
-        total = info.get("total_token_usage", {}).get("total_tokens", 0)
+        total = tokens_in(mapping(info, "total_token_usage"), "total_tokens")
         counted_elsewhere = self._has_usage_records or self.meta.get("history_base")
         if total and total not in self._totals and not counted_elsewhere:
             self._totals.add(total)
             response = self.conversation.id_for("tokens", total)
-            self._count(response, info.get("last_token_usage", {}), None)
+            self._count(response, mapping(info, "last_token_usage"), None)
 
-    def _count(self, response: str, tokens: Tokens, model: str | None) -> None:
-        cached = count(tokens.get("cached_input_tokens"))
-        written = count(tokens.get("cache_write_input_tokens"))
+    def _count(self, response: str, tokens: Json, model: str | None) -> None:
+        cached = tokens_in(tokens, "cached_input_tokens")
+        written = tokens_in(tokens, "cache_write_input_tokens")
         usage = Usage(
             id=response,
             ts=self.conversation.ts,
             model=model or self._model,
-            input_tokens=count(count(tokens.get("input_tokens")) - cached - written),
-            output_tokens=count(tokens.get("output_tokens")),
+            input_tokens=max(tokens_in(tokens, "input_tokens") - cached - written, 0),
+            output_tokens=tokens_in(tokens, "output_tokens"),
             cache_read_tokens=cached,
             cache_write_tokens=written,
             tier=self._tier,

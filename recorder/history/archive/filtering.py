@@ -11,8 +11,6 @@ from recorder.agents.files import Part, SessionFiles
 from recorder.core.events import Json
 from recorder.store.pauses import OffRecord
 
-DAMAGED = b"(damaged)\n"
-
 
 def marked_turns(off_record: OffRecord) -> set[str]:
     """Of all sessions: a fork or a subagent carries the prompt ids of another."""
@@ -50,7 +48,7 @@ class OnRecord:
         for record, hidden in self._judged(part):
             after_pause |= hidden
             if record is None:
-                yield DAMAGED
+                yield jsonl.DAMAGED
             elif kept := self.rules.kept(record, hidden, after_pause):
                 line = json.dumps(kept, ensure_ascii=False, separators=(",", ":"))
                 yield line.encode() + b"\n"

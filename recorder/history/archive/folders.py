@@ -17,7 +17,7 @@ from typing import BinaryIO, Literal
 import zstandard
 
 from recorder.agents import jsonl, registry
-from recorder.agents.files import Content, Part, SessionFiles, chunks, part_of
+from recorder.agents.files import Content, Part, SessionFiles, part_of
 from recorder.core import places
 from recorder.history.archive.filtering import OnRecord
 from recorder.store.files import private_folder, replacing, write_private
@@ -50,7 +50,9 @@ def update(copy: Path, content: Content) -> Relation:
         if file.read() != END_MARK:
             return "rewritten"
         file.seek(0)
-        kept = io.BufferedReader(jsonl.unpacking(file))
+        kept = io.BufferedReader(
+            zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
+        )
         try:
             for chunk in rest:
                 known = kept.read(len(chunk))
@@ -148,7 +150,7 @@ def _keep_outputs(folder: Path, source: Path, on_record: OnRecord | None) -> Non
     for path in found:
         copy = folder / TOOL_RESULTS / f"{path.relative_to(source)}.zst"
         if not copy.exists() or copy.stat().st_mtime <= path.stat().st_mtime:
-            content = partial(chunks, path)
+            content = partial(jsonl.chunks, path)
             if update(copy, content) == "rewritten":
                 write(copy, content())
 

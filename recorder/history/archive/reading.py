@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar
 
-from recorder.agents import reading, registry
-from recorder.agents.files import SessionFiles, chunks
+from recorder.agents import jsonl, reading, registry
+from recorder.agents.files import SessionFiles
 from recorder.agents.secrets import secrets_in
 from recorder.agents.transcript import Transcript, Usage
 from recorder.core.errors import RecorderError
@@ -73,7 +73,10 @@ def add_long_outputs(transcript: Transcript) -> None:
         ):
             copy = owner / archive.TOOL_RESULTS / f"{name}.zst"
             if copy.is_file():
-                whole = next(chunks(copy, LONGEST_OUTPUT + 1), b"")
+                whole = b""
+                for chunk in jsonl.chunks(copy):
+                    if len(whole := whole + chunk) > LONGEST_OUTPUT:
+                        break
                 if 0 < len(whole) <= LONGEST_OUTPUT:
                     call.output = whole.decode(errors="replace")
 
