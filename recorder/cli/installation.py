@@ -1,8 +1,11 @@
 """setup, doctor, demo, uninstall and completion."""
 
 import os
+import re
 import subprocess
 import sys
+import textwrap
+from pathlib import Path
 
 import click
 
@@ -11,6 +14,8 @@ from recorder.agents import registry
 from recorder.cli.output import json_option, print_json, print_text
 from recorder.core import places
 from recorder.core.errors import RecorderError
+
+DEMO_WIDTH = 80
 
 
 @click.command("setup")
@@ -32,15 +37,17 @@ def setup_command(
 
     Example: session-recorder setup --agent codex
     """
-    from recorder.installing import plugin, registration
+    from recorder.installing import environment, registration
 
-    python = _install_command()
+    python = registration.point_at_this_python(environment.runtime())
+    _print_command(registration.command_path(), registration.install_command(python))
+    plugin = registration.plugin_folder()
     # Agents that were set up earlier run from this copy, so it follows each update.
-    if not command_only or (plugin.folder() / "hooks/python").exists():
-        plugin.copy(plugin.folder())
+    if not command_only or (plugin / "hooks/python").exists():
+        registration.copy_plugin(plugin)
     if command_only:
         return
-    outcomes = [_register(name) for name in registration.choose(agents)]
+    outcomes = [_register(name, plugin) for name in registration.choose(agents)]
     if not outcomes:
         click.echo(
             "No coding agent that we know is on PATH, so nothing is recorded yet. "
@@ -61,14 +68,8 @@ def setup_command(
     sys.exit(0 if all(outcomes) else 1)
 
 
-def _install_command() -> str:
-    """Returns the Python that it runs."""
-    from recorder.installing import launcher
-    from recorder.installing.environment import runtime
-
-    python = launcher.point_at_this_python(runtime() / "python")
-    command = launcher.command_path()
-    if launcher.install(python):
+def _print_command(command: Path, is_ours: bool) -> None:
+    if is_ours:
         click.echo(f"The command is {command}.")
     else:
         click.echo(f"{command} was not written by `setup`, and is left as it is.")
@@ -77,18 +78,18 @@ def _install_command() -> str:
             "To run it by name, add this to your shell's start-up file: "
             f'export PATH="{command.parent}:$PATH"'
         )
-    return python
 
 
-def _register(name: str) -> bool:
+def _register(name: str, plugin: Path) -> bool:
     """One agent's fault spares the others."""
-    from recorder.installing import registration
-
+    title = registry.agent(name).title
     try:
-        click.echo(registration.register(name))
+        left_to_do = registry.installer(name).install(plugin)
     except (RecorderError, OSError) as fault:
-        click.echo(f"{registry.agent(name).title}: not set up: {fault}", err=True)
+        click.echo(f"{title}: not set up: {fault}", err=True)
         return False
+    then = left_to_do or "It is recorded from its next session on."
+    click.echo(f"{title}: set up. {then}")
     return True
 
 
@@ -99,16 +100,14 @@ def doctor_command(as_json: bool) -> None:
 
     Example: session-recorder doctor
     """
-    from recorder.installing.doctor import Doctor
+    from recorder.installing import doctor
 
-    findings = list(Doctor().findings())
+    findings = doctor.findings()
     if as_json:
         print_json([finding._asdict() for finding in findings])
     else:
-        for finding in findings:
-            print_text(
-                f"{'ok' if finding.ok else 'FAULT':<6}{finding.check:<9}{finding.detail}"
-            )
+        for check, ok, detail in findings:
+            print_text(f"{'ok' if ok else 'FAULT':<6}{check:<9}{detail}")
     sys.exit(0 if all(finding.ok for finding in findings) else 1)
 
 
@@ -120,18 +119,41 @@ def demo_command() -> None:
 
     Example: session-recorder demo
     """
-    from recorder.installing.rehearsal import rehearsal
+    from recorder.installing.rehearsal import rehearse
+    from recorder.reports.reading import steps_of
 
-    with rehearsal() as stage:
-        stage.play("first")
-        text = texts.render(
-            "demo",
-            log=stage.read("shop", "session-log.jsonl"),
-            summary=stage.read("shop", "session-summary.md"),
-            report=stage.read("shop", "reports/*.json"),
-            offer=stage.offer(),
-        )
-        print_text(text.replace(f"{stage.scratch}/", ""))
+    log, summary, report, request, offer = rehearse()
+    head = dict(re.findall(r"(?m)^(\w+): (.*)", summary))
+    calls = (line for line in log if line["type"] == "tool_call")
+    text = texts.render(
+        "demo",
+        first=_labelled("You", log[0]["content"]),
+        calls="\n".join(
+            _labelled(call["tool"], f"{call['target']}: {call['result_summary']}")
+            for call in calls
+        ),
+        summary=_labelled(head["state"], head["goal"].strip('"')),
+        outcome=report["context"]["outcome"],
+        steps="\n".join(
+            _labelled(phase, steps_of(report, phase)[0], lines=2)
+            for phase in ("Result", "Change", "Proof")
+        ),
+        later=_labelled("You", request),
+        offer=_labelled("Told", offer, lines=None),
+    )
+    print_text(text)
+
+
+def _labelled(label: str, text: str, lines: int | None = 1) -> str:
+    first = f"   {label:<8}"
+    return textwrap.fill(
+        text,
+        DEMO_WIDTH,
+        initial_indent=first,
+        subsequent_indent=" " * len(first),
+        max_lines=lines,
+        placeholder=" …",
+    )
 
 
 @click.command("uninstall")
@@ -161,12 +183,7 @@ def completion_command(context: click.Context, shell: str) -> None:
 
     Example: eval "$(session-recorder completion bash)"
     """
-    from click.shell_completion import get_completion_class
+    from click.shell_completion import shell_complete
 
-    completion = get_completion_class(shell)
-    if not completion:
-        raise RecorderError(f"click cannot complete in {shell}.")
-    root = context.find_root().command
-    click.echo(
-        completion(root, {}, "session-recorder", "_SESSION_RECORDER_COMPLETE").source()
-    )
+    root, variable = context.find_root().command, "_SESSION_RECORDER_COMPLETE"
+    shell_complete(root, {}, "session-recorder", variable, f"{shell}_source")

@@ -7,7 +7,7 @@ import pkgutil
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -18,18 +18,9 @@ from recorder.core.errors import RecorderError
 from recorder.store.files import replacing, store_folder, write_private
 from recorder.store.locks import locked
 
-SOURCES = (
-    "recorder",
-    "hooks",
-    "skills",
-    "references",
-    ".claude-plugin",
-    "pyproject.toml",
-    "requirements.txt",
-    "install.sh",
-    "README.md",
-    "LICENSE",
-)
+PLUGIN = (".claude-plugin", "hooks", "references", "skills")
+BUILDING = ("pyproject.toml", "requirements.txt", "install.sh", "README.md", "LICENSE")
+SOURCES = ("recorder", *PLUGIN, *BUILDING)
 COMPLETE = "complete"
 
 
@@ -123,7 +114,7 @@ def build(source: Path, uv: str) -> Path:
     print(f"Setting up a private environment in {runtime()} ...", flush=True)
     store_folder("runtime")
     shutil.rmtree(folder, ignore_errors=True)
-    _copy_source(source, source_of(folder))
+    copy_files(source, SOURCES, source_of(folder))
     install: list[str | Path]
     if uv:
         _run(uv, "venv", "--quiet", "--python", sys.executable, folder)
@@ -143,11 +134,22 @@ def build(source: Path, uv: str) -> Path:
     return python
 
 
-def _copy_source(source: Path, copy: Path) -> None:
-    if copy.resolve() != source.resolve():
-        for name in _files(source):
-            with replacing(copy / name) as file:
-                file.write((source / name).read_bytes())
+def files(folder: Path, names: Iterable[str]) -> Iterator[Path]:
+    """Those with these names, or below them; relative to `folder`."""
+    for name in names:
+        for path in sorted([folder / name, *(folder / name).rglob("*")]):
+            if path.is_file() and "__pycache__" not in path.parts:
+                yield path.relative_to(folder)
+
+
+def copy_files(folder: Path, names: Iterable[str], target: Path) -> list[Path]:
+    """Each is replaced whole, since a running session may be using it."""
+    found = list(files(folder, names))
+    for name in found:
+        with replacing(target / name) as file:
+            file.write((folder / name).read_bytes())
+            os.fchmod(file.fileno(), 0o700 if name.name == "command" else 0o600)
+    return [target / name for name in found]
 
 
 def import_everything() -> None:
@@ -163,16 +165,9 @@ def _works(python: Path) -> bool:
     return python.exists() and not subprocess.call(command, stderr=subprocess.DEVNULL)
 
 
-def _files(source: Path) -> Iterator[Path]:
-    for name in SOURCES:
-        for path in sorted([source / name, *(source / name).rglob("*")]):
-            if path.is_file() and "__pycache__" not in path.parts:
-                yield path.relative_to(source)
-
-
 def _fingerprint(source: Path) -> str:
     digest = hashlib.sha256(sys.version.encode())
-    for name in _files(source):
+    for name in files(source, SOURCES):
         digest.update(os.fsencode(name) + (source / name).read_bytes())
     return digest.hexdigest()[:12]
 

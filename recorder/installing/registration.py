@@ -1,31 +1,95 @@
-"""Registering our hooks with each agent that is installed."""
+"""What `setup` puts in place: the command, our copy of the plugin, and each agent's hooks."""
 
+import os
+import shlex
 import shutil
+import site
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from recorder import texts
 from recorder.agents import registry
+from recorder.core import places
 from recorder.core.errors import RecorderError
-from recorder.installing import plugin
-from recorder.installing.environment import runtime
-from recorder.store.files import write_private
+from recorder.installing.environment import PLUGIN, copy_files, runtime, source_of
+from recorder.store.files import replacing, write_private
+
+MARKER = b"# Written by session-recorder setup."
+
+
+def command_path() -> Path:
+    return Path.home() / ".local/bin/session-recorder"
+
+
+def install_command(python: str) -> bool:
+    """False if another program has the command's name: it is left as it is."""
+    if os.path.lexists(command_path()) and not command_is_ours():
+        return False
+    values = {
+        "python": python,
+        "interpreter": os.path.realpath(sys.executable),
+        "package": places.PACKAGE,
+        "installer": source_of(Path(sys.prefix)) / "install.sh",
+        "store": places.store(),
+    }
+    assigned = [f"{name}={shlex.quote(str(value))}" for name, value in values.items()]
+    _write_script(command_path(), *assigned, texts.render("launcher"))
+    return True
+
+
+def command_is_ours() -> bool:
+    path = command_path()
+    if path.is_symlink() or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return MARKER in file.read(200)
+
+
+def point_at_this_python(folder: Path) -> str:
+    """Returns the program that `folder`/python names. Its first argument is always -I."""
+    python = sys.executable
+    if site.getusersitepackages() in sys.path:
+        python = str(folder / "python-with-user-site")
+        # -I hides what `pip install --user` installed; -E -P is the rest of -I.
+        _write_script(
+            Path(python),
+            f"shift\nexport PYTHONUSERBASE={shlex.quote(site.getuserbase())}",
+            f'exec {shlex.quote(sys.executable)} -E -P "$@"',
+        )
+    with replacing(folder / "python") as file:
+        file.write(os.fsencode(python) + b"\n")
+    return python
+
+
+def _write_script(path: Path, *lines: str) -> None:
+    with replacing(path) as file:
+        file.write(b"\n".join([b"#!/bin/sh", MARKER, *map(os.fsencode, lines), b""]))
+        os.fchmod(file.fileno(), 0o700)
+
+
+def plugin_folder() -> Path:
+    """The client runs a local plugin from its source, so that must outlive the clone."""
+    return runtime() / "plugin"
+
+
+def copy_plugin(target: Path) -> None:
+    wanted = {target / "hooks/python", Path(point_at_this_python(target / "hooks"))}
+    wanted.update(copy_files(places.plugin(), PLUGIN, target))
+    for path in list(target.rglob("*")):
+        if path.is_file() and path not in wanted:
+            path.unlink()
 
 
 def present() -> list[str]:
-    return [
-        name
-        for name in registry.NAMES
-        if shutil.which(registry.installer(name).program)
-    ]
+    programs = {name: registry.installer(name).program for name in registry.NAMES}
+    return [name for name, program in programs.items() if shutil.which(program)]
 
 
-def chosen() -> list[str]:
+def chosen(unless_asked: Sequence[str] = ("claude",)) -> Sequence[str]:
     """The agents that `setup` was asked for. A marketplace installs for Claude Code."""
-    return _choice().read_text().split() if _choice().exists() else ["claude"]
-
-
-def _choice() -> Path:
-    return runtime() / "agents"
+    path = runtime() / "agents"
+    return path.read_text().split() if path.exists() else unless_asked
 
 
 def choose(names: Sequence[str]) -> list[str]:
@@ -36,44 +100,16 @@ def choose(names: Sequence[str]) -> list[str]:
             f"Install {registry.agent(name).title}, then run this again."
         )
     wanted = list(dict.fromkeys(names)) or present()
-    earlier = chosen() if _choice().exists() else []
-    write_private(_choice(), " ".join(sorted({*earlier, *wanted})))
+    write_private(runtime() / "agents", " ".join(sorted({*chosen(()), *wanted})))
     return wanted
-
-
-def register(name: str) -> str:
-    """What to tell the user."""
-    title = registry.agent(name).title
-    left_to_do = registry.installer(name).install(plugin.folder())
-    return (
-        f"{title}: set up. {left_to_do or 'It is recorded from its next session on.'}"
-    )
-
-
-def check(name: str) -> str:
-    title = registry.agent(name).title
-    try:
-        return f"{title}: {registry.installer(name).check(plugin.folder())}"
-    except RecorderError as fault:
-        if name in chosen():
-            raise RecorderError(f"{title}: {fault}") from None
-    return f"{title}: not set up. To record it: session-recorder setup --agent {name}"
 
 
 def warnings() -> Iterator[str]:
     """Why hooks that `setup` installed do not run."""
     for name in chosen():
         try:
-            warning = registry.installer(name).warning(plugin.folder())
+            warning = registry.installer(name).warning(plugin_folder())
         except (RecorderError, OSError) as fault:
             warning = str(fault)
         if warning:
             yield f"{registry.agent(name).title}: {warning}"
-
-
-def unregister() -> list[str]:
-    """What is left for the user to do."""
-    left = (
-        registry.installer(name).uninstall(plugin.folder()) for name in registry.NAMES
-    )
-    return list(filter(None, left))

@@ -7,13 +7,17 @@ import sqlite3
 import sys
 from contextlib import suppress
 
-from recorder import texts
+from recorder.agents import registry
 from recorder.agents.installing import HOOK, SILENT_HOOK
 from recorder.core import places
 from recorder.core.errors import RecorderError
 from recorder.history.markdown import saved
-from recorder.installing import launcher, plugin, registration
 from recorder.installing.environment import runtime
+from recorder.installing.registration import (
+    command_is_ours,
+    command_path,
+    plugin_folder,
+)
 from recorder.live import project_folder
 from recorder.live.journal import NAME, open_journal
 from recorder.store import contents
@@ -23,57 +27,51 @@ from recorder.store.processes import is_running
 from recorder.store.projects import Place
 
 WORKER_SECONDS = 60
+# The question, and the closing words.
+KEEPING = (
+    "Remove the session-recorder plugin, command and environment? Your records stay.",
+    "session-recorder is removed; restart any running agent. Your records are still in {store} and in your projects.",
+)
+DELETING = (
+    "Remove session-recorder, and DELETE all its records, in {store} and in your projects?",
+    "session-recorder and its records are removed; restart any running agent. Your settings files are left.",
+)
 
 
 def uninstall(*, force: bool, remove_data: bool) -> None:
-    question = "uninstall-question-data" if remove_data else "uninstall-question"
-    if not force and not _agrees(texts.render(question, store=places.store())):
+    store, hook = places.store(), plugin_folder() / HOOK
+    question, closing = DELETING if remove_data else KEEPING
+    if not force and not _agrees(question.format(store=store)):
         raise RecorderError("nothing was removed. Answer y, or give --force.")
-    # Read now: the texts are in the environment that is about to go.
-    closing = _closing(remove_data)
-    running = texts.render("uninstall-running", folder=runtime())
-    for left_to_do in registration.unregister():
-        print(left_to_do)
-    plugin.silence()
-    _await_workers()
-    is_in_use = plugin.folder().exists() and _has_running_session()
-    launcher.remove()
-    if remove_data:
-        _remove_data()
-    shutil.rmtree(runtime(), ignore_errors=True)
-    print(closing)
-    if is_in_use:
-        write_private(plugin.folder() / HOOK, SILENT_HOOK)
-        print(running)
-    with suppress(OSError):
-        places.store().rmdir()
-
-
-def _closing(remove_data: bool) -> str:
-    name = "uninstalled-data" if remove_data else "uninstalled"
-    lines = [texts.render(name, store=places.store())]
-    is_packaged = places.plugin().is_relative_to(places.PACKAGE)
-    if is_packaged and not places.PACKAGE.resolve().is_relative_to(runtime().resolve()):
-        lines.append(
-            texts.render("uninstall-package", python=shlex.quote(sys.executable))
-        )
-    return "\n".join(lines)
-
-
-def _await_workers() -> None:
-    """One that is still at work would write again what we remove."""
-    for lock in sorted(places.store().glob("locks/*")):
+    for name in registry.NAMES:
+        if left_to_do := registry.installer(name).uninstall(plugin_folder()):
+            print(left_to_do)
+    # A running client keeps calling a removed plugin, which would set itself up again.
+    if has_hook := hook.exists():
+        write_private(hook, SILENT_HOOK)
+    # A worker that is still at work would write again what we remove.
+    for lock in sorted(store.glob("locks/*")):
         with locked(lock.name, wait=WORKER_SECONDS):
             pass
-
-
-def _has_running_session() -> bool:
-    if not (places.store() / NAME).exists():
-        return False
-    with suppress(sqlite3.Error, RecorderError), open_journal() as journal:
-        clients = [session.client_pid for session in journal.open_sessions()]
-        return any(pid and is_running(pid) for pid in clients)
-    return False
+    clients, folders = _clients_and_places()
+    if command_is_ours():
+        command_path().unlink()
+    if remove_data:
+        _remove_data(folders)
+    shutil.rmtree(runtime(), ignore_errors=True)
+    print(closing.format(store=store))
+    is_packaged = places.plugin().is_relative_to(places.PACKAGE)
+    if is_packaged and not places.PACKAGE.resolve().is_relative_to(runtime().resolve()):
+        command = f"{shlex.quote(sys.executable)} -m pip uninstall session-recorder"
+        print(f"The Python package itself stays. To remove it: {command}")
+    if has_hook and any(map(is_running, clients)):
+        write_private(hook, SILENT_HOOK)
+        print(
+            "So that the running session shows no hook errors, an empty hook stays in "
+            f"{runtime()}. Delete that folder afterwards."
+        )
+    with suppress(OSError):
+        store.rmdir()
 
 
 def _agrees(question: str) -> bool:
@@ -84,20 +82,22 @@ def _agrees(question: str) -> bool:
         return False
 
 
-def _remove_data() -> None:
+def _clients_and_places() -> tuple[list[int], list[Place]]:
+    """The process ids of open sessions, and all projects, if the journal can tell."""
+    if (places.store() / NAME).exists():
+        with suppress(sqlite3.Error, RecorderError), open_journal() as journal:
+            clients = (session.client_pid for session in journal.open_sessions())
+            return list(filter(None, clients)), journal.places()
+    return [], []
+
+
+def _remove_data(folders: list[Place]) -> None:
     with suppress(sqlite3.Error, RecorderError):
-        for place in _places():
+        for place in folders:
             project_folder.remove(place)
     with suppress(sqlite3.Error, RecorderError):
         saved.forget_all()
     contents.remove_data()
-
-
-def _places() -> list[Place]:
-    if not (places.store() / NAME).exists():
-        return []
-    with open_journal() as journal:
-        return journal.places()
 
 
 def main() -> None:

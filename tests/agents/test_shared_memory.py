@@ -7,7 +7,7 @@ from itertools import pairwise
 import pytest
 
 from recorder.agents import registry
-from recorder.installing.plugin import folder
+from recorder.installing.registration import plugin_folder
 from tests.support.client import eventually
 from tests.support.clients import client
 from tests.support.hooks import HookedSession, faults, log_of, reports_of
@@ -75,7 +75,7 @@ def test_no_failure_of_ours_disturbs_a_session(name, home, project, store):
     """Our files break between one tool call and the next."""
     with client(name, home, project) as agent:
         agent.set_up()
-        hooks = folder() / "hooks"
+        hooks = plugin_folder() / "hooks"
         broken = home / "broken"
         broken.write_text(
             "#!/bin/sh\necho '{ no JSON'; echo 'our fault' >&2; exit 127\n"

@@ -63,10 +63,7 @@ def test_from_install_to_offer_to_uninstall(tmp_path):
     source = clone(tmp_path / "the clone é")
     first = user.run("bash", source / "install.sh", "--demo").stdout
     assert str(user.store) in first and "What is recorded" in first
-    assert all(
-        part in first
-        for part in ("state_change", "## Progress", '"verified"', "`read` tool")
-    )
+    assert all(part in first for part in ("4 passed", "DONE", '"verified"', "`read`"))
     user.run("bash", source / "install.sh")
     user.run("bash", source / "install.sh", "--check")
     shutil.rmtree(source)

@@ -28,8 +28,10 @@ def test_without_the_client_it_says_what_is_left(cli, home):
     cli("doctor")
 
 
-def test_the_demo_touches_nothing_of_the_users(cli, home, project):
-    assert "earlier work of the user" in cli("demo").stdout
+def test_the_demo_fits_a_screen_and_touches_nothing_of_the_users(cli, home, project):
+    shown = cli("demo").stdout
+    assert "earlier work of the user" in shown and "adds whole cents" in shown
+    assert len(shown.splitlines()) <= 32 and max(map(len, shown.splitlines())) <= 80
     assert list(home.rglob("*")) == [project]
 
 

@@ -21,7 +21,7 @@ def test_the_wheel_alone_demonstrates_records_and_uninstalls(tmp_path):
     [wheel] = tmp_path.glob("*.whl")
     user.run(programs / "pip", "install", "-c", REPOSITORY / "requirements.txt", wheel)
 
-    assert "`read` tool" in user.run(programs / "session-recorder", "demo").stdout
+    assert "`read`" in user.run(programs / "session-recorder", "demo").stdout
     user.run(programs / "session-recorder", "setup")
     user.recorder("doctor")
     shop = user.shop()
