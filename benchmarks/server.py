@@ -13,7 +13,7 @@ import requests
 
 from benchmarks.measuring import Figure, environment, run_process
 from benchmarks.search_data import a_report, tasks
-from recorder.community import joining
+from recorder.community import membership
 from recorder.core.events import Json
 from recorder.library.matches import Solution
 from recorder.library.solutions import open_library
@@ -102,7 +102,7 @@ def _opening_search(folder: Path) -> Iterator[Figure]:
     with running_server(folder) as server:
         token = server.token()
         server.submit(token, report)
-        joining.join(folder, server.url, token, all_projects=False, review=False)
+        membership.join(folder, server.url, token, all_projects=False, review=False)
         yield figure("a healthy server with a match", 1)
     for case, answer in (
         ("hangs", scripted_server.hang),

@@ -10,28 +10,24 @@ from http import HTTPStatus
 import click
 
 from recorder import texts
-from recorder.cli.output import (
-    json_option,
-    print_json,
-    print_listing,
-    print_table,
-    print_text,
-)
+from recorder.cli import output
+from recorder.cli.output import json_option, print_json, print_table, print_text
 from recorder.cli.session_options import Moment
-from recorder.community import asking, joining, outbox
-from recorder.community.client import server_address
+from recorder.community import asking, membership, outbox
+from recorder.community.client import CallFailed, Client, server_address
 from recorder.community.membership import ALL_PROJECTS, memberships
 from recorder.core import clock
 from recorder.core.errors import RecorderError
-from recorder.core.events import Json
-from recorder.jobs import submitting
 from recorder.jobs.syncing import sync
 from recorder.library.matches import Solution
 from recorder.store.projects import current_project, folder_of, project_key
+from recorder.text.prose import cut
 
 SENT_ROWS_SHOWN = 10
-TITLE_WIDTH = 80
+TITLE_WIDTH, NARROW_TITLE_WIDTH = 80, 50
 PIPED_ANSWER_SECONDS = 0.2
+CHECK_SECONDS = 3
+TOKEN_LIMIT = 1_000
 
 
 @click.group("community")
@@ -56,18 +52,16 @@ def join(url: str, token: str | None, all_projects: bool, review: bool) -> None:
     """
     server = server_address(url)
     token = _token(server, token).strip()
-    doubt = joining.check_token(server, token)
+    doubt = _check_token(server, token)
     # Tasks that are already over must be reported under the old terms.
     sync()
     project = current_project()
-    dropped = joining.join(
+    dropped = membership.join(
         project, server, token, all_projects=all_projects, review=review
     )
     scope = _scope(ALL_PROJECTS if all_projects else project_key(project))
     timing = (
-        "It waits for your `community submit`;"
-        if review
-        else "It leaves in the background;"
+        "waits for your `community submit`" if review else "leaves in the background"
     )
     print_text(
         texts.render("community_joined", server=server, scope=scope, timing=timing)
@@ -87,9 +81,9 @@ def leave(all_projects: bool) -> None:
 
     Example: session-recorder community leave
     """
-    ended, dropped = joining.leave(current_project(), all_projects=all_projects)
-    for membership in ended:
-        print_text(f"Left {membership.server} for {_scope(membership.project)}.")
+    ended, dropped = membership.leave(current_project(), all_projects=all_projects)
+    for each in ended:
+        print_text(f"Left {each.server} for {_scope(each.project)}.")
     if not ended:
         print_text("This project has not joined a community.")
     _tell_dropped(dropped)
@@ -105,19 +99,39 @@ def status(as_json: bool) -> None:
     Example: session-recorder community status --json
     """
     sync()
-    overview = outbox.overview(current_project())
+    overview, key = outbox.overview(current_project()), project_key(current_project())
     others = [
-        {"project": folder_of(membership.project), "server": membership.server}
-        for membership in memberships()
-        if membership.project not in (project_key(current_project()), ALL_PROJECTS)
+        {"project": folder_of(each.project), "server": each.server}
+        for each in memberships()
+        if each.project not in (key, ALL_PROJECTS)
     ]
     if as_json:
         print_json({**overview, "other_memberships": others})
         return
-    _print_membership(overview)
+    if overview["joined"]:
+        scope = _scope(ALL_PROJECTS if overview["all_projects"] else key)
+        print_text(f"Joined {overview['server']} for {scope}.")
+        if overview["review"]:
+            print_text("Reports are held until `session-recorder community submit`.")
+        if pause := overview["paused"]:
+            print_text("No search until {until}: the server {reason}.".format(**pause))
+        counts = (f"{overview[state]} {state}" for state in outbox.SHOWN_STATES)
+        print_text(f"Outbox: {', '.join(counts)}.")
+    else:
+        print_text("This project has not joined a community: nothing leaves it.")
     for other in others:
         print_text(f"{other['project']} shares with {other['server']}.")
-    _print_outbox(overview["outbox"])
+    sent = [item for item in overview["outbox"] if item["state"] == "sent"]
+    unsent = [item for item in overview["outbox"] if item["state"] != "sent"]
+    rows = [("ID", "KIND", "STATE", "TITLE", "REASON")]
+    for item in sent[-SENT_ROWS_SHOWN:] + unsent:
+        title = cut(item["title"], NARROW_TITLE_WIDTH)
+        rows.append(
+            (item["id"][:12], item["kind"], item["state"], title, item["reason"])
+        )
+    if overview["outbox"]:
+        click.echo()
+        print_table(rows)
 
 
 @community_command.command()
@@ -127,42 +141,53 @@ def status(as_json: bool) -> None:
     "--since", type=Moment(end=False), help="With --all: a date or age (30d)."
 )
 @click.option("--dry-run", is_flag=True, help="Show it, and send nothing.")
-@click.option("--yes", "-y", is_flag=True, help="Do not ask, even at a terminal.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 def submit(
     ids: Sequence[str], everything: bool, since: str | None, dry_run: bool, yes: bool
 ) -> None:
-    """Show what would leave, and send it.
+    """Show what would leave, ask, and send it.
 
-    Without an ID: this project's reports that are held or waiting. At a terminal it
-    asks first. --all shows a line for each report, and with --dry-run all their text.
+    Without an ID: this project's solutions that are held or waiting. --all shows a line
+    for each report, and with --dry-run all their text. In a script, --all needs --yes.
 
     Example: session-recorder community submit --all --since 90d
     """
+    from recorder.jobs import submitting, upkeep
+
     if (everything and ids) or (since and not everything):
         raise click.UsageError("--since needs --all, and --all takes no ID.")
     sync()
-    project = current_project()
+    # An earlier version's reports do not tell where their tasks went.
+    upkeep.recompile()
+    project, is_safe = current_project(), not everything
+    nothing = "No report is waiting. To send earlier ones, give an ID or --all."
     if everything:
         items = submitting.past_reports(project, since or "")
         nothing = "No report to send. `session-recorder backfill` makes them of past sessions."
+    elif ids:
+        named = dict(submitting.named_report(project, id) for id in ids)
+        items, is_safe = list(named), all(named.values())
     else:
-        items = [submitting.named_report(project, id) for id in ids]
-        items = items or submitting.unsent_reports(project)
-        nothing = "No report is waiting. To send earlier ones, give an ID or --all."
+        items, others = submitting.unsent_reports(project)
+        if others:
+            advice = "`session-recorder community status` lists them."
+            click.echo(f"Held, and sent only by ID: {others}. {advice}", err=True)
     if not items:
         print_text(nothing)
         return
     _preview(items, whole=dry_run or not everything)
-    if dry_run or not (yes or _agreed()):
+    if dry_run or not _agreed(yes, is_safe):
         click.echo("Nothing was sent.", err=True)
         return
-    rows = submitting.submit(items, named=bool(ids))
+    rows = outbox.submit(items, named=bool(ids))
     for row in rows:
         if row["state"] == "sent":
             click.echo(f"Sent {row['id']} as {row['remote_id']}.", err=True)
         elif everything and row["status"] == HTTPStatus.GONE:
             click.echo(f"Left out {row['id']}: it was withdrawn.", err=True)
-    _require_sent([row for row in rows if ids or row["status"] != HTTPStatus.GONE])
+    for row in rows:
+        if ids or row["status"] != HTTPStatus.GONE:
+            _require_sent(row)
 
 
 @community_command.command()
@@ -175,11 +200,12 @@ def withdraw(id: str) -> None:
 
     Example: session-recorder community withdraw latest
     """
+    from recorder.jobs import submitting
+
     sync()
     if row := submitting.withdraw(current_project(), id):
-        _require_sent([row])
-        id = row["id"]
-    print_text(f"Withdrew {id}.")
+        _require_sent(row)
+    print_text(f"Withdrew {row['id'] if row else id}.")
 
 
 @community_command.command()
@@ -189,14 +215,47 @@ def withdrawals(as_json: bool) -> None:
 
     Example: session-recorder community withdrawals --json
     """
-    log = asking.withdrawals(submitting.required_membership(current_project()))
+    log = asking.withdrawals(membership.required_membership(current_project()))
     fields = ("id", "kind", "author", "withdrawn_by")
-    rows = [
+    rows = (
         [*(item[field] for field in fields), clock.local_time(item["withdrawn_at"])]
         for item in log
-    ]
+    )
     heading = ("ID", "KIND", "AUTHOR", "WITHDRAWN BY", "WHEN")
-    print_listing(as_json, log, heading, rows, "Nothing has been withdrawn.")
+    output.print_listing(as_json, log, heading, rows, "Nothing has been withdrawn.")
+
+
+def _token(server: str, given: str | None) -> str:
+    if given == "-":
+        return sys.stdin.readline().removeprefix("\ufeff")
+    if given is not None:
+        return given
+    if known := [each.token for each in memberships() if each.server == server]:
+        return known[0]
+    if sys.stdin and sys.stdin.isatty():
+        return str(click.prompt("Token", hide_input=True, err=True))
+    raise RecorderError(
+        f"{server} needs a token. Ask its operator for one, and give it with --token."
+    )
+
+
+def _check_token(server: str, token: str) -> str:
+    """Raises RecorderError for a bad token. Returns why the server could not tell."""
+    is_usable = token.isascii() and token.isprintable() and " " not in token
+    if not is_usable or not 0 < len(token) <= TOKEN_LIMIT:
+        raise RecorderError(
+            "That is no token. Give --token exactly what `token create` printed."
+        )
+    try:
+        Client(server, token, CHECK_SECONDS).call("GET", "/api/me")
+    except CallFailed as failure:
+        if failure.status != HTTPStatus.UNAUTHORIZED:
+            return failure.reason
+        raise RecorderError(
+            f"{server} does not accept this token. Ask its operator for one from "
+            "`session-recorder token create NAME`."
+        ) from None
+    return ""
 
 
 def _preview(items: Sequence[outbox.Item], whole: bool) -> None:
@@ -205,48 +264,43 @@ def _preview(items: Sequence[outbox.Item], whole: bool) -> None:
             click.echo(f"Report {item.id}, for {item.server}:", err=True)
             print_json(json.loads(item.body))
         return
-    rows = []
+    rows = [("ID", "DATE", "OUTCOME", "TASK")]
     for item in items:
         solution = Solution(item.id, json.loads(item.body))
         day = clock.local_time(solution.date)[:10]
-        rows.append([item.id, day, solution.outcome, item.title[:TITLE_WIDTH]])
-    print_table([["ID", "DATE", "OUTCOME", "TASK"], *rows])
-    print_text(
-        f"Reports for {items[0].server}: {len(items)}. --dry-run shows their text."
-    )
+        rows.append((item.id, day, solution.outcome, cut(item.title, TITLE_WIDTH)))
+    print_table(rows)
+    server = items[0].server
+    print_text(f"Reports for {server}: {len(items)}. --dry-run shows their text.")
 
 
-def _token(server: str, given: str | None) -> str:
-    if given == "-":
-        return sys.stdin.readline().removeprefix("\ufeff")
-    if given is not None:
-        return given
-    known = (each.token for each in memberships() if each.server == server)
-    if token := next(known, None):
-        return token
-    if sys.stdin and sys.stdin.isatty():
-        return str(click.prompt("Token", hide_input=True, err=True))
-    raise RecorderError(
-        f"{server} needs a token. Ask its operator for one, and give it with --token."
-    )
+def _agreed(yes: bool, is_safe: bool) -> bool:
+    """A script needs no yes for what `is_safe`. A model can give none."""
+    from recorder.agents.discovery import is_run_by_model
 
-
-def _agreed() -> bool:
-    """Without a terminal the command itself is the consent, unless a no is piped in."""
-    if sys.stdin is None:
+    if is_run_by_model():
+        raise RecorderError(
+            "Nothing was sent: only the user may send reports. "
+            "Run this command in a terminal of your own."
+        )
+    if yes:
         return True
-    if sys.stdin.isatty():
+    if sys.stdin and sys.stdin.isatty():
         return click.confirm("Send?", err=True)
-    ready, _, _ = select.select([sys.stdin], [], [], PIPED_ANSWER_SECONDS)
-    return not (ready and sys.stdin.readline().strip().lower() in ("n", "no"))
-
-
-def _scope(project: str) -> str:
-    return (
-        "all projects"
-        if project == ALL_PROJECTS
-        else f"the project {folder_of(project)}"
+    has_answer = (
+        sys.stdin and select.select([sys.stdin], [], [], PIPED_ANSWER_SECONDS)[0]
     )
+    answer = sys.stdin.readline().strip().lower() if has_answer else ""
+    if not is_safe and answer not in ("y", "yes", "n", "no"):
+        raise RecorderError(
+            "Nothing was sent: there is no terminal to ask at. "
+            "Read the above, and add --yes."
+        )
+    return answer not in ("n", "no")
+
+
+def _scope(key: str) -> str:
+    return "all projects" if key == ALL_PROJECTS else f"the project {folder_of(key)}"
 
 
 def _tell_dropped(count: int) -> None:
@@ -254,46 +308,11 @@ def _tell_dropped(count: int) -> None:
         print_text(f"Unsent items dropped from the outbox: {count}.")
 
 
-def _require_sent(rows: Sequence[sqlite3.Row]) -> None:
-    failed = [row for row in rows if row["state"] != "sent"]
-    if failed:
-        refused = failed[0]["state"] == "refused"
-        fate = "is set aside" if refused else "stays queued, and is tried again"
+def _require_sent(row: sqlite3.Row) -> None:
+    if row["state"] != "sent":
+        is_refused = row["state"] == "refused"
+        fate = "is set aside" if is_refused else "stays queued, and is tried again"
         raise RecorderError(
-            f"{failed[0]['id']} {fate}. {failed[0]['reason']} "
+            f"{row['id']} {fate}. {row['reason']} "
             "See `session-recorder community status`."
         )
-
-
-def _print_membership(overview: Json) -> None:
-    if not overview["joined"]:
-        print_text("This project has not joined a community: nothing leaves it.")
-        return
-    scope = (
-        ALL_PROJECTS if overview["all_projects"] else project_key(overview["project"])
-    )
-    print_text(f"Joined {overview['server']} for {_scope(scope)}.")
-    if overview["review"]:
-        print_text("Reports are held until `session-recorder community submit`.")
-    if pause := overview["paused"]:
-        print_text(f"No search until {pause['until']}: the server {pause['reason']}.")
-    counts = (f"{overview[state]} {state}" for state in outbox.SHOWN_STATES)
-    print_text(f"Outbox: {', '.join(counts)}.")
-
-
-def _print_outbox(items: Sequence[Json]) -> None:
-    sent = [item for item in items if item["state"] == "sent"]
-    unsent = [item for item in items if item["state"] != "sent"]
-    rows = [
-        [
-            item["id"][:12],
-            item["kind"],
-            item["state"],
-            item["title"][:50],
-            item["reason"],
-        ]
-        for item in sent[-SENT_ROWS_SHOWN:] + unsent
-    ]
-    if rows:
-        click.echo()
-        print_table([["ID", "KIND", "STATE", "TITLE", "REASON"], *rows])

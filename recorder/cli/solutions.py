@@ -19,6 +19,7 @@ from recorder.cli.output import (
 from recorder.cli.session_options import Command, since_option, until_option
 from recorder.community import asking as community
 from recorder.community import outbox
+from recorder.community.client import CallFailed
 from recorder.community.membership import membership_of
 from recorder.core import clock
 from recorder.core.events import Json
@@ -175,7 +176,7 @@ def _gathered(
         remote = community.find(
             current_project(), query, filters, limit, min_similarity
         )
-    except community.ServerFailed as failure:
+    except CallFailed as failure:
         yield local, []
         if failure.declined or not local:
             raise

@@ -1,4 +1,4 @@
-"""Consent: which project shares with which server."""
+"""Consent: which project shares with which server, from joining to leaving."""
 
 import sqlite3
 import time
@@ -7,9 +7,11 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from recorder.core import places
+from recorder.core import clock, places
+from recorder.core.errors import RecorderError
 from recorder.core.events import Json
-from recorder.store.database import open_database
+from recorder.store.database import open_database, transaction
+from recorder.store.locks import locked
 from recorder.store.projects import project_key
 
 # In the private store: memberships, pauses and the outbox.
@@ -50,7 +52,29 @@ MIGRATIONS = [
     CREATE INDEX outbox_by_state ON outbox (state, attempts)
     """,
     "ALTER TABLE outbox ADD COLUMN named INTEGER NOT NULL DEFAULT 0",
+    # Earlier versions queued any task's report, whole.
+    """
+    UPDATE outbox SET state = 'held', retry_at = 0, status = 0,
+        reason = 'An earlier version queued it. `community submit` checks it.'
+    WHERE kind = 'report' AND state IN ('held', 'waiting', 'refused') AND NOT named
+    """,
 ]
+UNSENT = "state IN ('held', 'waiting', 'refused')"
+DROP = "UPDATE outbox SET state = 'dropped', body = NULL, digest = '', reason = ''"
+# Held while a request of the outbox is on its way.
+LOCK = "outbox"
+ALL_PROJECTS = "*"
+FIRST_PAUSE = 300
+LONGEST_PAUSE = 3600
+
+
+class Membership(NamedTuple):
+    # A project's key, or ALL_PROJECTS.
+    project: str
+    server: str
+    token: str
+    review: bool
+    joined_at: str
 
 
 def ever_joined() -> bool:
@@ -63,12 +87,109 @@ def community_database() -> Iterator[sqlite3.Connection]:
         yield database
 
 
-# A server that failed a search is left alone for a while, by every process.
-FIRST_PAUSE = 300
-LONGEST_PAUSE = 3600
+def membership_of(project: Path | str) -> Membership | None:
+    if not project or not ever_joined():
+        return None
+    with community_database() as database:
+        return covering(database, project_key(project))
+
+
+def required_membership(project: Path | str) -> Membership:
+    if membership := membership_of(project):
+        return membership
+    raise RecorderError(
+        f"{project or 'Its repository'} has not joined a community. "
+        "Run `session-recorder community join URL --token TOKEN` there."
+    )
+
+
+def covering(database: sqlite3.Connection, key: str) -> Membership | None:
+    """The project's own membership, or else the one for all projects."""
+    row = database.execute(
+        "SELECT * FROM memberships WHERE project IN (:key, :all) ORDER BY project = :all",
+        {"key": key, "all": ALL_PROJECTS},
+    ).fetchone()
+    return Membership(*row) if row else None
+
+
+def memberships() -> list[Membership]:
+    if not ever_joined():
+        return []
+    with community_database() as database:
+        rows = database.execute("SELECT * FROM memberships ORDER BY project")
+        return [Membership(*row) for row in rows]
+
+
+def join(
+    project: Path, server: str, token: str, *, all_projects: bool, review: bool
+) -> int:
+    """Replaces the project's membership. Returns how many unsent items were dropped."""
+    key = project_key(project)
+    scope = ALL_PROJECTS if all_projects else key
+    with _changing_terms() as database:
+        earlier = covering(database, scope)
+        joined_at = clock.now()
+        if earlier and earlier.server == server:
+            joined_at = earlier.joined_at
+        database.execute("DELETE FROM memberships WHERE project = ?", (key,))
+        database.execute(
+            "INSERT OR REPLACE INTO memberships VALUES (?, ?, ?, ?, ?)",
+            Membership(scope, server, token, review, joined_at),
+        )
+        end_pause(database, server)
+        return _apply_terms(database, scope)
+
+
+def leave(project: Path, *, all_projects: bool) -> tuple[list[Membership], int]:
+    """End each membership that covers the project, or with `all_projects` every one.
+
+    Returns them, and how many unsent items were dropped.
+    """
+    if not ever_joined():
+        return [], 0
+    with _changing_terms() as database:
+        ended = database.execute(
+            "DELETE FROM memberships WHERE ? OR project IN (?, ?) RETURNING *",
+            (all_projects, project_key(project), ALL_PROJECTS),
+        ).fetchall()
+        return [Membership(*row) for row in ended], _apply_terms(database)
+
+
+@contextmanager
+def _changing_terms() -> Iterator[sqlite3.Connection]:
+    """Afterwards no request is on its way under the old ones."""
+    with community_database() as database, transaction(database):
+        yield database
+    with locked(LOCK):
+        pass
+
+
+def _apply_terms(database: sqlite3.Connection, renewed: str = "") -> int:
+    """Drop what lacks consent now, and count it. A withdrawal waits for the next joining.
+
+    What the `renewed` membership covers is tried again, also if its token was refused.
+    """
+    dropped = 0
+    unsent = database.execute(f"SELECT DISTINCT project FROM outbox WHERE {UNSENT}")
+    for (key,) in unsent.fetchall():
+        membership = covering(database, key)
+        dropped += database.execute(
+            f"{DROP} WHERE {UNSENT} AND kind != 'withdrawal'"
+            " AND project = ? AND server != ?",
+            (key, membership.server if membership else ""),
+        ).rowcount
+        if membership and membership.project == renewed:
+            database.execute(
+                "UPDATE outbox SET state = iif(? AND kind = 'report', 'held', 'waiting'),"
+                " status = 0, retry_at = 0, reason = '' WHERE project = ? AND server = ?"
+                " AND (state = 'waiting' OR (state = 'refused' AND status = 401))",
+                (membership.review, key, membership.server),
+            )
+    return dropped
 
 
 def current_pause(database: sqlite3.Connection, server: str) -> Json | None:
+    """A server that failed a search is left alone for a while, by every process."""
     # A clock that jumps back must not stretch the pause.
     row = database.execute(
         "SELECT until, reason FROM pauses"
@@ -84,57 +205,14 @@ def begin_pause(
     """Each pause in a row is twice as long; sessions that fail together count once."""
     if current_pause(database, server):
         return
-    row = database.execute(
-        "SELECT failures FROM pauses WHERE server = ?", (server,)
-    ).fetchone()
-    failures = row["failures"] if row else 0
+    statement = "SELECT coalesce(max(failures), 0) FROM pauses WHERE server = ?"
+    [(failures,)] = database.execute(statement, (server,))
     seconds = max(min(FIRST_PAUSE * 2**failures, LONGEST_PAUSE), at_least)
-    now = time.time()
     database.execute(
         "INSERT OR REPLACE INTO pauses VALUES (?, ?, ?, ?, ?)",
-        (server, failures + 1, now, now + seconds, reason),
+        (server, failures + 1, time.time(), time.time() + seconds, reason),
     )
 
 
 def end_pause(database: sqlite3.Connection, server: str) -> None:
     database.execute("DELETE FROM pauses WHERE server = ?", (server,))
-
-
-ALL_PROJECTS = "*"
-
-
-class Membership(NamedTuple):
-    # A project's key, or ALL_PROJECTS.
-    project: str
-    server: str
-    token: str
-    review: bool
-    joined_at: str
-
-
-def membership_of(project: Path | str) -> Membership | None:
-    if not project or not ever_joined():
-        return None
-    with community_database() as database:
-        return covering(database, project_key(project))
-
-
-def covering(database: sqlite3.Connection, key: str) -> Membership | None:
-    """The project's own membership, or else the one for all projects."""
-    row = database.execute(
-        "SELECT project, server, token, review, joined_at FROM memberships"
-        " WHERE project IN (:key, :all) ORDER BY project = :all",
-        {"key": key, "all": ALL_PROJECTS},
-    ).fetchone()
-    return Membership(*row) if row else None
-
-
-def memberships() -> list[Membership]:
-    if not ever_joined():
-        return []
-    with community_database() as database:
-        rows = database.execute(
-            "SELECT project, server, token, review, joined_at FROM memberships"
-            " ORDER BY project"
-        )
-        return [Membership(*row) for row in rows]

@@ -3,19 +3,13 @@
 import json
 import re
 
-from recorder.community import outbox
-from recorder.community.membership import membership_of
 from recorder.core import places
-from recorder.core.entries import StateChange
-from recorder.core.events import Json
-from recorder.jobs import compiling
-from recorder.live import briefing, offering, owed, project_folder, reach
+from recorder.jobs import compiling, submitting
+from recorder.live import briefing, offering, owed, project_folder
 from recorder.live.journal import Fact, Journal, LiveSession, StoredReport, open_journal
-from recorder.reports.reading import is_chore
 from recorder.reports.story.task import Origin
 from recorder.store.files import write_private
 from recorder.store.locks import locked
-from recorder.store.projects import folder_now
 
 SLUG_LIMIT = 48
 # How many of a session's prompts and calls were known to be rewound.
@@ -36,38 +30,8 @@ def finish(journal: Journal, session: LiveSession, task: int) -> None:
     if earlier := journal.report_if_any(stored.id):
         stored = _in_place_of(journal, earlier, stored)
     stored = _save(journal, stored, has_file=True)
-    # Work from before joining stays home, also when its task is reopened.
-    changes = (entry for entry in entries if isinstance(entry, StateChange))
-    first_end = next(change.ts for change in changes if change.after == "DONE")
-    project = folder_now(session.project, session.project_key)
-    hold = not reach.may_submit(session, entries)
-    if (
-        not is_chore(stored.report)
-        and not stored.replaced_by
-        and membership_of(project)
-    ):
-        outbox.queue_report(
-            project, _shared(journal, stored, origin), first_end, hold=hold
-        )
+    submitting.queue_finished(journal, session, stored, entries, origin)
     offering.vote(journal, session, stored, entries)
-
-
-def _shared(
-    journal: Journal, stored: StoredReport, origin: Origin | None = None
-) -> Json:
-    """What a community gets: a task of hooks goes without the turns that were asides."""
-    session = journal.session(stored.session_id)
-    if not (session and stored.file and stored.task) or compiling.is_outdated(stored):
-        return stored.report
-    entries = compiling.finished_part(journal.entries(session.id, stored.task))
-    if not reach.may_submit(session, entries):
-        return stored.report
-    own = reach.without_asides(session, entries)
-    origin = origin or compiling.live_origin(session)
-    bare = compiling.compiled(origin, session.project_key, own)
-    return compiling.amended(
-        journal, bare._replace(started_at=stored.started_at)
-    ).report
 
 
 def _in_place_of(
@@ -130,9 +94,7 @@ def amend(journal: Journal, name: str, amendment: compiling.Amendment) -> Stored
             journal.set_fact(named.session_id, compiling.AMENDMENTS, known)
             corrected = _save(journal, stored)
             briefing.correct(journal, corrected)
-            project = folder_now(stored.project, stored.project_key)
-            if membership_of(project):
-                outbox.update_report(project, _shared(journal, corrected))
+        submitting.queue_corrected(journal, corrected)
     return corrected
 
 

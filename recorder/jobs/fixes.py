@@ -36,11 +36,10 @@ def learn(journal: Journal, session: LiveSession, task: int) -> None:
             result: ledger.Result = "worked" if worked[told.subject] else "failed"
             ledger.mark_followed(journal, session.id, told.subject, result)
             if told.server and told.result != result:
-                from recorder.community.outbox import queue_fix_use
+                from recorder.community.outbox import queue_vote
 
-                queue_fix_use(
-                    session.project, told.server, told.subject, worked[told.subject]
-                )
+                up = worked[told.subject]
+                queue_vote(session.project, told.server, told.subject, up, "use")
         elif not told.followed_at and _ran_remedy(told, calls):
             ledger.mark_followed(journal, session.id, told.subject)
 
@@ -86,7 +85,7 @@ def fetch() -> None:
             continue
         folder = folder_of(key)
         try:
-            shared = asking.fixes(folder, community_name(folder)) or []
+            shared = asking.fixes(folder, community_name(folder))
         except RecorderError:
             # What we have stays, until the server answers again.
             continue

@@ -211,6 +211,12 @@ class Library:
         except NoMatch:
             raise UnknownSolution(prefix) from None
 
+    def named(self, name: str) -> Solution | None:
+        try:
+            return self.get(self.resolve(name))
+        except UnknownSolution:
+            return None
+
     def remove(self, id: str) -> bool:
         """Whether there was such a solution."""
         return bool(self.remove_many([id]))

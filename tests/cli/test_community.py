@@ -3,6 +3,7 @@ import os
 import pty
 import subprocess
 import sys
+from datetime import UTC, datetime
 
 import pytest
 
@@ -15,6 +16,7 @@ from tests.support import scripted_server as scripts
 from tests.support import server as servers
 from tests.support.hooks import HookedSession, bytes_under, context
 from tests.support.server import a_fix, a_report
+from tests.support.transcripts import ClaudeSession
 
 server = servers.server
 scripted = scripts.scripted
@@ -30,6 +32,21 @@ def store_report(project, id, title, finished_at="", **facts):
         journal.save_reports([StoredReport(**fields | place | own)])
 
 
+def past_session(folder, month, *turns):
+    """Each turn is a prompt, and the file that it edited, if any."""
+    session = ClaudeSession(cwd=folder, start=datetime(2026, month, 1, 12, tzinfo=UTC))
+    for number, (prompt, path) in enumerate(turns):
+        session.prompt(prompt)
+        if path:
+            session.edit(str(folder / path), f"old{number}", f"new{number}")
+        session.reply("Done." if path else "Dear boss, about my zebrafish.")
+    return session
+
+
+def sent_text(server):
+    return json.dumps([solution.report for solution in server.solutions()]).lower()
+
+
 def titles(server):
     return [solution.report["task_description"] for solution in server.solutions()]
 
@@ -43,9 +60,10 @@ def test_join_review_submit_withdraw_and_leave(cli, server, project, store):
     assert (store / "community.db").stat().st_mode & 0o777 == 0o600
     assert list(project.iterdir()) == []
 
-    outbox.queue_report(project, a_report("A new task", "new1"), clock.now())
+    new = "A new task, with a title that is too long for its column"
+    outbox.queue_report(project, a_report(new, "new1"), clock.now())
     status = cli("community", "status")
-    assert "1 held" in status.stdout and "A new task" in status.stdout
+    assert "1 held" in status.stdout and f"{new[:49]}…" in status.stdout
     preview = cli("community", "submit", "--dry-run").json()
     cli("community", "submit", input="n\n")
     assert titles(server) == []
@@ -53,11 +71,12 @@ def test_join_review_submit_withdraw_and_leave(cli, server, project, store):
     assert [solution.report for solution in server.solutions()] == [preview]
 
     cli("community", "submit", "old")
-    assert titles(server) == ["An earlier task in a.py", "A new task"]
+    assert titles(server) == ["An earlier task in a.py", new]
     cli("community", "withdraw", server.solutions()[0].id[:8])
     cli("community", "withdraw", "new1")
     assert titles(server) == []
-    cli("community", "submit", "latest")
+    assert "--yes" in cli("community", "submit", "latest", check=False).stderr
+    cli("community", "submit", "latest", "--yes")
     assert titles(server) == ["An earlier task in a.py"]
 
     assert token not in cli("community", "status", "--json").stdout + joined.stdout
@@ -71,43 +90,101 @@ def test_a_new_server_is_seeded_from_the_repositorys_history(
 ):
     cli("community", "join", server.url, "--token", server.token("ada"))
     assert "backfill" in cli("community", "submit", "--all").stdout
-    for month, title in enumerate(["Oldest", "Junk", "Regretted", "Newest"], 1):
-        store_report(project, f"r{month}", title, f"2026-0{month}-01T12:00:00.000Z")
-    store_report(project, "r5", "Push", "2026-05-01T12:00:00.000Z", kind="chore")
-    store_report(home / "private", "r6", "Private", "2026-05-01T12:00:00.000Z")
+    for month, word in enumerate(["oldest", "junk", "regretted", "newest"], 1):
+        session = past_session(project, month, (f"Add the {word} total", "cart.py"))
+        session.save(home / ".claude")
+    chore = past_session(project, 5)
+    chore.prompt("Commit and push")
+    chore.bash("git commit -am Totals && git push")
+    chore.save(home / ".claude")
+    other = past_session(home / "private", 5, ("Add a private total", "cart.py"))
+    other.save(home / ".claude")
+    cli("backfill")
+    ids = {
+        each["task_description"].split()[-2]: each["id"]
+        for each in cli("reports", "--json").json()
+        if each["task_description"].endswith(" total")
+    }
+
+    def shared():
+        return [title.split()[-2] for title in titles(server)]
+
     recent = ["community", "submit", "--all", "--since", "2026-02-01"]
     preview = cli(*recent, input="n\n").stdout
-    assert "Junk" in preview and "Oldest" not in preview and titles(server) == []
-    cli(*recent)
-    assert titles(server) == ["Newest", "Regretted", "Junk"]
+    assert "junk" in preview and "oldest" not in preview
+    assert "--yes" in cli(*recent, check=False).stderr and shared() == []
+    cli(*recent, input="y\n")
+    assert shared() == ["newest", "regretted", "junk"]
 
     junk = server.solutions()[-1].id
     server.data("DELETE", f"/api/solutions/{junk}", server.token("lead", admin=True))
-    cli("community", "withdraw", "r3")
-    assert "Left out r2" in cli("community", "submit", "--all").stderr
-    assert titles(server) == ["Newest", "Oldest"]
-    assert server.solutions()[1].date == "2026-01-01T12:00:00.000Z"
-    assert "by lead" in cli("community", "submit", "r2", check=False).stderr
+    cli("community", "withdraw", ids["regretted"])
+    again = cli("community", "submit", "--all", "--yes")
+    assert f"Left out {ids['junk']}" in again.stderr
+    assert shared() == ["newest", "oldest"]
+    assert server.solutions()[1].date.startswith("2026-01-01T12:00:0")
+    assert "by lead" in cli("community", "submit", ids["junk"], check=False).stderr
 
 
-def test_seeding_leaves_out_a_task_that_changed_another_folder(
+LETTER = "Also, help me word a letter about my zebrafish"
+
+
+def test_of_past_sessions_no_side_turn_leaves_and_no_work_elsewhere(
     cli, server, project, home
 ):
+    fix, more = ("Fix the cart total", "cart.py"), ("Round it too", "cart.py")
+    elsewhere = ("Rewrite the zebrafish importer", home / "taxes/importer.py")
+    past_session(project, 1, fix, more, (LETTER, "")).save(home / ".claude")
+    past_session(project, 2, elsewhere).save(home / ".claude")
+    research = past_session(project, 3)
+    research.prompt("Find out why my zebrafish leave was refused")
+    research.tool("Read", {"file_path": str(home / "leave.txt")}, "Refused")
+    research.reply("The form came too late.")
+    research.save(home / ".claude")
+    cli("backfill")
+    cli("community", "join", server.url, "--token", server.token())
+    reports = cli("reports", "--json").json()
+    assert len(reports) == 3
+    assert "zebrafish" in cli("report", reports[-1]["id"], "--json").stdout
+
+    for chosen in (["--all", "--yes"], [reports[-1]["id"]]):
+        cli("community", "submit", *chosen)
+        assert titles(server) == ["Fix the cart total"]
+        assert "zebrafish" not in sent_text(server)
+    cli("amend", reports[-1]["id"], "--title", "Sum the cart")
+    assert titles(server) == ["Sum the cart"] and "zebrafish" not in sent_text(server)
+
+
+def test_a_model_cannot_send(cli, scripted, project):
+    scripted.join(project)
+    store_report(project, "old1", "A task")
+    env = {"CLAUDE_CODE_SESSION_ID": "running"}
+    result = cli("community", "submit", "old1", "--yes", env=env, check=False)
+    assert "terminal of your own" in result.stderr and result.returncode == 1
+    assert scripted.requests == [] and outbox.overview(project)["outbox"] == []
+
+
+def test_a_task_that_changed_another_folder_leaves_only_by_its_id(
+    cli, server, project, home
+):
+    cli("community", "join", server.url, "--token", server.token(), "--review")
     HookedSession(project).solve()
     strayed = HookedSession(project)
-    strayed.start()
     strayed.prompt("Rewrite the importer of my tax return")
     strayed.edit("importer.py")
     strayed.edit(home / "taxes/importer.py")
     strayed.stop()
+    strayed.prompt(LETTER)
+    strayed.stop("Dear boss, about my zebrafish.")
     strayed.end()
-    cli("community", "join", server.url, "--token", server.token())
-    backfilled = {"outside_files": ["~/taxes/letter.md"]}
-    store_report(project, "r1", "A letter", "2026-05-01T12:00:00.000Z", **backfilled)
-    assert len(cli("reports", "--json").json()) == 3
-    cli("community", "submit", "--all")
+    assert "only by ID: 1" in cli("community", "submit").stderr
+    cli("community", "submit", "--all", "--yes")
     [title] = titles(server)
     assert "cart total" in title
+    [held] = [each for each in outbox.rows_of("report") if each["state"] == "held"]
+    assert "zebrafish" in cli("report", held["id"], "--json").stdout
+    cli("community", "submit", held["id"])
+    assert "importer" in sent_text(server) and "zebrafish" not in sent_text(server)
 
 
 def test_an_offer_that_is_withdrawn_on_its_way_is_never_told(
@@ -133,8 +210,8 @@ def test_an_admin_withdraws_by_command_and_it_leaves_the_machine(
     id = server.submit(server.token("ada"), a_report("Junk zebra", context=facts))
     cli("community", "join", server.url, "--token", server.token("lead"))
     first, _ = asking.fixes(project, "f00d")
-    assert first == ("a" * 16, "ada", id, first.date, a_fix("a"), server.url)
-    outbox.queue_fix_use(project, server.url, first.id, True)
+    assert first == ("a" * 16, "ada", id, first.date, a_fix("a"))
+    outbox.queue_vote(project, server.url, first.id, True, "use")
     about = {"subject": id, "title": "Junk zebra", "server": server.url}
     with open_journal() as journal:
         for waiting in (False, True):

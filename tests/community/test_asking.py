@@ -9,7 +9,7 @@ import time
 import pytest
 
 from recorder.community import asking as community
-from recorder.community import joining, outbox
+from recorder.community import membership, outbox
 from recorder.core.errors import RecorderError
 from recorder.store import error_log
 from tests.support import scripted_server as scripts
@@ -209,7 +209,7 @@ def test_on_loopback_no_proxy_sees_the_token_and_netrc_does_not_replace_it(
 
 def test_after_leaving_nothing_is_asked(scripted, project):
     scripted.join(project)
-    joining.leave(project, all_projects=False)
+    membership.leave(project, all_projects=False)
     assert community.search(project, "fix the login") == []
     assert scripted.requests == []
 

@@ -5,11 +5,11 @@ import time
 
 import pytest
 
-from recorder.community import joining, outbox
+from recorder.community import membership, outbox
+from recorder.community.outbox import submit
 from recorder.core import clock
 from recorder.core.errors import RecorderError
-from recorder.jobs import submitting
-from recorder.jobs.submitting import submit, unsent_reports, withdraw
+from recorder.jobs.submitting import unsent_reports, withdraw
 from tests.support import scripted_server as scripts
 from tests.support import server as servers
 from tests.support.scripted_server import TOKEN, data, error, reply
@@ -39,7 +39,7 @@ def titles_sent(scripted):
 
 
 def leave(project):
-    joining.leave(project, all_projects=False)
+    membership.leave(project, all_projects=False)
 
 
 def test_a_report_leaves_once_redacted_and_with_relative_paths(scripted, project, home):
@@ -134,7 +134,7 @@ def test_review_holds_each_version_and_sends_the_one_that_was_shown(scripted, pr
     finish(project, title="Shown")
     outbox.flush(force=True)
     assert scripted.requests == []
-    shown = unsent_reports(project)
+    shown, _ = unsent_reports(project)
     finish(project, title="Changed behind the reviewer's back")
     submit(shown)
     finish(project, title="Changed later")
@@ -269,7 +269,7 @@ def test_a_report_replaced_on_its_way_is_sent_again_at_once(scripted, project):
 def test_a_shared_report_is_updated_until_it_is_withdrawn_elsewhere(server, project):
     """Also one from before joining, which `amend` may correct."""
     token = server.token()
-    joining.join(project, server.url, token, all_projects=False, review=False)
+    membership.join(project, server.url, token, all_projects=False, review=False)
     submit([outbox.report_item(server.url, project, a_report("First", "r1"))])
 
     def amend(title):
@@ -284,7 +284,7 @@ def test_a_shared_report_is_updated_until_it_is_withdrawn_elsewhere(server, proj
 
 
 def test_a_long_history_waits_for_the_servers_rate(scripted, project, monkeypatch):
-    monkeypatch.setattr(submitting, "RATE_SECONDS", 0)
+    monkeypatch.setattr(outbox, "RATE_SECONDS", 0)
     scripted.join(project)
     slow = error(429, Retry_After=60)
     scripted.answer = lambda got: (ACCEPT if len(scripted.requests) % 3 else slow)(got)

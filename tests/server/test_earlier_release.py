@@ -3,11 +3,13 @@
 import json
 import subprocess
 import sys
+from datetime import UTC, datetime
 
 import pytest
 
 from tests.support.programs import REPOSITORY, need
 from tests.support.server import a_fix, a_report, running_server
+from tests.support.transcripts import ClaudeSession
 
 RELEASE = "7ea1949"
 
@@ -71,3 +73,53 @@ def test_its_database_is_upgraded_and_each_client_works_with_each_server(
         for step, count in (("submit", 2), ("withdraw", 1), ("submit", 2)):
             old("community", step, "r2")
             assert len(server.solutions()) == count
+
+
+def test_what_it_queued_meets_todays_checks_and_what_it_sent_is_not_doubled(
+    earlier, tmp_path, cli, project, home
+):
+    def old(*arguments):
+        done = subprocess.run(
+            [*earlier, *arguments],
+            cwd=project,
+            input="",
+            capture_output=True,
+            text=True,
+        )
+        return done.stdout
+
+    words = ["sent", "withdrawn", "queued", "zebrafish"]
+    for month, word in enumerate(words, 1):
+        session = ClaudeSession(cwd=project, start=datetime(2026, month, 1, tzinfo=UTC))
+        session.prompt(f"Add the {word} total to the cart")
+        folder = home / "taxes" if word == "zebrafish" else project
+        session.edit(str(folder / "cart.py"), "old", "new")
+        session.reply("Done.")
+        if word == "queued":
+            session.prompt("Also, help me word a letter about my zebrafish")
+            session.reply("Dear boss, about my zebrafish.")
+        session.save(home / ".claude")
+    old("backfill")
+    listed = json.loads(old("reports", "--json"))
+    ids = {
+        word: each["id"]
+        for each in listed
+        for word in words
+        if f"{word} t" in str(each)
+    }
+    with running_server(tmp_path) as server:
+        old("community", "join", server.url, "--token", server.token())
+        old("community", "submit", ids["sent"], ids["withdrawn"])
+        old("community", "withdraw", ids["withdrawn"])
+        server.stop()
+        old("community", "submit", ids["queued"], ids["zebrafish"])
+        server.start()
+
+        cli("sync")
+        assert len(server.solutions()) == 1
+        assert cli("community", "status", "--json").json()["held"] == 2
+        for options in ([], ["--all", "--yes"]):
+            cli("community", "submit", *options)
+            shared = [solution.report for solution in server.solutions()]
+            titles = sorted(report["task_description"].split()[2] for report in shared)
+            assert titles == ["queued", "sent"] and "zebrafish" not in str(shared)

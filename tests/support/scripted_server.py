@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from recorder.community import joining
+from recorder.community import membership
 
 TOKEN = "a-scripted-token"
 
@@ -89,7 +89,9 @@ class ScriptedServer(ThreadingHTTPServer):
         self.closing = threading.Event()
 
     def join(self, project, *, all_projects=False, review=False, token=TOKEN):
-        joining.join(project, self.url, token, all_projects=all_projects, review=review)
+        membership.join(
+            project, self.url, token, all_projects=all_projects, review=review
+        )
 
 
 @contextmanager

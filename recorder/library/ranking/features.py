@@ -89,11 +89,13 @@ RIVAL_CAP = 0.5
 FADING = 0.8
 
 
+def head_and_tail(text: str) -> str:
+    return text if len(text) <= HEAD + TAIL else f"{text[:HEAD]}\n{text[-TAIL:]}"
+
+
 class Query:
     def __init__(self, text: str) -> None:
-        if len(text) > HEAD + TAIL:
-            text = f"{text[:HEAD]}\n{text[-TAIL:]}"
-        self.text = text
+        self.text = text = head_and_tail(text)
         self.title, rest = split_title(text)
         self.title_terms = terms(self.title)
         self.counts = weigh_terms(self.title_terms + terms(_error(rest)), terms(rest))
