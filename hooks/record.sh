@@ -3,10 +3,12 @@
 #   save    nothing more
 #   work    starts the worker, and does not wait
 #   answer  runs the handler, and then the worker if the handler asks for it
-# At the $moment "prompt" or "tool", mail.sh also prints what the worker has left. An agent
-# with no hook for failures gives $signs: patterns of a payload that may tell of one, and
-# perhaps $proof, a command that succeeds if it does. One whose payload has no "session_id"
-# gives its $session_key.
+#   guard   does so if the command that is about to run may pack the project
+# At the $moment "prompt" or "tool", mail.sh also prints what the worker has left. To
+# `answer` at a "tool" or a "failure" is to look for a failed command's fix. An agent with
+# no hook for failures gives $signs: patterns of a payload that may tell of one, and perhaps
+# $proof, a command that succeeds if it does, and prints any more of the error. One whose
+# payload has no "session_id" gives its $session_key.
 # Users wait on every tool call, so the client's own shell reads this file, and `cat` is
 # the only program that `save` starts. hooks.json makes that shell exit 0, come what may.
 exec 2>/dev/null
@@ -51,6 +53,18 @@ save() {
   return 1
 }
 
+# Whether the payload holds all the words of an error that has a known fix. Python is
+# quicker with a long one.
+may_have_fix() {
+  [ -f "$store/fixes.db" ] || return
+  [ -f "$store/fix-words" ] && [ ${#payload} -lt 100000 ] || return 0
+  { printf '%s\n' "$payload" && eval "${proof-}"; } | LC_ALL=C awk '
+    NR == FNR { text = text tolower($0); next }
+    { for (word = 1; word <= NF; word++) if (!index(text, $word)) next; found = 1; exit }
+    END { exit found ? 0 : 3 }' - "$store/fix-words"
+  [ $? != 3 ]
+}
+
 # A variable that came with the environment would be passed on to each program.
 unset payload output has_spoken listening is_broken
 # It is held here until it is saved whole, so that a disk which fills loses nothing.
@@ -67,11 +81,14 @@ if [ -f "$store/uninstalled" ] && [ "$1" = agent=claude ]; then
 fi
 
 if ! save "$store/inbox" "$@"; then
-  # The store is full or read-only. The payload waits in a folder that is the user's alone.
-  spare=${XDG_RUNTIME_DIR:-${TMPDIR:-/tmp}}/session-recorder-$(id -u)
-  mkdir "$spare"
-  # shellcheck disable=SC3067
-  [ ! -L "$spare" ] && [ -O "$spare" ] && save "$spare/$store" "$@"
+  # The store is full or read-only. The payload waits in a folder that is the user's alone,
+  # on the first disk with room: one that outlasts a restart, a logout, or neither.
+  for spare in "${TMPDIR:-/var/tmp}" "${TMPDIR:-/tmp}" ${XDG_RUNTIME_DIR:+"$XDG_RUNTIME_DIR"}; do
+    spare=$spare/session-recorder-$(id -u)
+    mkdir "$spare"
+    # shellcheck disable=SC3067
+    [ ! -L "$spare" ] && [ -O "$spare" ] && save "$spare/$store" "$@" && break
+  done
   [ "${starting-}" = yes ] &&
     echo '{"systemMessage": "session-recorder cannot write to its store. Run: session-recorder doctor"}'
   exit
@@ -80,9 +97,14 @@ fi
 handling=${mode-}
 set -f
 for sign in ${signs-}; do
-  case $payload in *$sign*) eval "${proof-}" && handling=answer ;; esac
+  case $payload in *$sign*) eval "${proof-}" >/dev/null && handling=answer ;; esac
 done
 set +f
+case $handling/${moment-} in
+  answer/tool | answer/failure) may_have_fix || handling=save ;;
+  # A client passes on any command that it cannot match against the hook's "if".
+  guard/*) case $payload in *hatch* | *"zip "* | *"cp -"*) handling=answer ;; *) exit ;; esac ;;
+esac
 
 if [ "$handling" = answer ] && [ -x "$python" ]; then
   "$python" -I -c 'import gc; gc.disable(); from recorder.handlers.main import answer; answer()' <&4

@@ -29,13 +29,14 @@ def pytest_addoption(parser):
     parser.addoption("--refresh", action="store_true", help="rewrite tests/golden")
 
 
-def clean_environment(home):
+def clean_environment(home, temporary):
     return {
         "HOME": str(home),
         "PATH": programs.system_programs(),
         "LANG": "C.UTF-8",
         "TZ": "UTC",
         "XDG_RUNTIME_DIR": str(home),
+        "TMPDIR": temporary,
     }
 
 
@@ -44,7 +45,7 @@ def pytest_runtestloop():
     """Fixtures that several tests share get a scratch HOME too."""
     with (
         tempfile.TemporaryDirectory() as home,
-        mock.patch.dict(os.environ, clean_environment(home), clear=True),
+        mock.patch.dict(os.environ, clean_environment(home, home), clear=True),
     ):
         return (yield)
 
@@ -53,7 +54,9 @@ def pytest_runtestloop():
 def home(tmp_path):
     folder = tmp_path / "home"
     folder.mkdir()
-    with mock.patch.dict(os.environ, clean_environment(folder), clear=True):
+    # One short path for all tests, since programs make their sockets there.
+    clean = clean_environment(folder, os.environ["TMPDIR"])
+    with mock.patch.dict(os.environ, clean, clear=True):
         yield folder
 
 

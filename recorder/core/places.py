@@ -27,17 +27,21 @@ def pause_store() -> Path:
     return from_environment("SESSION_RECORDER_HOME", default)
 
 
-def spare_inbox() -> Path | None:
+def spare_inboxes() -> list[Path]:
     """Where hooks/record.sh saves payloads while the store is full or read-only.
 
-    None unless it is the user's own, since anyone can make a folder of that name.
+    Only the user's own, since anyone can make a folder of that name.
     """
-    temporary = from_environment("TMPDIR", Path("/tmp"))
-    parent = from_environment("XDG_RUNTIME_DIR", temporary)
-    spare = parent / f"session-recorder-{os.getuid()}"
-    if os.path.isdir(spare) and spare.lstat().st_uid == os.getuid():
-        return spare.joinpath(*store().parts[1:])
-    return None
+    parents = ["/var/tmp", "/tmp", *map(os.getenv, ("TMPDIR", "XDG_RUNTIME_DIR"))]
+    spares = {
+        Path(os.path.realpath(parent), f"session-recorder-{os.getuid()}")
+        for parent in filter(None, parents)
+    }
+    return [
+        spare.joinpath(*store().parts[1:])
+        for spare in sorted(spares)
+        if os.path.isdir(spare) and spare.lstat().st_uid == os.getuid()
+    ]
 
 
 def claude_dir(environment: Mapping[str, str] = os.environ) -> Path:

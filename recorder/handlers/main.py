@@ -4,7 +4,8 @@ import gc
 import os
 import signal
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 
@@ -53,32 +54,34 @@ def _answer() -> int:
     return START_WORKER if response.leaves_work else 0
 
 
-def _detach() -> None:
+@contextmanager
+def _detached(doing: str) -> Iterator[None]:
+    # We make few cycles. Looking for them, and tearing down, is a sixth of a worker.
+    gc.set_threshold(200_000)
     with suppress(OSError):
         os.setsid()
     with error_log.contained("remembering the environment's secrets"):
         remember_environment()
+    with error_log.contained(doing):
+        yield
+    os._exit(0)
 
 
 def listen() -> None:
-    """The detached worker of a task's first calls, which does no more than it must."""
-    gc.disable()
-    _detach()
-    with error_log.contained("answering a task"):
+    """The worker of a task's first calls, which does no more than it must."""
+    with _detached("answering a task"):
         from recorder.jobs import syncing
 
         syncing.answer()
 
 
 def work() -> None:
-    """The detached worker. It ends when nothing is owed."""
-    _detach()
-    with error_log.contained("starting the worker"):
+    """The worker, which ends when nothing is owed."""
+    with _detached("starting the worker"):
         from recorder.jobs import upkeep
 
         upkeep.in_background()
-    if plugin := os.environ.get("CLAUDE_PLUGIN_ROOT"):
-        with error_log.contained("updating"):
+        if plugin := os.environ.get("CLAUDE_PLUGIN_ROOT"):
             from recorder.installing.environment import follow_plugin
 
             follow_plugin(Path(plugin))

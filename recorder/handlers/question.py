@@ -1,17 +1,27 @@
-"""A question to the user: while auto-execute is on, it is turned back to the model once."""
+"""A call is about to be made.
+
+While auto-execute is on, a question to the user is turned back to the model once. A
+command comes here only if it may pack the project, and must find no link to follow.
+"""
+
+from pathlib import Path
 
 from recorder import texts
 from recorder.agents.registry import action_of
 from recorder.behaviour.preferences import Preferences
-from recorder.core.actions import Ask
+from recorder.core.actions import Ask, Run
 from recorder.core.hooks import Hook, Response
-from recorder.live import auto_execute, draining, exclusion
+from recorder.live import auto_execute, draining, exclusion, project_folder
 from recorder.live.journal import lasting_journal
 
 
 def handle(hook: Hook) -> Response:
     response = Response(leaves_work=True)
     ask = action_of(hook.asking) if hook.asking else None
+    if isinstance(ask, Run):
+        project_folder.hide(Path(hook.project, project_folder.LINK))
+        # A worker would bring it back.
+        return Response()
     # What cannot be logged is not done.
     if not isinstance(ask, Ask) or not ask.questions or not exclusion.allows(hook):
         return response

@@ -13,9 +13,8 @@ from recorder import texts
 from recorder.core import clock, places
 from recorder.core.entries import Call
 from recorder.history.archive import folders as archive
-from recorder.jobs import compactions
-from recorder.live import briefing, owed, project_folder
-from recorder.live.draining import settings_of, write_log
+from recorder.live import owed, project_folder
+from recorder.live.draining import settings_of
 from recorder.live.git_changes import Snapshots
 from recorder.live.journal import Fact, Journal, LiveSession
 from recorder.reports.story.digest import bullets, yaml_text
@@ -23,7 +22,6 @@ from recorder.shell.effect import effect_of
 from recorder.store.files import file_name, replacing
 from recorder.store.git import GitFailed
 from recorder.store.known_secrets import redactor
-from recorder.store.locks import locked_for
 from recorder.store.pauses import OffRecord
 from recorder.store.projects import project_key, work_tree
 from recorder.store.remembered import Remembered
@@ -44,14 +42,6 @@ class Run(TypedDict):
 
 
 RUNS = Fact[dict[str, Run]]("changes")
-
-
-def summarise(journal: Journal, session: LiveSession, _task: int) -> None:
-    if session.logged_seq < session.seq:
-        with locked_for("session", session.id):
-            write_log(journal, journal.session(session.id) or session)
-    briefing.refresh(journal, session)
-    compactions.watch(journal, session)
 
 
 def snapshot_folder(session_id: str) -> Path:

@@ -35,12 +35,12 @@ class Work(NamedTuple):
     is_slow: bool = False
 
 
-MAIL = Work(owed.MAIL, mailbox.LOCK, "jobs.answering:leave_mail")
+MAIL = Work(owed.MAIL, mailbox.LOCK, "jobs.turns:leave_mail")
 JOBS = (
     Work(owed.SCRUB, "reports", "jobs.scrubbing:scrub"),
     MAIL,
     Work(owed.BASELINE, "baselines", "jobs.session_files:take_baseline"),
-    Work(owed.SUMMARY, "reports", "jobs.session_files:summarise"),
+    Work(owed.SUMMARY, "reports", "jobs.turns:summarise"),
     # The summary may have found a compaction, and posted the recovery.
     MAIL,
     Work(owed.FIXES, "reports", "jobs.fixes:learn"),

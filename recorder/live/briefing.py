@@ -58,6 +58,8 @@ def refresh(journal: Journal, session: LiveSession) -> None:
     from recorder.reports.story.digest import digest, summary
 
     folder = project_folder.locate(session)
+    if not session.task and folder.exists():
+        project_folder.show(session, anew=True)
     # A session with no task yet does not wipe out the summary of one that has.
     if not session.task and (
         not session.seq or (folder / project_folder.SUMMARY).exists()

@@ -8,6 +8,7 @@ in a spare folder while the store cannot be written.
 
 import heapq
 import os
+import re
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -17,7 +18,6 @@ from typing import BinaryIO
 from recorder.agents import registry
 from recorder.agents.fields import text
 from recorder.core import clock, places
-from recorder.core.errors import RecorderError
 from recorder.core.events import Done, Event, Json, Note, SessionEnded, ToolCall
 from recorder.core.hooks import Hook
 from recorder.store import error_log
@@ -38,7 +38,12 @@ VERSION_1_VARIABLES = (
     "TRANSCRIPT_TOOLS_DIR",
 )
 ORDER = ".order"
+# Of a larger payload, each long text keeps only its start, so that memory is bounded.
 SIZE_LIMIT = 64_000_000
+TEXT_LIMIT = 1_000_000
+JSON_TEXT = rb'"(?:[^"\\]++|\\.)*+"'
+# To the last space or line end: no escape, letter or secret is cut in two.
+WHOLE_WORDS = rb"(?s).*(?: |(?<!\\)\\n)"
 HEAD_SIZE = 32_768
 LONGEST_WRITE_SECONDS = 600
 
@@ -59,10 +64,9 @@ class Delivery:
 
     def read(self, file: BinaryIO) -> Json:
         """The payload. Also sets `size`, `ts` and `mark`, which are final only now."""
-        if os.fstat(file.fileno()).st_size > SIZE_LIMIT:
-            raise ValueError("it is larger than 64 MB")
         file.seek(self._offset)
-        payload = json_text.loads(file.read())
+        is_huge = os.fstat(file.fileno()).st_size > SIZE_LIMIT
+        payload = json_text.loads(_shortened(file) if is_huge else file.read())
         if not isinstance(payload, dict):
             raise ValueError("it is no JSON object")
         named = registry.live(self.agent).session_of(payload)
@@ -118,6 +122,20 @@ def _header(head: bytes) -> tuple[int, dict[str, str], bytes]:
     else:
         raise ValueError("it has no header")
     return int(process or 0), variables, start
+
+
+def _shortened(file: BinaryIO) -> bytes:
+    import mmap
+
+    pieces, position = [], file.tell()
+    with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as whole:
+        for found in re.compile(JSON_TEXT).finditer(whole, position):
+            start, end = found.span()
+            if end - start > TEXT_LIMIT:
+                kept = re.match(WHOLE_WORDS, whole[start : start + TEXT_LIMIT])
+                pieces += [whole[position:start], kept[0] if kept else b'"', b'[cut]"']
+                position = end
+        return b"".join([*pieces, whole[position:]])
 
 
 def _own_hook(payload: Json) -> Hook | None:
@@ -179,7 +197,7 @@ def folder() -> Path:
 
 
 def _folders() -> list[Path]:
-    bases = filter(None, (folder().parent, places.spare_inbox()))
+    bases = (folder().parent, *places.spare_inboxes())
     return [each for base in bases for each in (base, base / SUBFOLDER)]
 
 
@@ -254,8 +272,6 @@ def post(session_id: str, event_name: str, **fields: object) -> None:
     """Add an event of our own, behind those that hooks have saved."""
     payload = {"session_id": session_id, "hook_event_name": event_name, **fields}
     content = json_text.whole_text(json_text.dumps(payload)).encode()
-    if len(content) > SIZE_LIMIT - HEAD_SIZE:
-        raise RecorderError("the text is larger than 64 MB. Shorten it.")
     name = f"own-{os.urandom(6).hex()}"
     with open(
         store_folder("inbox", SUBFOLDER) / ORDER, "a", opener=private_opener

@@ -39,7 +39,7 @@ def append(place: project_folder.Placed, lines: Sequence[Json], since: int) -> N
         elif content:
             content = b"\n" + content
         _write_or_undo(file.fileno(), content, end)
-    project_folder.show(place, quickly=True)
+    project_folder.hide_if_unsafe(place)
 
 
 def _written(file: BinaryIO, since: int, session_id: str) -> set[bytes]:

@@ -86,18 +86,24 @@ def link_of(place: Placed) -> Path | None:
     return None
 
 
-def show(place: Placed, *, quickly: bool = False) -> None:
-    """Make, mend or withdraw the link. `quickly` trusts one that is there."""
+def show(place: Placed, *, anew: bool = False) -> None:
+    """Make, mend or withdraw the link. `anew` asks git again about one that is there."""
     if not (link := link_of(place)):
         return
     folder = locate(place)
     # A project that is read-only, or whose disk has no links, goes without.
     with suppress(OSError):
         if _obstacle(link.parent):
-            _hide(link)
-        elif not quickly or (link / LOG).resolve() != (folder / LOG).resolve():
+            hide(link)
+        elif anew or not link.is_symlink() or link.readlink() != folder:
             with lock(folder):
                 _link(link, folder)
+
+
+def hide_if_unsafe(place: Placed) -> None:
+    """Within a turn the link only goes: the next command may be one that would pack it."""
+    if (link := link_of(place)) and _obstacle(link.parent):
+        hide(link)
 
 
 def described(place: Placed) -> tuple[str, str]:
@@ -150,7 +156,7 @@ def remove(place: Placed) -> None:
     take_in(place)
     if link := link_of(place):
         with suppress(OSError):
-            _hide(link)
+            hide(link)
             if path := _exclude_file(link.parent):
                 lines = path.read_bytes()
                 if EXCLUDE_LINES.encode() in lines:
@@ -214,7 +220,7 @@ def _link(link: Path, folder: Path) -> None:
     if is_in_git and link.is_symlink() and link.readlink() == folder:
         return
     if is_in_git or link.is_symlink():
-        _hide(link)
+        hide(link)
     if is_in_git and not os.path.lexists(link):
         link.symlink_to(folder)
     elif not link.is_symlink() and not link.is_file():
@@ -238,17 +244,18 @@ def _is_ours(link: Path) -> bool:
     return link.is_symlink() and bool(re.search(OUR_TARGET, os.readlink(link)))
 
 
-def _hide(link: Path) -> None:
+def hide(link: Path) -> None:
     if not os.path.lexists(link) or git.ask(link.parent, "ls-files", LINK):
         return
-    if _is_ours(link):
-        link.unlink()
-    elif link.is_dir() and not link.is_symlink():
-        for entry in filter(_is_ours, link.iterdir()):
-            entry.unlink()
-        if set(os.listdir(link)) <= {IGNORE}:
-            (link / IGNORE).unlink(missing_ok=True)
-            link.rmdir()
+    with suppress(OSError):
+        if _is_ours(link):
+            link.unlink()
+        elif link.is_dir() and not link.is_symlink():
+            for entry in filter(_is_ours, link.iterdir()):
+                entry.unlink()
+            if set(os.listdir(link)) <= {IGNORE}:
+                (link / IGNORE).unlink(missing_ok=True)
+                link.rmdir()
 
 
 def _tracked(link: Path) -> set[Path]:

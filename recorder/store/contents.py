@@ -57,7 +57,7 @@ def remove_data() -> None:
     store = places.store()
     for name in FOLDERS:
         shutil.rmtree(store / name, ignore_errors=True)
-    if spare := places.spare_inbox():
+    for spare in places.spare_inboxes():
         shutil.rmtree(spare, ignore_errors=True)
     endings = ("", "-wal", "-shm", "-journal", ".damaged-*")
     for pattern in (

@@ -13,6 +13,7 @@ case "$*" in
   *) exec "{python}" -X importtime "$@" 2>>"{log}" ;;
 esac
 """
+KNOWN_ERROR = "OperationalError: no such table: invoices"
 LIGHT_LIBRARIES = {"re2", "Stemmer", "snowballstemmer", "pathspec"}
 # The machine moves in any hook that first drains the inbox.
 MACHINE = {"transitions", "six"}
@@ -32,7 +33,12 @@ def is_installed(package):
 
 def test_each_hook_imports_only_what_it_may(home, project):
     session = HookedSession(project)
-    session.solve()
+    session.prompt("Get the invoice tests to pass")
+    session.fail("pytest", KNOWN_ERROR)
+    session.run("make migrate")
+    session.run("pytest", "3 passed in 0.1s")
+    session.stop()
+    session.end()
     log, python = home / "imports", home / "python"
     log.touch()
     python.write_text(PYTHON.format(python=sys.executable, log=log))
@@ -45,23 +51,22 @@ def test_each_hook_imports_only_what_it_may(home, project):
         "start": (session.start, MACHINE),
         "prompt": (lambda: session.prompt("Fix the cart total. Just do it."), None),
         "question": (lambda: session.ask(question), MACHINE),
-        "failure": (lambda: session.fail("pytest", "FAILED test_cart.py"), set()),
+        "unknown failure": (lambda: session.fail("ls", "no such file: invoices"), None),
+        "known failure": (lambda: session.fail("pytest", KNOWN_ERROR), set()),
         "tool": (lambda: session.run("pytest", "1 passed"), None),
         "stop": (session.stop, None),
         "compacted": (lambda: session.start("compact"), MACHINE),
         "end": (session.end, None),
     }
-    seen = set()
     for moment, (fire, allowed) in steps.items():
         fire()
         imported = packages(log)
-        seen |= imported
         if allowed is None:
             assert not imported, f"the {moment} hook waits for Python"
             continue
+        assert "recorder" in imported, moment
         libraries = set(filter(is_installed, imported - sys.stdlib_module_names))
         assert libraries - LIGHT_LIBRARIES - allowed <= {"recorder", "sitecustomize"}, (
             moment
         )
         assert not imported & SLOW_STANDARD_MODULES, moment
-    assert "recorder" in seen

@@ -143,6 +143,34 @@ def test_a_large_write_and_an_edit_of_a_large_file_are_summarised(project):
     assert len(json.dumps(calls)) < 2_000
 
 
+def test_a_payload_past_the_limit_loses_only_the_end_of_its_long_texts(
+    project, monkeypatch
+):
+    monkeypatch.setattr(inbox, "SIZE_LIMIT", 1_000)
+    monkeypatch.setattr(inbox, "TEXT_LIMIT", 100)
+    request = REQUEST + ' in "é\\n"\n' * 500
+    for payload in task_payloads("one", 1, request):
+        deliver(payload | {"tool_response": {"stdout": "x" * 2_000}}, project)
+    syncing.sync()
+    kept = log_of(project, "user_message")[0]["content"].removesuffix("[cut]")
+    assert len(REQUEST) < len(kept) < 100 and request.startswith(kept)
+    assert len(log_of(project, "tool_call")) == 1 and not faults()
+
+
+@given(st.lists(st.text(' \\n\n"é🙂a', max_size=40), max_size=3), st.booleans())
+def test_a_text_is_cut_between_words(tmp_path, monkeypatch, texts, is_escaped):
+    monkeypatch.setattr(inbox, "SIZE_LIMIT", 0)
+    monkeypatch.setattr(inbox, "TEXT_LIMIT", 20)
+    payload = json.dumps({"session_id": "a", "texts": texts}, ensure_ascii=is_escaped)
+    path = tmp_path / "payload"
+    path.write_bytes(b"2\0\0\0\0" + payload.encode())
+    with path.open("rb") as file:
+        read = inbox.Delivery(file, path).read(file)["texts"]
+    for text, short in zip(texts, read, strict=True):
+        kept = short.removesuffix("[cut]")
+        assert short == text or (text.startswith(kept) and not kept[-1:].strip())
+
+
 def test_a_payload_cut_off_by_a_kill_spoils_no_other(project, cli):
     for payload in task_payloads("one", 2):
         deliver(payload, project)

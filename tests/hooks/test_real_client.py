@@ -61,7 +61,11 @@ def test_what_hooks_never_see_is_recorded_once(user):
             run_tests(),
             rig.say("I could not."),
         )
-        claude.turn("try again", rig.say("Still not."))
+        copy = rig.tool("Bash", command="ls -a && cp -rL . ../copy")
+        assert eventually((shop / ".session-recorder").exists)
+        claude.turn("try again", copy, rig.say("Still not."))
+    assert (shop.parent / "copy/cart.py").exists()
+    assert not (shop.parent / "copy/.session-recorder").exists()
     user.recorder("sync")
     [report] = reports_of(shop)
     errors = report["error_message"]

@@ -171,13 +171,20 @@ def unwritable(store):
     aside.rename(store)
 
 
-def test_events_outlast_a_store_that_cannot_be_written(project, home, store, cli):
+@pytest.mark.parametrize("has_room", [True, False])
+def test_events_outlast_a_store_that_cannot_be_written(
+    project, home, store, cli, has_room
+):
+    """The runtime folder, which goes at a logout, is the last resort."""
+    lasting = home / "tmp"
+    lasting.mkdir() if has_room else lasting.touch()
+    os.environ["TMPDIR"] = str(lasting)
     for number, payload in enumerate(task_payloads("one", 6)):
         with unwritable(store) if number in (0, 1, 4, 5, 9) else nullcontext():
             deliver(payload, project)
         # Two folders are put in order by their files' times, which are coarse.
         time.sleep(0.02)
-    spare = home / f"session-recorder-{os.getuid()}"
+    spare = (lasting if has_room else home) / f"session-recorder-{os.getuid()}"
     assert spare.stat().st_mode & 0o777 == 0o700
     assert b"cart total" in bytes_under(spare)
     cli("sync")
@@ -194,6 +201,7 @@ def test_a_new_session_is_told_of_a_store_that_cannot_be_written(project, store)
 
 def test_no_payload_goes_through_a_link_in_the_spare_inboxs_place(project, home, store):
     (home / "elsewhere").mkdir()
+    os.environ["TMPDIR"] = str(home)
     (home / f"session-recorder-{os.getuid()}").symlink_to(home / "elsewhere")
     with unwritable(store):
         deliver_session(project, "one")

@@ -101,8 +101,10 @@ def test_forgetting_a_session_takes_back_what_was_said_of_it(
 
 
 @pytest.mark.parametrize("shell", ["sh", "bash"])
-def test_a_sign_of_failure_that_proves_false_leaves_the_mail(session, shell):
+def test_a_sign_of_failure_that_proves_false_leaves_the_mail(session, store, shell):
     post(session, task=1)
+    # With no list of words, Python must look at each failure.
+    (store / "fixes.db").touch()
     payload = session.payload(
         "PostToolUse", tool_name="Bash", tool_input={"command": "echo exit code 1"}
     )

@@ -10,6 +10,8 @@ import tarfile
 import pytest
 
 from tests.support.hooks import HookedSession, bytes_under, faults, folder_of, log_of
+from tests.support.inbox import HOOKS
+from tests.support.programs import REPOSITORY
 from tests.support.repositories import git, repository, worktree
 
 REQUEST = "Fix the zebrafish total in the cart"
@@ -47,7 +49,10 @@ def test_in_git_there_is_one_ignored_link_that_outlasts_a_clean_and_a_rename(
     assert (project / ".git/info/exclude").read_text().count("\n.session-recorder") == 1
     git(project, "clean", "-fdxq")
     moved = project.rename(home / "store")
-    HookedSession(moved).solve("Add a Dockerfile for the search service")
+    session = HookedSession(moved)
+    session.start()
+    assert REQUEST in shown_log(moved)
+    session.solve("Add a Dockerfile for the search service")
     assert REQUEST in shown_log(moved) and "Dockerfile" in shown_log(moved)
     assert "Dockerfile" not in shown_log(linked)
     index = (moved / ".session-recorder/sessions/index.jsonl").read_text()
@@ -118,6 +123,25 @@ def test_the_link_goes_as_soon_as_the_project_takes_up_hatchling(project):
         content=HATCH["pyproject.toml"],
     )
     assert not os.path.lexists(project / ".session-recorder")
+
+
+@pytest.mark.parametrize("is_in_git", [True, False])
+def test_a_command_that_may_pack_the_project_finds_no_link(project, is_in_git):
+    (repository(project) if is_in_git else project).joinpath("cart.py").touch()
+    session = HookedSession(project)
+    session.prompt(REQUEST)
+    guard = HOOKS["PreToolUse"][-1]["hooks"][0]["command"]
+    for command, stays in (("ls", True), ("zip -r ../shop.zip .", False)):
+        call = {"tool_name": "Bash", "tool_input": {"command": command}}
+        subprocess.run(
+            ["/bin/sh", "-c", guard],
+            input=json.dumps(session.payload("PreToolUse", **call)).encode(),
+            env=os.environ | {"CLAUDE_PLUGIN_ROOT": str(REPOSITORY)},
+        )
+        session.run(command)
+        assert os.path.lexists(project / ".session-recorder") == stays
+    session.stop()
+    assert REQUEST in shown_log(project) and not faults()
 
 
 def as_version_2_left_it(project, store):

@@ -47,7 +47,7 @@ COMMAND_SIGN = '"tool_name":"Bash"'
 # The payload has no exit code, and Python is too slow to ask after every command.
 HAS_FAILED = r"""
 rollout=${payload#*\"transcript_path\":\"} call=${payload##*\"tool_use_id\":\"}
-tail -n 40 "${rollout%%\"*}" | LC_ALL=C grep -q "\"id\":\"${call%%\"*}\".*,\"exit_code\":[-1-9]"
+tail -n 40 "${rollout%%\"*}" | LC_ALL=C grep "\"id\":\"${call%%\"*}\".*,\"exit_code\":[-1-9]"
 """
 # Codex warns of a longer one at SessionEnd and Interrupt.
 SHORT_TIMEOUT = {"SessionEnd": 3, "Interrupt": 3}

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from recorder.core import places
 from recorder.shell.symptoms import is_same_error
 from recorder.store.database import open_database, transaction
+from recorder.store.files import write_private
 
 NAME = "fixes.db"
 MIGRATIONS = [
@@ -43,6 +44,8 @@ MIGRATIONS = [
     """,
 ]
 IMPORTED = "imported"
+# What a signature may say although the output did not.
+PUT_IN = ("modulenotfounderror", "command", "redacted", "private")
 # However often it worked, a fix is gone after failing in so many sessions in a row.
 BEST_STANDING = 3
 
@@ -111,6 +114,7 @@ def save(session_id: str, repository: str, trials: Collection[Trial]) -> None:
     if trials:
         with _opened() as database, transaction(database):
             _insert(database, trials, session_id=session_id, repository=repository)
+            _list_words(database)
 
 
 def replace_shared(source: str, repository: str, trials: Collection[Trial]) -> None:
@@ -119,6 +123,7 @@ def replace_shared(source: str, repository: str, trials: Collection[Trial]) -> N
         with _opened() as database, transaction(database):
             _delete(database, "source = ? AND repository = ?", [(source, repository)])
             _insert(database, trials, source=source, repository=repository)
+            _list_words(database)
 
 
 def shared_sources() -> list[tuple[str, str]]:
@@ -166,6 +171,7 @@ def forget(session_ids: Iterable[str]) -> None:
         with _opened() as database:
             with transaction(database):
                 _delete(database, "session_id = ?", zip(session_ids))
+                _list_words(database)
             database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
@@ -193,6 +199,15 @@ def _delete(
             "DELETE FROM signatures WHERE (signature, fix_id) NOT IN"
             " (SELECT value, fix_id FROM trials, json_each(trials.signatures))"
         )
+
+
+def _list_words(database: sqlite3.Connection) -> None:
+    """hooks/record.sh starts Python only for a failure that has all the words of a line."""
+    lines = []
+    for (signature,) in database.execute("SELECT DISTINCT signature FROM signatures"):
+        words = re.findall("[a-z0-9]{3,}", signature)
+        lines.append(" ".join(word for word in words if word not in PUT_IN) + "\n")
+    write_private(places.store() / "fix-words", "".join(lines))
 
 
 def _trials(condition: str, *values: str) -> Iterator[Trial]:

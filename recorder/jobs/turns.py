@@ -1,13 +1,23 @@
-"""What the worker leaves for a session's next hook."""
+"""What the worker does in each turn of a session: its mail, and its summary."""
 
-from recorder.live import draining, ledger, mailbox
+from recorder.jobs import compactions
+from recorder.live import briefing, draining, ledger, mailbox
 from recorder.live.journal import Journal, LiveSession
 from recorder.store import error_log
+from recorder.store.locks import locked_for
 from recorder.store.pauses import OffRecord
 from recorder.store.projects import may_be_told
 
 # An offer rides on the call after those by which it was chosen.
 OFFERED_WITHIN_CALLS = 8
+
+
+def summarise(journal: Journal, session: LiveSession, _task: int) -> None:
+    if session.logged_seq < session.seq:
+        with locked_for("session", session.id):
+            draining.write_log(journal, journal.session(session.id) or session)
+    briefing.refresh(journal, session)
+    compactions.watch(journal, session)
 
 
 def leave_mail(journal: Journal, session: LiveSession, _task: int) -> None:
