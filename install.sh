@@ -58,6 +58,7 @@ if ! find_python && [ -n "$uv" ]; then
   echo "Fetching a Python with uv ..."
   (
     umask 077
+    cd "$root"
     UV_PYTHON_INSTALL_DIR=$store/runtime/pythons UV_PYTHON_INSTALL_BIN=0 "$uv" python install 3.13
   ) || true
   find_python || true

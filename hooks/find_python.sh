@@ -45,5 +45,5 @@ find_python() {
       is_suitable "$candidate" && return
     done
   done
-  [ -n "$uv" ] && is_suitable "$("$uv" python find --system '>=3.11' 2>/dev/null)"
+  [ -n "$uv" ] && is_suitable "$(cd / && "$uv" python find --system '>=3.11' 2>/dev/null)"
 }

@@ -115,13 +115,14 @@ def build(source: Path, uv: str) -> Path:
     store_folder("runtime")
     shutil.rmtree(folder, ignore_errors=True)
     copy_files(source, SOURCES, source_of(folder))
+    # Installers run in the source, so that no project of the user's configures them.
     install: list[str | Path]
     if uv:
-        _run(uv, "venv", "--quiet", "--python", sys.executable, folder)
+        _run(uv, "venv", "--quiet", "--python", sys.executable, folder, cwd=source)
         install = [uv, "pip", "install", "--quiet", "--compile-bytecode"]
         install += ["--python", python]
     else:
-        _run(sys.executable, "-I", "-m", "venv", folder)
+        _run(sys.executable, "-I", "-m", "venv", folder, cwd=source)
         install = [python, "-I", "-m", "pip", "install", "--quiet", "--no-input"]
         install += ["--disable-pip-version-check", "--no-warn-script-location"]
         # A pip.conf may say `user = true`, which pip refuses in an environment.

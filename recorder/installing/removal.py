@@ -1,7 +1,6 @@
 """Uninstalling. It needs only the standard library, so that it can remove a broken install."""
 
 import argparse
-import shlex
 import shutil
 import sqlite3
 import sys
@@ -62,8 +61,10 @@ def uninstall(*, force: bool, remove_data: bool) -> None:
     print(closing.format(store=store))
     is_packaged = places.plugin().is_relative_to(places.PACKAGE)
     if is_packaged and not places.PACKAGE.resolve().is_relative_to(runtime().resolve()):
-        command = f"{shlex.quote(sys.executable)} -m pip uninstall session-recorder"
-        print(f"The Python package itself stays. To remove it: {command}")
+        print(
+            f"The Python package itself stays, in {sys.prefix}. Remove it as you "
+            "installed it, such as with `pip uninstall session-recorder`."
+        )
     if has_hook and any(map(is_running, clients)):
         write_private(hook, SILENT_HOOK)
         print(

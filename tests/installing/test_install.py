@@ -131,6 +131,7 @@ def test_the_plugin_alone_sets_itself_up_and_follows_an_update(tmp_path):
     user.run("claude", "plugin", "marketplace", "add", source)
     user.run("claude", "plugin", "install", "session-recorder@session-recorder")
     shop = user.shop()
+    (shop / "uv.toml").write_text('required-version = "==0.1.0"')
     with rig.Client(user.home, shop, env=DOWNLOAD_ENVIRONMENT) as claude:
         claude.turn("Fix the cart total", run_tests(), rig.say("It fails."))
         assert not log_of(shop)
