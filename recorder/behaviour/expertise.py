@@ -1,183 +1,97 @@
 """Expertise belongs to a domain: what a user states of it, and when the domain returns."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from recorder.text.patterns import pattern
 from recorder.wording.clauses import Clause, clauses
 
-# How users state their level, and the words by which a domain is recognised.
-
-LEVELS = ("beginner", "intermediate", "expert")
 # For "I am not technical": it holds wherever nothing more exact is known.
 TECHNOLOGY = "technology"
+NAME_WORDS = 3
+NAME_LIMIT = 40
+TEXT_LIMIT = 4_000
+WORD = r"[a-z0-9.][a-z0-9+#.-]*"
 
-CUES = """new_to new_at new_with beginner newbie novice noob never_ know familiar basics
-    expert experience years decade learning first_time technical senior comfortable
-    intermediate advanced not_a_ understand fluent proficient i'm_a i_am_a as_a_ good_
-    background no_idea started rusty like_i a_living professionally been_
-    不懂 懂 新手 小白 初学 熟 精通 专家 经验 基础 接触 刚 用过 学过 写过 第一次 不会 了解
-    老手 程序员 资深 会一 年 擅长 入门 菜鸟 工程师 一窍不通"""
-
-I_AM = r"(?:i'?m|i am|^as)(?: (?:bit|rather|somewhat|super|still|just|also|a|an|very|really|pretty|quite|fairly|totally|total|completely|complete|absolute|brand|kinda|kind of|relatively|already))*"
-I_HAVE = r"(?:i'?ve|i have)"
-IN = r"(?:to|in|at|with|on|of|about|when it comes to|using|writing)"
-YEARS = (
-    r"(?:\d\d\+?|[3-9]\+?|three|four|five|six|seven|eight|nine|ten|many|several) years"
-)
-I = r"(?:我们?|本人)(?:从来|是|还是|还|也|对|对于|在|其实|完全|真的|已经|平时|之前|以前|个|一个|一名|\s)*"  # noqa: E741
-
-YEARS_CHINESE = r"(?:\d\d|[3-9三四五六七八九十多]+)\s*[多几]?年多?"
-UTTER = r"(?:(?:total|complete|absolute) )?"
-# Where the wording alone could be about anything, only a domain of the table counts.
-KNOWN = r"(?P<known>[\w+#. -]+?)"
-
-# Statements are compiled only for a clause that may be one.
+# The statements are compiled only for a clause that has one of each of these.
 ABOUT_ONESELF = (
     r"\b(?:i|im|ive|my|me)\b|^as |here$|basics|^first time|^never |new to|started|beginner|newbie"
     r"|novice|noob|我|本人|基础|^刚|^第一次"
 )
+ABOUT_A_LEVEL = (
+    r"new (?:to|at|with)|beginner|newbie|novice|noob|never |know|familiar|basics|expert|experience"
+    r"|years|decade|learning|first time|technical|senior|comfortable|intermediate|advanced|not a "
+    r"|understand|fluent|proficient|(?:i'm|i am|as) a|good |background|no idea|started|like i"
+    r"|a living|professionally|been |[懂熟刚年]|新手|小白|初学|精通|专家|经验|基础|接触|[用学写]过|第一次"
+    r"|不会|了解|老手|程序员|资深|会一|擅长|入门|菜鸟|工程师|一窍不通"
+)
 
-# The first that matches decides. Its group, if any, names the domain.
-STATEMENTS = [
-    (
-        "beginner",
-        rf"{I_AM} (?:not (?:very |that |a )?|non-?)(?:technical|programmer|developer|coder)()",
-    ),
-    ("beginner", rf"{I_AM} (?:new|beginner|newbie|novice|noob|unfamiliar) {IN} (.+)"),
-    (
-        "beginner",
+I_AM = r"(?:i'?m|i am|^as)(?: (?:bit|rather|somewhat|super|still|just|also|a|an|very|really|pretty|quite|fairly|totally|total|completely|complete|absolute|brand|kinda|kind of|relatively|already))*"
+I_HAVE = r"(?:i'?ve|i have|i)"
+IN = r"(?:to|in|at|with|on|of|about|when it comes to|using|writing)"
+NOVICE = r"(?:beginner|newbie|novice|noob)"
+UTTER = r"(?:(?:total|complete|absolute|brand)(?:ly)? )?"
+USED = r"(?:using|used|touched|writing|written|doing|done|running|learning|coding in|work\w+ (?:with|in|on))"
+YEARS = r"(?:over )?(?:\d\d\+?|[3-9]\+?|three|four|five|six|seven|eight|nine|ten|many|several) years"
+FEW_WORDS = r"((?:[\w+#.-]+ ){0,2})"
+# Where the wording alone could be about anything, only a domain of the table counts.
+KNOWN = r"(?P<known>[\w+#. -]+?)"
+MYSELF = r"(?:我们?|本人)(?:从来|是|还是|还|也|对|对于|在|其实|完全|真的|已经|平时|之前|以前|个|一个|一名|\s)*"
+YEARS_CHINESE = r"(?:\d\d|[3-9三四五六七八九十多]+)\s*[多几]?年多?"
+NOT_TECHNICAL = rf"{I_AM} (?:not (?:very |that |a )?|non-?)(?:technical|programmer|developer|coder)|我不是程序员"
+
+# The first that matches decides. Its group names the domain.
+STATEMENTS = {
+    "beginner": [
+        rf"{I_AM} (?:{NOVICE}|new|unfamiliar) {IN} (.+)|^{UTTER}(?:{NOVICE} {IN}|new to) (.+)",
         rf"{I_AM} (?:not|no)(?: very| that| really| too| an)* (?:familiar|experienced|expert|comfortable|good) {IN} (.+)",
-    ),
-    (
-        "beginner",
         rf"{I_AM} (?:not an?|no) ((?:[\w+#.-]+ ){{1,2}})(?:expert|person|guy|developer|programmer)\b",
-    ),
-    ("beginner", rf"^{UTTER}(?:beginner|newbie|novice|noob) {IN} (.+)"),
-    (
-        "beginner",
-        rf"^{UTTER}((?:[\w+#.-]+ ){{0,2}})(?:beginner|newbie|novice|noob) here",
-    ),
-    (
-        "beginner",
+        rf"^{UTTER}{FEW_WORDS}{NOVICE} here|{I_AM} {FEW_WORDS}{NOVICE}\b",
         rf"i (?:don'?t|do not|barely) (?:really )?(?:know|understand|get) {KNOWN}(?: at all| well| very well)?$",
-    ),
-    ("beginner", rf"i (?:don'?t|do not) have (?:any|much) experience {IN} (.+)"),
-    ("intermediate", rf"i know (?:a little|a bit of|some) {KNOWN}$"),
-    (
-        "expert",
-        rf"{I_HAVE} been an? (.+) (?:developer|engineer|programmer) for (?:over )?{YEARS}",
-    ),
-    ("beginner", rf"{I_HAVE} no idea how (\S+) works?$"),
-    ("beginner", r"^explain (.*?) ?(?:to me )?like i'?m (?:five|5|a beginner)"),
-    ("beginner", rf"{I_AM} ((?:[\w+#.-]+ ){{0,2}})(?:beginner|newbie|novice|noob)\b"),
-    (
-        "beginner",
-        rf"(?:{I_AM}|(?:{I_HAVE} |i |^)(?:only )?(?:just|recently) started) (?:learning|(?:getting started|starting(?: out)?) with) (.+)",
-    ),
-    (
-        "beginner",
-        rf"(?:{I_HAVE}|i) (?:only )?(?:just|recently) started (?:using|with) (.+)",
-    ),
-    ("beginner", rf"{I_HAVE} (?:no|zero) (.+) (?:experience|background|knowledge)"),
-    (
-        "beginner",
-        r"^never (?:used|touched|worked with) (.+) before",
-    ),
-    (
-        "beginner",
-        rf"(?:{I_HAVE}|i) never (?:used|touched|written|worked with|done) (.+)",
-    ),
-    (
-        "beginner",
-        rf"{I_HAVE} (?:no|zero|little|very little) (?:experience|background|knowledge) {IN} (.+)",
-    ),
-    (
-        "beginner",
+        rf"(?:i (?:don'?t|do not) have (?:any|much)|{I_HAVE} (?:no|zero|little|very little)) (?:experience|background|knowledge) {IN} (.+)",
+        rf"{I_HAVE} (?:no|zero) (.+) (?:experience|background|knowledge)|{I_HAVE} no idea how (\S+) works?$",
+        r"^explain (.*?) ?(?:to me )?like i'?m (?:five|5|a beginner)",
+        rf"(?:{I_AM}|(?:{I_HAVE} |^)(?:only )?(?:just|recently) started) (?:learning|(?:getting started|starting(?: out)?) with) (.+)",
+        rf"(?:{I_HAVE} (?:only )?(?:just|recently) started|(?:my |^)first time) (?:using|with|writing) (.+)",
+        rf"^never {USED} (.+) before|{I_HAVE} never {USED} (.+)",
         r"i (?:know (?:almost )?nothing|don'?t know (?:anything|much)) about (.+)",
-    ),
-    ("beginner", r"(?:my|^) ?first time (?:using|with|writing) (.+)"),
-    ("beginner", r"^(?:totally |completely |brand )?new to (.+)"),
-    (
-        "intermediate",
-        rf"{I_AM} (?:intermediate|(?:somewhat |reasonably )familiar|comfortable)(?: level)? {IN} (.+)",
-    ),
-    ("intermediate", rf"{I_AM} intermediate (.+)"),
-    (
-        "intermediate",
+        rf"^{KNOWN} (?:is|are) (?:\w+ )?new to me",
+        rf"{I_HAVE} (?:only )?been {USED} (.+) for (?:a few|a couple of|an?|two|three|\d) (?:day|week|month)s?",
+        rf"{MYSELF}不(?:太|怎么|是很)?[懂会]写?(技术|编程|代码)",
+        rf"{MYSELF}没有?(?:任何|什么)?(.{{1,20}}?)(?:基础|经验|背景)",
+        rf"{MYSELF}(.{{0,20}}?)(?:方面|领域)?的?(?:是|还是)?个?(?:新手|小白|菜鸟|初学者|零基础)",
+        rf"^(.{{1,12}}?){MYSELF}(?:新手|小白|零基础|不太?[懂熟]悉?|一窍不通|没用过)$",
+        rf"(?:^|{MYSELF})(?:刚刚?(?:开始)?(?:学习?|接触|入门)|第一次(?:用|接触|写))(.+)",
+        rf"{MYSELF}(?:不(?:太|怎么|是很)?(?:懂|熟悉?|了解)|从?没有?(?:用|学|写|接触)过)(.+)",
+        rf"{MYSELF}(.{{1,20}}?)(?:完全|一点[也都]?)?(?:不(?:太|是很)?(?:懂|熟悉?|了解)|一窍不通)",
+    ],
+    "intermediate": [
+        rf"i know (?:a little|a bit of|some) {KNOWN}$",
+        rf"{I_AM} (?:intermediate|(?:somewhat |reasonably )familiar|comfortable)(?: level)? {IN} (.+)|{I_AM} intermediate (.+)",
         rf"(?:i know (?:the basics|a bit|a little)|{I_HAVE} some experience) {IN} (.+)",
-    ),
-    (
-        "expert",
+        rf"{I_AM} {KNOWN} (?:developer|engineer|programmer|dev)\b",
+        rf"{I_HAVE} {USED} (.+) (?:a bit|a little|for (?:a|one|two|[12]) years?)",
+        rf"{MYSELF}(?:[会懂]一[点些]|了解一[点些])(.+)|{MYSELF}(.{{1,20}}?)有一[点些定](?:了解|基础|经验)",
+    ],
+    "expert": [
+        rf"{I_HAVE} been an? (.+) (?:developer|engineer|programmer) for {YEARS}",
         rf"{I_AM} (?:expert|experienced|advanced|proficient|fluent|familiar|good|well[ -]versed) {IN} (.+)",
-    ),
-    (
-        "expert",
         rf"{I_AM} (?:senior|expert|experienced|seasoned|advanced|staff|principal|professional) (.+)",
-    ),
-    ("expert", rf"{I_AM} (dba|data scientist|sysadmin)\b"),
-    ("expert", r"^(?:senior|experienced) (.+) here$"),
-    (
-        "expert",
-        rf"{I_HAVE} (?:extensive|deep|lots of|a lot of|plenty of) experience {IN} (.+)",
-    ),
-    ("expert", rf"{I_AM} ((?:[\w+#.-]+ ){{0,2}})(?:expert|veteran|maintainer)\b"),
-    (
-        "expert",
+        rf"{I_AM} (dba|data scientist|sysadmin)\b|^(?:senior|experienced) (.+) here$",
+        rf"{I_HAVE} (?:extensive|deep|lots of|a lot of|plenty of|{YEARS}(?: of)?) experience {IN} (.+)",
+        rf"{I_AM} {FEW_WORDS}(?:expert|veteran|maintainer)\b",
         r"i know (.+) (?:(?:very|really|pretty) well|well|inside out|inside and out)",
-    ),
-    (
-        "expert",
-        rf"{I_HAVE} (?:been )?(?:using|used|writing|written|doing|running|work\w+ (?:with|in|on)) (.+) for (?:over )?(?:{YEARS}|years|a decade)",
-    ),
-    ("expert", rf"{I_HAVE} (?:over )?{YEARS}(?: of)? experience {IN} (.+)"),
-    ("expert", rf"{I_HAVE} (?:over )?{YEARS}(?: of)? (.+) experience"),
-    ("expert", rf"{I_HAVE} (?:over )?{YEARS} (?:of|in|with) {KNOWN}$"),
-    (
-        "expert",
+        rf"{I_HAVE} (?:been )?{USED} (.+) for (?:{YEARS}|years|(?:over )?a decade)",
+        rf"{I_HAVE} {YEARS}(?: of)? (.+) experience",
+        rf"{I_HAVE} {YEARS} (?:of|in|with) {KNOWN}$",
         r"i (?:write|do|use|teach|work with) (.+) (?:for a living|professionally)",
-    ),
-    ("beginner", rf"^{KNOWN} (?:is|are) (?:\w+ )?new to me"),
-    (
-        "beginner",
-        rf"{I_HAVE} (?:only )?been (?:using|writing|learning|coding in) (.+) for (?:a few|a couple of|an?|two|three|\d) (?:day|week|month)s?",
-    ),
-    (
-        "expert",
         r"^(?:please |just |you can )*(?:skip|spare me|(?:no need to|don'?t) explain|i don'?t need) the ((?:\w+ )?)basics",
-    ),
-    ("intermediate", rf"{I_AM} {KNOWN} (?:developer|engineer|programmer|dev)\b"),
-    (
-        "intermediate",
-        rf"(?:{I_HAVE}|i) (?:used|written|done) (.+) (?:a bit|a little|for (?:a|one|two|[12]) years?)",
-    ),
-    ("beginner", rf"{I}不(?:太|怎么|是很)?[懂会]写?(技术|编程|代码)|我不是程序员"),
-    ("beginner", rf"{I}没有?(?:任何|什么)?(.{{1,20}}?)(?:基础|经验|背景)"),
-    (
-        "beginner",
-        rf"{I}(.{{0,20}}?)(?:方面|领域)?的?(?:是|还是)?个?(?:新手|小白|菜鸟|初学者|零基础)",
-    ),
-    (
-        "beginner",
-        rf"^(.{{1,12}}?){I}(?:新手|小白|零基础|不太?[懂熟]悉?|一窍不通|没用过)$",
-    ),
-    ("beginner", r"^(?:刚刚?(?:开始)?(?:学习?|接触)|第一次(?:用|接触))(.+)"),
-    (
-        "beginner",
-        rf"{I}(?:不(?:太|怎么|是很)?(?:懂|熟悉?|了解)|刚刚?(?:开始)?(?:学习?|接触|入门)|从?没有?(?:用|学|写|接触)过|第一次(?:用|接触|写))(.+)",
-    ),
-    (
-        "beginner",
-        rf"{I}(.{{1,20}}?)(?:完全|一点[也都]?)?(?:不(?:太|是很)?(?:懂|熟悉?|了解)|一窍不通)",
-    ),
-    ("intermediate", rf"{I}(?:[会懂]一[点些]|了解一[点些])(.+)"),
-    ("intermediate", rf"{I}(.{{1,20}}?)有一[点些定](?:了解|基础|经验)"),
-    ("expert", rf"{I}(?:精通|擅长|(?:很|非常)熟悉|资深的?)(.+)"),
-    ("expert", rf"{I}(.{{0,20}}?)(?:方面|领域)?的?(?:专家|老手|(?:很|非常)熟悉?)"),
-    ("expert", rf"{I}[用写做搞干][了过]\s*{YEARS_CHINESE}的?(.+)"),
-    ("expert", rf"{I}有\s*{YEARS_CHINESE}的?(.+)经验"),
-    ("expert", rf"{I}[用写做搞](.{{1,20}}?)(?:已经)?有?\s*{YEARS_CHINESE}了"),
-    ("expert", r"^请?(?:跳过|不用(?:讲|解释)|别讲)(.{0,12}?)的?基础"),
-]
+        rf"{MYSELF}(?:精通|擅长|(?:很|非常)熟悉|资深的?)(.+)",
+        rf"{MYSELF}(.{{0,20}}?)(?:方面|领域)?的?(?:专家|老手|(?:很|非常)熟悉?)",
+        rf"{MYSELF}[用写做搞干][了过]\s*{YEARS_CHINESE}的?(.+)|{MYSELF}有\s*{YEARS_CHINESE}的?(.+)经验",
+        rf"{MYSELF}[用写做搞](.{{1,20}}?)(?:已经)?有?\s*{YEARS_CHINESE}了",
+        r"^请?(?:跳过|不用(?:讲|解释)|别讲)(.{0,12}?)的?基础",
+    ],
+}
 # "I'm good with option 2" states a level only of a domain in the table.
 AGREEMENT = r"\b(?:good|comfortable) with\b|\bfamiliar with the\b"
 # A domain's name ends before any of these.
@@ -242,54 +156,40 @@ AS_A_NAME = (
 )
 
 
-NAME_WORDS = 3
-NAME_LIMIT = 40
-TEXT_LIMIT = 4_000
-WORD = r"[a-z0-9.][a-z0-9+#.-]*"
-
-
 def stated_levels(prompt: str, goal: str) -> dict[str, str]:
     """A statement that names no domain is about the prompt's, or else the task's."""
-    start = prompt[:TEXT_LIMIT].lower().replace("’", "'")
-    if not any(cue.replace("_", " ") in start for cue in CUES.split()):
-        return {}
     levels = {}
-    for clause in clauses(prompt):
-        if statement := _statement(clause):
-            level, named = statement
-            domains = _named_domains(named) if named else _topic(prompt, goal)
-            levels.update(dict.fromkeys(domains, level))
+    for level, named in filter(None, map(_statement, clauses(prompt))):
+        topic = (_known_domains(prompt) or _known_domains(goal))[:1]
+        levels |= dict.fromkeys(_named_domains(named) if named else topic, level)
     return levels
 
 
 def _statement(clause: Clause) -> tuple[str, str] | None:
     """The level that a clause states, and the words that name its domain."""
-    if not pattern(ABOUT_ONESELF).search(clause.text):
+    text = clause.text
+    if not (
+        pattern(ABOUT_A_LEVEL).search(text) and pattern(ABOUT_ONESELF).search(text)
+    ):
         return None
-    is_chinese = clause.is_chinese
-    for level, statement in STATEMENTS:
-        if statement.isascii() == is_chinese:
-            continue
-        if match := pattern(statement).search(clause.text):
-            named = (match.group(1) or "").strip()
+    if pattern(NOT_TECHNICAL).search(text):
+        return "beginner", TECHNOLOGY
+    for level, statements in STATEMENTS.items():
+        for statement in statements:
+            is_its_language = statement.isascii() != clause.is_chinese
+            if not (match := is_its_language and pattern(statement).search(text)):
+                continue
+            named = "".join(filter(None, match.groups())).strip()
             if KNOWN in statement and not _is_known(named):
                 continue
-            if pattern(AGREEMENT).search(clause.text) and not (
-                _is_known(named) or _known_domains(named)
-            ):
-                return None
-            if statement.endswith(("()", "程序员")) and not named:
-                named = TECHNOLOGY
-            return level, named
+            is_domain = _is_known(named) or _known_domains(named)
+            only_agrees = not is_domain and pattern(AGREEMENT).search(text)
+            return None if only_agrees else (level, named)
     return None
 
 
 def _is_known(name: str) -> bool:
     return canonical(name) in DOMAINS or canonical(name) in PRODUCTS
-
-
-def _topic(prompt: str, goal: str) -> list[str]:
-    return (_known_domains(prompt) or _known_domains(goal))[:1]
 
 
 def _named_domains(named: str) -> list[str]:
@@ -317,11 +217,10 @@ def _names(domain: str) -> list[str]:
 
 
 def _known_domains(text: str) -> list[str]:
-    known = [domain for domain in DOMAINS if domain != TECHNOLOGY]
-    return _mentioned(text, known)
+    return _mentioned(text, DOMAINS)
 
 
-def _mentioned(text: str, domains: list[str]) -> list[str]:
+def _mentioned(text: str, domains: Iterable[str]) -> list[str]:
     text = text[:TEXT_LIMIT]
     lower = text.lower()
     words = " ".join(word.rstrip(".-") for word in pattern(WORD).findall(lower))
@@ -333,15 +232,11 @@ def _mentioned(text: str, domains: list[str]) -> list[str]:
             return is_candidate and bool(pattern(as_name).search(text))
         return f" {name} " in f" {words} " if name.isascii() else name in lower
 
-    return [domain for domain in domains if any(map(is_there, _names(domain)))]
+    exact = (domain for domain in domains if domain != TECHNOLOGY)
+    return [domain for domain in exact if any(map(is_there, _names(domain)))]
 
 
 def levels_for(prompt: str, remembered: Mapping[str, str]) -> dict[str, str]:
     """The remembered levels that bear on this prompt."""
-    if not remembered:
-        return {}
-    exact = [domain for domain in remembered if domain != TECHNOLOGY]
-    domains = _mentioned(prompt, exact)
-    if not domains and TECHNOLOGY in remembered:
-        domains = [TECHNOLOGY]
-    return {domain: remembered[domain] for domain in domains}
+    domains = remembered and (_mentioned(prompt, remembered) or [TECHNOLOGY])
+    return {domain: remembered[domain] for domain in domains if domain in remembered}

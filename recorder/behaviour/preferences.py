@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from recorder.behaviour.expertise import LEVELS
 from recorder.core import places
 from recorder.core.errors import RecorderError
 from recorder.store.files import write_private
 from recorder.store.locks import locked
 
 VERSION = 1
+LEVELS = ("beginner", "intermediate", "expert")
 
 
 def path() -> Path:

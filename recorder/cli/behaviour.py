@@ -3,7 +3,7 @@
 import click
 
 from recorder.behaviour import preferences
-from recorder.behaviour.expertise import LEVELS, NAME_LIMIT, canonical
+from recorder.behaviour.expertise import NAME_LIMIT, canonical
 from recorder.cli.output import (
     json_option,
     print_listing,
@@ -59,7 +59,7 @@ def show(as_json: bool) -> None:
 
 @prefs_command.command("set")
 @click.argument("domain")
-@click.argument("level", type=click.Choice(LEVELS, case_sensitive=False))
+@click.argument("level", type=click.Choice(preferences.LEVELS, case_sensitive=False))
 def set_level(domain: str, level: str) -> None:
     """Remember your level in a domain.
 

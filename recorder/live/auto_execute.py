@@ -16,7 +16,6 @@ from recorder.live.journal import Fact, Journal, LiveSession
 from recorder.store.projects import settings_for
 from recorder.tasks.state import TaskState
 
-WORDS_READ = 5_000
 QUESTIONS_KEPT = 20
 NOTICES = {
     "task": 'Auto-execute is on for this task. Say "manual mode" to switch it off.',
@@ -53,7 +52,7 @@ def heed(journal: Journal, session: LiveSession, message: Message) -> None:
 
     if message.source != "user" or plan_in(message.content):
         return
-    words = own_words(message.content)[:WORDS_READ]
+    words = own_words(message.content)
     stored = Preferences()
     _switch(journal, session, stored, words, message.turn)
     if levels := _levels(journal, session, stored, words):

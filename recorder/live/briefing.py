@@ -253,7 +253,7 @@ def _waiting_question(session: LiveSession, task: int) -> list[str]:
 
 def _constraints(entries: Iterable[Entry]) -> Iterator[str]:
     """Only from the keyboard: a channel's chat may be anyone's, and a plan is the model's."""
-    from recorder.wording.constraints import constraints_in
+    from recorder.wording.cues import constraints_in
     from recorder.wording.own_words import plan_in
     from recorder.wording.recurring import open_recurring
 

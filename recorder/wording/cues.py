@@ -1,13 +1,14 @@
 """The few things that only wording can tell, in English, Chinese and Japanese.
 
-A user takes leave, calls the work off, or says whether it works. Only plain words count:
-what else a prompt means is left to the evidence of its turn.
+A user takes leave, calls the work off, says whether it works, or lays down a rule. Only
+plain words count: what else a prompt means is left to the evidence of its turn.
 """
 
 import re
 from itertools import islice
 from typing import NamedTuple
 
+from recorder.text import prose
 from recorder.text.patterns import pattern
 from recorder.wording.clauses import Clause, clauses
 from recorder.wording.switches import switch_of
@@ -67,6 +68,9 @@ WHOLE_CLAUSES = {
         r"|こんにちは|こんばんは|おはよう|よろしく(?:お願い)?|了解|すみません|ごめんなさい"
     ),
 }
+WHOLE_CLAUSE = "|".join(
+    f"(?P<{kind}>{LEAD}(?:{words}){TAIL})" for kind, words in WHOLE_CLAUSES.items()
+)
 # Anywhere in a clause.
 BROKEN = (
     r"(?:\b(?:do|does|did|is|are)(?:n'?t| not)|\bnot|no longer|stopped) (?:\w+ly |even |seem to )?"
@@ -110,6 +114,25 @@ ASKS_IF_IT_WORKS = (
 )
 YES = r"(?i)\W*(?:yes|yep|yeah|it does|是的|对|はい)\W*(?:thanks\W*)?"
 NO = r"(?i)\W*(?:no|nope|not yet|没有|いいえ)\W*"
+# Of a constraint: how much of a prompt is read, and the longest sentence.
+WORDS_READ, LONGEST = 4_000, 240
+# At the start of a clause.
+ORDERS = (
+    r"(?:do ?n[o'’]?t|never|always|avoid|only (?:use|touch|change|edit)|stop (?:using|adding)"
+    r"|no (?:more|new|other|changes)|make sure|stick (?:to|with)|keep (?:the|it|all|using|\S+ as)"
+    r"|leave .{1,60} (?:alone|as|untouched|unchanged)|remember (?:to|that)"
+    r"|use \S+(?: \S+)?,? (?:not|never|instead of|rather than))\b"
+)
+CONSTRAINT = (
+    rf"(?i)(?:^|[,;:(–—-] *|\b(?:and|but|please|just|also|you|oh) ){ORDERS}"
+    r"|\b(?:must (?:not|never|stay|remain|keep|still|work)|(?:we|you) (?:must|cannot|can'?t) (?:use|change|touch|break)"
+    r"|(?:i|we) do ?n[o'’]?t want|we do ?n[o'’]?t (?:need|use)|(?:is|are) (?:frozen|off.limits|not allowed)"
+    r"|without (?:changing|touching|breaking|adding))\b"
+    # Japanese has some of the Chinese words, in other senses.
+    r"|^\P{Hiragana}*(?:不要|不准|不许|禁止|必须|务必|别[动改删用碰加]|不能[动改删用]|只能用)\P{Hiragana}*$"
+    r"|ないで(?:ください|下さい|ね|[。、]|$)|ないこと。?$|(?:必ず|絶対に).*(?:ください|こと。?$)"
+)
+NO_ORDER = r"(?i)\bdo ?n[o'’]?t (?:know|think|see|really|understand|worry|work)|never (?:mind|\w+ed\b)|[?？]$"
 
 
 class Cues(NamedTuple):
@@ -132,9 +155,7 @@ class Cues(NamedTuple):
 def cues_in(words: str, last_reply: str = "") -> Cues:
     """`words` are the user's own, and answer `last_reply`."""
     found = list(islice(clauses(words), MOST_CLAUSES))
-    kinds = [
-        _kind(clause) if at < CUE_CLAUSES else "" for at, clause in enumerate(found)
-    ]
+    kinds = [*map(_kind, found[:CUE_CLAUSES]), *[""] * len(found[CUE_CLAUSES:])]
     was_asked = ends_in_question(last_reply)
     if was_asked and re.search(ASKS_IF_IT_WORKS, last_reply[-200:]):
         kinds += ["works"] * bool(re.fullmatch(YES, words[:100]))
@@ -161,7 +182,7 @@ def cues_in(words: str, last_reply: str = "") -> Cues:
         announces_task=bool(re.search(NEW_SUBJECT, words[:80])),
         moves_on=(takes_leave or cancels)
         and bool(re.search(MOVES_ON, "\n".join(rest))),
-        pastes_error=bool(re.search(PASTED_ERROR, words[:2_000])),
+        pastes_error=bool(pattern(PASTED_ERROR).search(words[:2_000])),
         rest=words if has_more else "\n".join(rest),
     )
 
@@ -169,6 +190,20 @@ def cues_in(words: str, last_reply: str = "") -> Cues:
 def is_small_talk(words: str) -> bool:
     """Greetings, thanks and the like, with nothing asked."""
     return bool(words.strip()) and not cues_in(words).rest
+
+
+def constraints_in(words: str) -> list[str]:
+    """The sentences of the user's own words that say what must, or must not, be done."""
+    typed = re.sub(r"(?m)^(?:>|    ).*", "", words[:WORDS_READ])
+    return [
+        sentence.strip()
+        for line in prose.prose_lines(typed)
+        for sentence in prose.sentences(prose.without_mark(line))
+        if len(sentence) <= LONGEST
+        and pattern(CONSTRAINT).search(sentence)
+        and not pattern(NO_ORDER).search(sentence)
+        and not is_small_talk(sentence)
+    ]
 
 
 def ends_in_question(reply: str) -> bool:
@@ -180,11 +215,12 @@ def _is_remark(clause: Clause) -> bool:
 
 
 def _kind(clause: Clause) -> str:
-    for kind, words in WHOLE_CLAUSES.items():
-        is_asked = clause.is_question and kind != "courtesy"
-        if not is_asked and pattern(f"{LEAD}(?:{words}){TAIL}").fullmatch(clause.text):
-            is_doubted = re.search(f"{SUPPOSED}|{RESERVED}", clause.sentence)
-            return "" if kind == "works" and is_doubted else kind
+    whole = pattern(WHOLE_CLAUSE).fullmatch(clause.text)
+    if whole and (whole["courtesy"] or not clause.is_question):
+        is_doubted = whole["works"] and re.search(
+            f"{SUPPOSED}|{RESERVED}", clause.sentence
+        )
+        return "" if is_doubted else str(whole.lastgroup)
     if switch_of(clause):
         return "courtesy"
     is_told = not clause.is_question or re.search(STILL, clause.text)

@@ -38,18 +38,19 @@ MOST_BLOCKS = 50
 
 def own_words(prompt: str) -> str:
     """Empty if none of it is the user's. Of a plan that was handed over, the plan."""
-    return _without_plan_frame(_unwrapped(prompt))
+    text = _unwrapped(prompt)
+    return _plan(text) or text
 
 
 def plan_in(prompt: str) -> str:
     """The plan that a prompt hands over to be carried out, from its heading on; else ""."""
-    text = _unwrapped(prompt)
-    return _without_plan_frame(text) if re.match(PLAN_LEAD, text) else ""
+    return _plan(_unwrapped(prompt)) if "#" in prompt else ""
 
 
 def is_from_a_program(prompt: str) -> bool:
     """Another agent or a hook wrote it, though it came in the user's role."""
-    return bool(re.match(AGENT_MESSAGE, prompt) or re.match(HOOK_MESSAGE, prompt))
+    is_from_agent = "<" in prompt[:400] and re.match(AGENT_MESSAGE, prompt)
+    return bool(is_from_agent or re.match(HOOK_MESSAGE, prompt))
 
 
 def _unwrapped(prompt: str) -> str:
@@ -99,6 +100,6 @@ def _request_inside(text: str) -> str:
     return text[opening.end() :].partition(f"</{opening[1]}>")[0] if opening else ""
 
 
-def _without_plan_frame(text: str) -> str:
+def _plan(text: str) -> str:
     lead = re.match(PLAN_LEAD, text)
-    return text[lead.end() :].partition(PLAN_TRAILER)[0].strip() if lead else text
+    return text[lead.end() :].partition(PLAN_TRAILER)[0].strip() if lead else ""

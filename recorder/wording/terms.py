@@ -30,9 +30,14 @@ def stem(word: str) -> str:
 
 def terms(text: str) -> list[str]:
     """Stems, and pairs of characters where a script has no spaces."""
-    words = (word.lower() for word in re.findall(WORD, text))
-    found = [stem(word) for word in words if len(word) > 2 and word not in COMMON]
+    found = [term for run in text.split() for term in _stems_in(run)]
     if not text.isascii():
         for run in re.findall(UNSPACED, text):
             found += [run[at : at + 2] for at in range(len(run) - 1)]
     return found
+
+
+@lru_cache(maxsize=20_000)
+def _stems_in(run: str) -> tuple[str, ...]:
+    words = map(str.lower, re.findall(WORD, run))
+    return tuple(stem(word) for word in words if len(word) > 2 and word not in COMMON)

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from recorder.wording.constraints import constraints_in
+from recorder.wording.cues import constraints_in
 from tests.support.hooks import HookedSession, context, faults
 from tests.support.repositories import git, repository
 

@@ -62,3 +62,17 @@ def test_pasted_text_is_no_switch(prompt):
 )
 def test_a_mode_lasts_for_the_session_and_a_nudge_for_its_task(prompt, lasts):
     assert switch_in(prompt) == lasts
+
+
+@pytest.mark.parametrize("lines", [6, 400])
+@pytest.mark.parametrize("lead", ["Move the orders.", "Move the orders, as follows:"])
+def test_amid_a_long_prompt_it_can_be_switched_off_but_not_on(lead, lines):
+    around = "\nKeep the old table until Friday." * lines
+
+    def amid(words, lead=lead):
+        return switch_in(f'{lead}{around} Use the 5" page.\n{words}{around}"')
+
+    for words in ("Manual mode.", "- stop auto", "Use manual mode for the migration"):
+        assert amid(words) == amid(words, f"Auto mode. {lead}") == "off"
+    assert amid("Auto mode.") is amid("```\nmanual mode\n```") is None
+    assert amid("Manual mode.\nAuto mode.") == "off"
