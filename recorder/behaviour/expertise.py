@@ -158,7 +158,7 @@ AS_A_NAME = (
 
 def stated_levels(prompt: str, goal: str) -> dict[str, str]:
     """A statement that names no domain is about the prompt's, or else the task's."""
-    levels = {}
+    levels: dict[str, str] = {}
     for level, named in filter(None, map(_statement, clauses(prompt))):
         topic = (_known_domains(prompt) or _known_domains(goal))[:1]
         levels |= dict.fromkeys(_named_domains(named) if named else topic, level)

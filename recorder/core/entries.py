@@ -18,10 +18,19 @@ SCRATCH_FILE = (
     r"/(?:private/)?(?:tmp|var/folders)/"
     r"|[~/](?:.*/)?\.[\w-]+/(?:plans|projects|memory|memories|tmp|session-state)/"
 )
+# A line has these only when they are set.
+OPTIONAL_KEYS = ("content_truncated", "solution")
+# Keys that Python does not take as names.
+RENAMED = {"from": "before", "to": "after"}
+# By their `type`.
+CLASSES: dict[str, type["Entry"]] = {}
 
 
 class Entry(Struct):
     """What every entry has."""
+
+    # The keys that its type adds to the line.
+    KEYS = ""
 
     type: str = ""
     source: str = "recorder"
@@ -32,45 +41,37 @@ class Entry(Struct):
     # False keeps the entry out of session-log.jsonl.
     logged: bool = True
 
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        CLASSES[cls.type] = cls
+
     def line(self, session_id: str, seq: int) -> Json:
-        return {
-            "type": self.type,
-            "ts": self.ts,
-            "turn": self.turn,
-            "source": self.source,
-            **self.line_fields(),
-            "session_id": session_id,
-            "seq": seq,
-            "v": LOG_VERSION,
-        }
+        head = {"type": self.type, "ts": self.ts, "turn": self.turn}
+        tail = {"session_id": session_id, "seq": seq, "v": LOG_VERSION}
+        return head | {"source": self.source} | self.line_fields() | tail
 
     def line_fields(self) -> Json:
-        """The keys that its type adds to the line."""
-        values = vars(self)
         return {
             key: value
-            for key in LINE_KEYS[self.__class__].split()
-            if (value := values[RENAMED.get(key, key)]) or key not in OPTIONAL_KEYS
+            for key in self.KEYS.split()
+            if (value := vars(self)[RENAMED.get(key, key)]) or key not in OPTIONAL_KEYS
         }
 
     def as_json(self) -> Json:
         """As it is stored. `detail` leaves out what has its default."""
         values, fields = vars(self), self.line_fields()
+        shared = {name: values[name] for name in Entry._defaults}
+        told = {*shared, *fields, *RENAMED.values()}
         detail = {
             name: value
             for name, value in values.items()
-            if value != self._defaults[name]
-            and name not in Entry._defaults
-            and name not in fields
-            and name not in RENAMED.values()
+            if value != self._defaults[name] and name not in told
         }
-        shared = {name: values[name] for name in Entry._defaults}
         return shared | {"fields": fields, "detail": detail}
 
 
 class Text(Entry):
-    """An entry whose line has a `content`."""
-
+    KEYS = "content content_truncated"
     content: str = ""
     content_truncated: bool = False
 
@@ -91,6 +92,7 @@ class Message(Text):
 class ChannelMessage(Message):
     """A message from or to a chat. One that went out has no `intent`."""
 
+    KEYS = f"channel direction chat_id message_id sender_id sender_name {Text.KEYS}"
     type: str = "channel_message"
     source: str = "channel"
     channel: str = ""
@@ -117,13 +119,6 @@ class Goal(Text):
     earlier_reply: str = ""
 
 
-class GoalCandidate(Text):
-    """Only in sessions that an earlier version stored."""
-
-    type: str = "goal_candidate"
-    logged: bool = False
-
-
 class GoalUpdate(Text):
     """A later request of the task. With the source `note`, its new title."""
 
@@ -133,6 +128,7 @@ class GoalUpdate(Text):
 class StateChange(Text):
     """A transition of the machine, and its reason."""
 
+    KEYS = "from to content"
     type: str = "state_change"
     before: str
     after: str
@@ -154,8 +150,7 @@ class Placement(Entry):
 
     def take(self, entry: Entry) -> bool:
         """Move `entry` into the task, if it is one of the turn's."""
-        is_foreign = entry.source == "notification" or isinstance(entry, GoalCandidate)
-        if entry.task or entry.turn < self.first_turn or is_foreign:
+        if entry.task or entry.turn < self.first_turn or entry.source == "notification":
             return False
         if isinstance(entry, Message):
             if entry.intent == "aside":
@@ -175,6 +170,7 @@ class Todo(TypedDict):
 class Call(Entry):
     """A tool call and its result."""
 
+    KEYS = "tool target result_summary ok"
     type: str = "tool_call"
     source: str = "tool"
     tool: str
@@ -196,7 +192,6 @@ class Call(Entry):
     troubles: Sequence[str] = ()
     # A shell command, and the end of what it printed.
     command: str = ""
-    description: str = ""
     background: bool = False
     output: str = ""
     commit: bool = False
@@ -231,6 +226,7 @@ class Call(Entry):
 class Written(Entry):
     """A file that a command changed, with git's account of all that the turn did to it."""
 
+    KEYS = "path"
     type: str = "file_written"
     source: str = "tool"
     logged: bool = False
@@ -246,6 +242,7 @@ class Written(Entry):
 class Error(Text):
     """`source` is tool_failure, runtime_error, user_reported or user_correction."""
 
+    KEYS = "content context"
     type: str = "error"
     context: str = ""
     # The call that failed, and its result.
@@ -258,6 +255,7 @@ class Error(Text):
 class SkillUse(Entry):
     """The user or the model called a skill."""
 
+    KEYS = "skill description"
     type: str = "skill_invoked"
     skill: str
     description: str = ""
@@ -266,6 +264,7 @@ class SkillUse(Entry):
 class SkillText(Entry):
     """What the client gave the model of a skill."""
 
+    KEYS = "skill"
     type: str = "skill_loaded"
     source: str = "tool"
     logged: bool = False
@@ -277,6 +276,7 @@ class SkillText(Entry):
 class Interaction(Text):
     """A question with its answer, a plan that was approved, or why a call was refused."""
 
+    KEYS = "action content"
     type: str = "user_interaction"
     source: str = "tool"
     action: Literal["question", "plan_approved", "refusal"]
@@ -290,6 +290,7 @@ class Interaction(Text):
 class Finding(Entry):
     """What a review found."""
 
+    KEYS = "severity finding resolution"
     type: str = "review_finding"
     severity: str = ""
     finding: str = ""
@@ -304,6 +305,7 @@ class Alternative(TypedDict):
 class Decision(Text):
     """One that was noted, or that auto-execute took."""
 
+    KEYS = "content reason alternatives solution content_truncated"
     type: str = "decision"
     reason: str = ""
     alternatives: Sequence[Alternative] = ()
@@ -314,6 +316,7 @@ class Decision(Text):
 class Step(Entry):
     """A step of the work, as it was noted."""
 
+    KEYS = "phase detail tools_used skills_used key_decisions outcome errors"
     type: str = "execution_step"
     phase: str = ""
     detail: str = ""
@@ -330,36 +333,10 @@ class Remark(Text):
     type: str = "ai_action"
 
 
-LINE_KEYS: dict[type[Entry], str] = {
-    Message: "content content_truncated",
-    ChannelMessage: "channel direction chat_id message_id sender_id sender_name"
-    " content content_truncated",
-    Answer: "content content_truncated",
-    Goal: "content content_truncated",
-    GoalCandidate: "content content_truncated",
-    GoalUpdate: "content content_truncated",
-    StateChange: "from to content",
-    Call: "tool target result_summary ok",
-    Written: "path",
-    Error: "content context",
-    SkillUse: "skill description",
-    SkillText: "skill",
-    Interaction: "action content",
-    Finding: "severity finding resolution",
-    Decision: "content reason alternatives solution content_truncated",
-    Step: "phase detail tools_used skills_used key_decisions outcome errors",
-    Remark: "content content_truncated",
-}
-# A line has these only when they are set.
-OPTIONAL_KEYS = ("content_truncated", "solution")
-# Keys that Python does not take as names.
-RENAMED = {"from": "before", "to": "after"}
-CLASSES = {kind.type: kind for kind in LINE_KEYS}
-
-
 def entry_from_json(stored: Json) -> Entry:
     """The reverse of `as_json`. What an earlier version kept beyond ours is dropped."""
-    kind = CLASSES[stored["type"]]
+    # Version 2.0.0 also had an unlogged `goal_candidate`.
+    kind = CLASSES.get(stored["type"], Text)
     values = {name: stored[name] for name in Entry._defaults if name in stored}
     for key, value in (stored.get("detail", {}) | stored["fields"]).items():
         if (name := RENAMED.get(key, key)) in kind._defaults:

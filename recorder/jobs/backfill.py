@@ -64,19 +64,6 @@ class Result(NamedTuple):
     failures: int
 
 
-def recompile() -> bool:
-    """False if another process is at it."""
-    from recorder.history.indexing import catch_up
-    from recorder.jobs.syncing import sync
-
-    with locked("recompiling", wait=0) as held, open_journal() as journal:
-        if held and (outdated := journal.outdated_sessions()):
-            catch_up()
-            backfill(only=outdated)
-            sync()
-    return held
-
-
 def backfill(
     progress: Callable[[int, int], None] | None = None,
     only: Collection[str] | None = None,

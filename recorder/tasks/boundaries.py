@@ -12,28 +12,18 @@ from typing import Literal
 from recorder.core import clock
 from recorder.core.entries import Call, Message
 from recorder.shell.effect import effect_of
-from recorder.tasks.state import (
-    GOAL_LIMIT,
-    MOST_TERMS,
-    PATH_LIMIT,
-    Subject,
-    TaskState,
-    Turn,
-    latest,
-)
+from recorder.tasks import state
+from recorder.tasks.state import OPEN_STAGES, TaskState, Turn, Work, latest
 from recorder.text.patterns import pattern
 from recorder.wording.cues import Cues, ends_in_question
 from recorder.wording.terms import terms
 
 Move = Literal["small_talk", "request", "follow_up", "undecided", "closing", "cancel"]
 
-# Leaving a session says nothing of its task, which a resumed one goes on with.
-OPEN_STAGES = ("ACTIVE", "DONE_left")
 PAUSE_SECONDS = 20 * 60
 WORDS_READ = 600
-# A prompt has a subject of its own when enough of its terms are new. The less else
-# speaks for another task, the more it takes.
-FEW_TERMS, SOME_TERMS, MANY_TERMS = 2, 3, 5
+PATH_LIMIT = 100
+# Of the terms of a prompt that has a subject of its own, this share is new.
 NEW_SHARE = 0.5
 # They say what to do with work, and not which work.
 ROUTINE = frozenset(
@@ -57,7 +47,7 @@ COMPANIONS = (
     r"(?:^|/)(?:(?:change(?:log|s)|readme|agents|claude)(?:\.(?:md|rst|txt))?|\.gitignore)$"
     r"|[.-]lock(?:\.json|\.yaml)?$"
 )
-DONE_STATUSES = ("completed", "deleted", "cancelled")
+FINISHED = ("completed", "deleted", "cancelled")
 TESTS = r"(?:^|/)(?:tests?/|test_|__tests__/)|[._-](?:test|spec)\."
 TEST_MARK = r"^test_|[._-]?(?:test|spec)s?$"
 # Such a file is known by its folder.
@@ -69,22 +59,26 @@ def begin_turn(
 ) -> Turn:
     asked = set(terms(words[:WORDS_READ] if cues.rest else "")) - ROUTINE
     subject = session.subject
-    known = {*subject.terms, *terms(" ".join([session.last_reply, *subject.changed]))}
+    new = asked.difference(subject.terms)
+    if new:
+        new.difference_update(terms(" ".join([session.last_reply, *subject.changed])))
     since = clock.seconds(session.last_active_at)
     return Turn(
         turn=session.turn,
-        goal=words[:GOAL_LIMIT],
-        goal_length=len(words),
+        goal=words[: state.GOAL_LIMIT],
         is_cut=said.content_truncated,
         event_id=said.event_id,
         prompt_id=said.prompt_id,
         # A picture or an attachment comes with no words.
         asks=bool(cues.rest) or not words,
-        terms=latest((), sorted(asked), MOST_TERMS),
+        terms=latest((), sorted(asked), state.MOST_TERMS),
         leans=cues.leans or not (session.is_answered or subject.landed),
         complains=cues.verdict == "broken",
+        confirms=cues.verdict == "works",
+        cancels=cues.cancels,
+        takes_leave=cues.takes_leave,
         moves_on=cues.moves_on,
-        new_terms=len(asked - known),
+        new_terms=len(new),
         after_pause=bool(since) and clock.seconds(ts) - since > PAUSE_SECONDS,
         is_feedback=bool(pattern(FEEDBACK).search(words[:200]))
         or (cues.pastes_error and not subject.landed),
@@ -100,18 +94,13 @@ def move_for(cues: Cues, queued: bool, session: TaskState) -> Move:
         return "request"
     if not turn.asks:
         return _without_request(cues, queued, session)
-    is_retyped = not (
-        session.is_answered or session.subject.changed or session.subject.landed
-    )
-    goes_on = (
-        queued
-        or cues.corrects
-        or (is_retyped and session.stage in OPEN_STAGES and not cues.cancels)
-    )
-    is_complaint = cues.verdict == "broken" and (
-        cues.leans or not _has_subject(turn, FEW_TERMS)
-    )
-    return "follow_up" if goes_on or is_complaint else "undecided"
+    if queued or cues.corrects:
+        return "follow_up"
+    if turn.complains and (cues.leans or not _has_subject(turn, state.FEW_TERMS)):
+        return "follow_up"
+    has_begun = session.is_answered or session.subject.changed or session.subject.landed
+    is_retyped = session.stage in OPEN_STAGES and not (has_begun or cues.cancels)
+    return "follow_up" if is_retyped else "undecided"
 
 
 def _without_request(cues: Cues, queued: bool, session: TaskState) -> Move:
@@ -133,10 +122,9 @@ def _without_request(cues: Cues, queued: bool, session: TaskState) -> Move:
 def observe(session: TaskState, call: Call) -> None:
     turn = session.running
     turn.calls += not call.subagent
-    if call.changed:
-        turn.changed = latest(turn.changed, _shortened(call.changed))
-        turn.landed = False
-    else:
+    if changed := call.changed:
+        turn.changed, turn.landed = latest(turn.changed, _shortened(changed)), False
+    elif call.paths:
         turn.read = latest(turn.read, _shortened(call.paths))
     if call.command:
         effect = effect_of(call.command)
@@ -157,30 +145,28 @@ def begins_task(session: TaskState) -> bool:
         return bool(turn.changed or turn.ran)
     if (turn.is_feedback and (task.changed or task.landed)) or earlier_task(session):
         return False
-    is_closed = turn.moves_on or session.stage not in (*OPEN_STAGES, "DONE_landed")
-    is_over = is_closed or task.landed
     changed = _names(turn.changed)
     # Until a task changes anything, what it has read stands for it.
     own = _names(task.changed or task.read)
     if changed and 2 * len(changed & own) >= len(changed):
-        is_apart = is_closed or turn.after_pause or turn.has_plan
-        return is_apart and not turn.complains and _has_subject(turn, SOME_TERMS)
+        is_apart = session.is_closed or turn.after_pause or turn.has_plan
+        return is_apart and not turn.complains and _has_subject(turn, state.SOME_TERMS)
     if not _names(path for path in turn.changed if not re.search(TESTS, path)):
         if turn.ships or (turn.complains and not turn.calls):
             return False
-        if is_over or turn.after_pause:
-            return _has_subject(turn, FEW_TERMS)
+        if session.is_over or turn.after_pause:
+            return _has_subject(turn, state.FEW_TERMS)
         looks_elsewhere = bool(task.changed and turn.calls and not turn.leans)
-        return looks_elsewhere and _has_subject(turn, MANY_TERMS)
-    if is_over:
+        return looks_elsewhere and _has_subject(turn, state.MANY_TERMS)
+    if session.is_over:
         return not _only_goes_on(turn, session)
     if not task.changed or turn.leans:
         # Talk comes first, and then the work that it was about.
-        return _has_subject(turn, SOME_TERMS)
-    return turn.new_terms >= FEW_TERMS
+        return _has_subject(turn, state.SOME_TERMS)
+    return turn.new_terms >= state.FEW_TERMS
 
 
-def earlier_task(session: TaskState) -> Subject | None:
+def earlier_task(session: TaskState) -> Work | None:
     """The task that the running turn goes back to."""
     turn, current = session.running, session.subject
     changed = _names(turn.changed)
@@ -192,10 +178,11 @@ def earlier_task(session: TaskState) -> Subject | None:
         ships = turn.is_feedback or (turn.ships and not changed)
         if ships or (not last.landed and changed & _names(last.changed)):
             return last
-    for task in reversed(session.earlier):
-        is_named = 2 * len(set(turn.terms) & set(task.terms)) >= max(len(turn.terms), 1)
-        if is_named and changed & _names(task.changed):
-            return task
+    for task in reversed(session.earlier) if changed else ():
+        if changed & _names(task.changed):
+            shared = set(turn.terms).intersection(task.terms)
+            if shared and 2 * len(shared) >= len(turn.terms):
+                return task
     return None
 
 
@@ -213,11 +200,9 @@ def _only_goes_on(turn: Turn, session: TaskState) -> bool:
 
 def _open_todos(before: list[str], call: Call) -> list[str]:
     kept = [] if call.whole_list else before
-    names = {
-        item["id"] or item["text"][:40]: item["status"] for item in call.todos or ()
-    }
-    done = [name for name, status in names.items() if status in DONE_STATUSES]
-    return [name for name in latest(kept, names) if name not in done]
+    items = call.todos or ()
+    status = {item["id"] or item["text"][:40]: item["status"] for item in items}
+    return [name for name in latest(kept, status) if status.get(name) not in FINISHED]
 
 
 def _shortened(paths: Iterable[str]) -> list[str]:

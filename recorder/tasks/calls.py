@@ -2,20 +2,14 @@
 
 import os
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 from recorder.agents.registry import action_of
-from recorder.core import actions, places
+from recorder.core import actions, entries
 from recorder.core.actions import Action
-from recorder.core.entries import (
-    CONTENT_LIMIT,
-    Call,
-    Entry,
-    Error,
-    Interaction,
-    SkillText,
-)
-from recorder.core.events import SkillLoaded, ToolCall
+from recorder.core.entries import CONTENT_LIMIT, Call, Entry, Interaction
+from recorder.core.events import ToolCall
 from recorder.core.own_tools import own_tool
 from recorder.redaction.exits import PATH_LIMIT, Exit
 from recorder.redaction.redactor import Redactor
@@ -24,53 +18,58 @@ from recorder.shell.effect import effect_of, shown
 from recorder.shell.failures import Failure, ends, plain_ends, read_failure
 from recorder.shell.symptoms import trouble_lines
 from recorder.shell.verdicts import passed, summary_in
-from recorder.tasks import dialogue, edits
+from recorder.tasks import edits
 from recorder.text.prose import clip, counted, heading
 
 TARGET_LIMIT = 500
 SUMMARY_LIMIT = 300
 ERROR_LIMIT = 400
 COMMAND_LIMIT = 4_000
-OUTPUT_LIMIT = 1_000
+OUTPUT_LIMIT = TEXT_LIMIT = 1_000
 FAILURE_LIMIT = 3_000
 SEARCHED_OUTPUT = 20_000
 ANSWER_LIMIT = 12_000
-OFFER_FILE = rf"(?:^|/){re.escape(places.PROJECT_FOLDER)}/offers/[^/]+$"
 NO_RESULT = "no result: the call was cut off"
+USER_REFUSAL = (
+    r"(?:Error: )?(?:The user doesn't want|User rejected|\[?(?:Request i|I)nterrupted)"
+)
+REFUSED = "the user refused or interrupted the call"
 
 
 def entries_for(call: ToolCall, project: str, redactor: Redactor) -> list[Entry]:
     """The `tool_call` line first, then what else the call tells of."""
     action = action_of(call)
-    if _is_ours(action) or own_tool(call.name):
+    is_ours = isinstance(action, actions.Run) and parsing.is_own(action.command)
+    if is_ours or own_tool(call.name):
         return []
     exit = _exit(redactor, project, os.environ.get("HOME", ""))
     entry = _described(call, action, exit)
-    if call.result == "rejected" and (words := dialogue.refusal_words(call.output)):
-        entry.ok, entry.result_summary = False, dialogue.REFUSED
-        return [
-            entry,
-            Interaction(action="refusal", content=exit.line(words, OUTPUT_LIMIT)),
-        ]
+    if call.result == "rejected" and (words := refusal_words(call.output)):
+        entry.ok, entry.result_summary = False, REFUSED
+        said = Interaction(action="refusal", content=exit.line(words, TEXT_LIMIT))
+        return [entry, said]
     if failure := _failure(call, entry, exit):
         headline, cause = (clip(exit.relative(text), ERROR_LIMIT) for text in failure)
-        entry.ok = False
+        entry.ok, entry.cause = False, cause
         entry.result_summary = entry.error = headline or call.result
-        entry.cause = cause
-        return [entry, _error_entry(entry)]
+        # Auto-execute turned a question back, or the user dismissed it. Neither is an error.
+        is_dismissed = call.result == "rejected" and isinstance(action, actions.Ask)
+        return [entry] if is_dismissed else [entry, _error_entry(entry)]
     if call.result == "unanswered":
         entry.ok, entry.result_summary = False, NO_RESULT
         return [entry]
     entry.result_summary = _result(call, action, entry, exit)
-    return [entry, *dialogue.entries_of(action, exit)]
+    return [entry, *_dialogue(action, exit)]
 
 
-def skill_entry(event: SkillLoaded, redactor: Redactor) -> Entry:
-    return SkillText(
-        skill=redactor.shorten(event.name, TARGET_LIMIT),
-        directory=redactor.shorten(event.directory, COMMAND_LIMIT),
-        content=redactor.shorten(event.content, CONTENT_LIMIT),
-    )
+def is_users_refusal(output: str) -> bool:
+    return bool(re.match(USER_REFUSAL, output))
+
+
+def refusal_words(output: str) -> str:
+    """What the user typed when refusing a call. It is their word, and no error."""
+    reason = re.search(r"(?s)(?:the user said|reason for the rejection):(.+)", output)
+    return reason[1].strip() if reason and is_users_refusal(output) else ""
 
 
 @lru_cache(maxsize=4)
@@ -79,54 +78,40 @@ def _exit(redactor: Redactor, project: str, _home: str) -> Exit:
     return Exit("record", redactor, project)
 
 
-def _is_ours(action: Action) -> bool:
-    if isinstance(action, actions.Run):
-        return parsing.is_own(action.command)
-    is_read = isinstance(action, actions.ReadFile) and "/offers/" in action.path
-    return is_read and bool(re.search(OFFER_FILE, action.target))
-
-
 def _described(call: ToolCall, action: Action, exit: Exit) -> Call:
     """What was asked for, whatever came of it."""
-    entry = Call(
-        tool=call.name,
-        call_id=call.call_id,
-        result=call.result,
-        subagent=bool(call.agent_id),
-        bookkeeping=isinstance(action, dialogue.ACTIONS),
-    )
-    match action:
-        case actions.Run():
-            _describe_command(call, action, entry, exit)
-            return entry
-        case actions.Plan():
-            entry.target = clip(
-                heading(exit.start(action.text, OUTPUT_LIMIT)), PATH_LIMIT
-            )
-            return entry
+    entry = Call(tool=call.name, call_id=call.call_id, result=call.result)
+    entry.subagent = bool(call.agent_id)
+    if isinstance(action, actions.Run):
+        _describe_command(call, action, entry, exit)
+        return entry
     entry.target = exit.line(action.target, PATH_LIMIT)
     match action:
         case actions.ReadFile() | actions.EditFile():
             entry.kind = "edit" if isinstance(action, actions.EditFile) else "read"
             entry.paths = [entry.target] if entry.target else []
-        case actions.Search(within="tools"):
-            entry.bookkeeping = True
-        case actions.Search() | actions.Fetch():
+        case actions.Search(within="text" | "names" | "web") | actions.Fetch():
             entry.kind = "read"
+        case actions.Plan():
+            entry.bookkeeping = True
+            entry.target = clip(
+                heading(exit.start(action.text, TEXT_LIMIT)), PATH_LIMIT
+            )
         case actions.Other():
-            entry.tool = exit.line(call.name, 200)
-            entry.bookkeeping = action.bookkeeping
+            entry.tool, entry.bookkeeping = (
+                exit.line(call.name, 200),
+                action.bookkeeping,
+            )
             entry.target = entry.target or _arguments(call, exit)
+        case _:
+            entry.bookkeeping = not isinstance(action, actions.Delegate)
     return entry
 
 
 def _arguments(call: ToolCall, exit: Exit) -> str:
     """Redacted under their names, which may be all that marks them as secret."""
-    simple = {
-        key: value
-        for key, value in call.input.items()
-        if not isinstance(value, dict | list)
-    }
+    given = call.input.items()
+    simple = {key: value for key, value in given if not isinstance(value, dict | list)}
     pairs = ", ".join(f"{key}={value}" for key, value in exit.json(simple).items())
     return exit.line(pairs, PATH_LIMIT)
 
@@ -137,21 +122,17 @@ def _describe_command(
     entry.kind = "command"
     entry.command = exit.start(run.command, COMMAND_LIMIT)
     entry.target = clip(entry.command, TARGET_LIMIT)
-    entry.description = exit.line(run.description, 120)
     entry.background = run.background
     entry.milliseconds, entry.ended = call.milliseconds, call.result_ts
-    if call.result in ("ok", "failed"):
-        entry.output = exit.end(plain_ends(call.output), OUTPUT_LIMIT)
-    if call.result == "ok":
-        effect = effect_of(entry.command)
-        if len(call.output) > OUTPUT_LIMIT and not effect.is_housekeeping:
-            _keep_summary(entry, plain_ends(call.output), exit)
-        entry.commit, entry.paths = effect.commits, list(effect.paths)
-        edits.keep_here_document(entry, run.command, exit)
-
-
-def _keep_summary(entry: Call, output: str, exit: Exit) -> None:
-    """A table of coverage, or other packages without tests, may follow it."""
+    if call.result != "ok":
+        return
+    effect, output = effect_of(entry.command), plain_ends(call.output)
+    entry.output = exit.end(output, OUTPUT_LIMIT)
+    entry.commit, entry.paths = effect.commits, list(effect.paths)
+    edits.keep_here_document(entry, run.command, exit)
+    # A table of coverage, or other packages without tests, may follow the tests' summary.
+    if len(output) <= OUTPUT_LIMIT or effect.is_housekeeping:
+        return
     if not summary_in(entry.output) and summary_in(output[-SEARCHED_OUTPUT:]):
         summary = summary_in(exit.end(output, SEARCHED_OUTPUT))
         entry.output = f"{clip(summary, SUMMARY_LIMIT)}\n{entry.output}"
@@ -160,10 +141,9 @@ def _keep_summary(entry: Call, output: str, exit: Exit) -> None:
 def _failure(call: ToolCall, entry: Call, exit: Exit) -> Failure | None:
     if call.result == "rejected":
         # The client's words for the user's refusal instruct the model, as no report should.
-        is_users = dialogue.is_users_refusal(call.output)
-        return Failure(
-            dialogue.REFUSED if is_users else exit.line(call.output, SUMMARY_LIMIT), ""
-        )
+        if is_users_refusal(call.output):
+            return Failure(REFUSED, "")
+        return Failure(exit.line(call.output, SUMMARY_LIMIT), "")
     # `pytest | tail` exits with 0 whatever the tests say.
     if call.result != "failed" and not (entry.command and passed(entry) is False):
         return None
@@ -178,9 +158,9 @@ def _failure(call: ToolCall, entry: Call, exit: Exit) -> Failure | None:
     return Failure(clip(reason, SUMMARY_LIMIT), "")
 
 
-def _error_entry(call: Call) -> Error:
+def _error_entry(call: Call) -> Entry:
     named = clip(f"{call.tool} {call.target}", 160)
-    return Error(
+    return entries.Error(
         source="tool_failure",
         content=call.error,
         context=shown(call.command) if call.command else named,
@@ -210,7 +190,7 @@ def _result(call: ToolCall, action: Action, entry: Call, exit: Exit) -> str:
             entry.answer = exit.start(call.output, ANSWER_LIMIT)
             return clip(entry.answer, SUMMARY_LIMIT) or "started in the background"
         case actions.SetTodos():
-            return clip(dialogue.keep_todos(entry, action, exit), SUMMARY_LIMIT)
+            return clip(_keep_todos(entry, action, exit), SUMMARY_LIMIT)
         case actions.UseSkill():
             return "ran the command" if action.is_command else "loaded the skill"
         case actions.Plan():
@@ -234,3 +214,60 @@ def _printed(entry: Call, line_count: int) -> str:
 
 def _line_count(text: str) -> int:
     return text.count("\n") + (not text.endswith("\n")) if text else 0
+
+
+def _keep_todos(entry: Call, action: actions.SetTodos, exit: Exit) -> str:
+    """Returns the items, as the log tells them."""
+    todos, told = [], []
+    for item in action.items:
+        id, text = exit.line(item.id, 40), exit.line(item.text, 160)
+        status = exit.line(item.status, 20)
+        todos.append(entries.Todo(id=id, text=text, status=status))
+        told.append(f"{status or 'updated'}: {text or id}")
+    entry.todos, entry.whole_list = todos, action.whole
+    return "; ".join(told) or "cleared the list"
+
+
+def _dialogue(action: Action, exit: Exit) -> Iterator[Entry]:
+    """Through some tools the model talks with the user: questions, plans, findings."""
+    match action:
+        case actions.UseSkill() if action.name:
+            name, given = exit.line(action.name, 300), exit.line(action.arguments, 300)
+            yield entries.SkillUse(source="tool", skill=name, description=given)
+        case actions.Ask():
+            yield from (_question(question, exit) for question in action.questions)
+        case actions.Plan() if action.text:
+            plan = exit.start(action.text, CONTENT_LIMIT)
+            title = clip(heading(plan) or plan, 300)
+            yield Interaction(action="plan_approved", content=title, plan=plan)
+        case actions.Review():
+            yield from (_finding(finding, exit) for finding in action.findings)
+
+
+def _question(asked: actions.Question, exit: Exit) -> Interaction:
+    question = exit.line(asked.text, TEXT_LIMIT)
+    answer = exit.line(asked.answer, TEXT_LIMIT)
+    options = [
+        [exit.line(option.label, 300), exit.line(option.description, 300)]
+        for option in asked.options
+    ]
+    labels = " / ".join(label for label, _ in options)
+    return Interaction(
+        action="question",
+        content=f"Q: {question}\nOptions: {labels}\nA: {answer}",
+        question=question,
+        options=options,
+        answer=answer,
+    )
+
+
+def _finding(found: actions.Finding, exit: Exit) -> Entry:
+    parts = filter(None, (found.summary, found.scenario))
+    told = ". ".join(text.rstrip(". ") for text in parts)
+    told = f"{found.place}: {told}" if found.place else told
+    return entries.Finding(
+        source="tool",
+        severity=exit.line(found.severity, 40),
+        finding=exit.line(told, TEXT_LIMIT),
+        resolution=exit.line(found.resolution, TEXT_LIMIT),
+    )

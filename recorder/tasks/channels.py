@@ -2,10 +2,11 @@
 
 import re
 from typing import Any, NamedTuple
+from zlib import crc32
 
-from recorder.core.entries import Entry
 from recorder.core.events import Json, ToolCall
 from recorder.core.settings import Settings
+from recorder.tasks.state import TaskState
 
 CHANNELS = ("telegram", "slack", "discord")
 SENDING_TOOLS = (
@@ -23,25 +24,12 @@ PARTLY_SENT = r"after [1-9]\d* of \d+"
 FIELD_LIMIT = 200
 WITHHELD = "[identity]"
 # Their values are our own words, which a sender who is called "ok" must not change.
-OWN_KEYS = frozenset(
-    [
-        "type",
-        "source",
-        "ts",
-        "before",
-        "after",
-        "action",
-        "tool",
-        "kind",
-        "result",
-        "intent",
-        "verdict",
-        "cause",
-        "call_id",
-        "event_id",
-        "prompt_id",
-    ]
+OWN_KEYS = (
+    *("type", "source", "ts", "before", "after", "action", "tool", "kind", "result"),
+    *("intent", "verdict", "cause", "call_id", "event_id", "prompt_id", "ended"),
 )
+# So many messages are known again as copies, and so many identities withheld.
+MEMORY = 100
 
 
 class Message(NamedTuple):
@@ -55,21 +43,26 @@ class Message(NamedTuple):
     # The channel's own time for the message, where it gives one.
     sent_at: str = ""
 
-    @property
-    def identities(self) -> list[str]:
-        """Its own, and those in the tags that it quotes."""
-        own = [self.chat_id, self.sender_id, self.sender_name]
-        if "<channel " not in self.content:
-            return own
-        return re.findall(QUOTED_IDENTITY, self.content)[:QUOTED_LIMIT] + own
 
-    def fingerprint(self) -> str:
-        """Equal for copies of a message; empty when a copy could be a repetition."""
-        if not self.message_id and not self.sent_at:
-            return ""
-        from zlib import crc32
+def is_news(session: TaskState, message: Message) -> bool:
+    """False for a copy. With no id and no time, a copy could be a repetition."""
+    if message.message_id or message.sent_at:
+        fingerprint = f"{message.message_id[-20:]}:{crc32(repr(message).encode()):x}"
+        if fingerprint in session.channel_messages:
+            return False
+        session.channel_messages = [*session.channel_messages, fingerprint][-MEMORY:]
+    quotes = message.content if "<channel " in message.content else ""
+    quoted = re.findall(QUOTED_IDENTITY, quotes)[:QUOTED_LIMIT]
+    _remember(session, *quoted, message.chat_id, message.sender_id, message.sender_name)
+    return True
 
-        return f"{self.message_id[-20:]}:{crc32(repr(self).encode()):x}"
+
+def _remember(session: TaskState, *identities: str) -> None:
+    # A group's id is quoted with or without its minus.
+    names = (name.lstrip("-") for name in identities)
+    fresh = [name for name in names if 1 < len(name) <= FIELD_LIMIT]
+    older = [name for name in session.channel_identities if name not in fresh]
+    session.channel_identities = [*older[-MEMORY:], *fresh]
 
 
 def inbound(text: str, settings: Settings) -> list[Message]:
@@ -97,79 +90,48 @@ def inbound(text: str, settings: Settings) -> list[Message]:
     return messages
 
 
-def channel_of(tool: str, settings: Settings) -> str:
-    """The channel that a tool talks to, whether it sends or reads; else nothing."""
-    for channel, tools in settings.channel_tools.items():
-        if tool in tools:
-            return channel
-    if not tool.startswith("mcp__"):
-        return ""
-    server = tool.split("__")[1].lower()
-    return next((channel for channel in CHANNELS if channel in server), "")
+def outbound(
+    session: TaskState, call: ToolCall, settings: Settings
+) -> tuple[ToolCall, Message | None]:
+    """A channel's call without its chat, its text or what it read there; and the message
+    that it sent, wholly or in part. Any other call stays as it is."""
+    mapped = [
+        name for name, tools in settings.channel_tools.items() if call.name in tools
+    ]
+    server = call.name.split("__")[1].lower() if call.name.startswith("mcp__") else ""
+    if not (channels := mapped or [name for name in CHANNELS if name in server]):
+        return call, None
+    chat, action = _first(call.input, CHAT_KEYS), call.name.rpartition("__")[2]
+    _remember(session, chat)
+    said = call.output[:2_000]
+    bare = call.replaced(input={}, response={}, output="")
+    if call.result != "ok" or said.startswith(f"{action} failed"):
+        bare.output = call.output
+        bare.result = "failed" if call.result == "ok" else call.result
+        if not re.search(PARTLY_SENT, said):
+            return bare, None
+    if not mapped and action not in SENDING_TOOLS:
+        return bare, None
+    sent = re.search(SENT_IDS, said)
+    id = (sent[1] or sent[2]) if sent else _first(call.input, ("message_id",))
+    text = _first(call.input, TEXT_KEYS)
+    return bare, Message(channels[0], "out", chat, id, "", "", text)
 
 
-def outbound(call: ToolCall, channel: str, settings: Settings) -> Message | None:
-    """The message that a call sent, wholly or in part."""
-    is_mapped = call.name in settings.channel_tools.get(channel, ())
-    if not is_mapped and call.name.rpartition("__")[2] not in SENDING_TOOLS:
-        return None
-    result = call.output[:2_000]
-    if has_failed(call) and not re.search(PARTLY_SENT, result):
-        return None
-    sent = re.search(SENT_IDS, result)
-    return Message(
-        channel=channel,
-        direction="out",
-        chat_id=chat_of(call),
-        message_id=(sent[1] or sent[2])
-        if sent
-        else _first(call.input, ("message_id",)),
-        sender_id="",
-        sender_name="",
-        content=_first(call.input, TEXT_KEYS),
-    )
-
-
-def has_failed(call: ToolCall) -> bool:
-    action = call.name.rpartition("__")[2]
-    return call.result != "ok" or call.output.startswith(f"{action} failed")
-
-
-def chat_of(call: ToolCall) -> str:
-    return _first(call.input, CHAT_KEYS)
-
-
-def anonymous(call: ToolCall) -> ToolCall:
-    """The call without its chat, its text or what it read there."""
-    failure = call.output if has_failed(call) else ""
-    result = "failed" if failure and call.result == "ok" else call.result
-    bare: Json = {"input": {}, "response": {}, "output": failure, "result": result}
-    return ToolCall(**vars(call) | bare)
-
-
-def anonymise(entry: Entry, identities: list[str]) -> None:
-    vars(entry).update(_without(vars(entry), identities))
-
-
-def withhold(text: str, identities: list[str]) -> str:
-    """The text without each identity, wherever that stands as a whole word."""
-    lowered = text.lower() if identities else ""
-    present = [name for name in identities if name.lower() in lowered]
-    if not present:
-        return text
-    names = "|".join(map(re.escape, sorted(present, key=len, reverse=True)))
-    return re.sub(f"(?i)(?<![a-z0-9])(?:{names})(?![a-z0-9])", WITHHELD, text)
-
-
-def _without(value: Any, identities: list[str]) -> Any:
+def withhold(value: Any, identities: list[str]) -> Any:
+    """A text, or an entry's fields, without each identity that stands as a whole word."""
     if isinstance(value, dict):
         return {
-            key: item if key in OWN_KEYS else _without(item, identities)
+            key: item if key in OWN_KEYS else withhold(item, identities)
             for key, item in value.items()
         }
     if isinstance(value, list | tuple):
-        return [_without(item, identities) for item in value]
-    return withhold(value, identities) if isinstance(value, str) else value
+        return [withhold(item, identities) for item in value]
+    lowered = value.lower() if identities and isinstance(value, str) else ""
+    if not (present := [name for name in identities if name.lower() in lowered]):
+        return value
+    names = "|".join(map(re.escape, sorted(present, key=len, reverse=True)))
+    return re.sub(f"(?i)(?<![a-z0-9])(?:{names})(?![a-z0-9])", WITHHELD, value)
 
 
 def _received(tag: str, body: str, settings: Settings) -> Message:
@@ -178,9 +140,8 @@ def _received(tag: str, body: str, settings: Settings) -> Message:
     pairs = re.findall(r'([\w-]+)="([^"]*)"', tag)
     attributes = {name: unescape(value) for name, value in pairs}
     source = attributes.get("source", "")
-    mapped = (
-        name for name, known in settings.channel_sources.items() if source in known
-    )
+    sources = settings.channel_sources
+    mapped = (name for name in sources if source in sources[name])
     return Message(
         channel=next(mapped, source.rpartition(":")[2].lower()),
         direction="in",

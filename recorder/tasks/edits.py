@@ -1,6 +1,7 @@
 """What an edit did: in a few words for the log, and line by line for the report."""
 
 import re
+from os.path import commonprefix
 
 from recorder.core.actions import EditFile, lines_of
 from recorder.core.entries import CONTENT_LIMIT, Call
@@ -76,12 +77,10 @@ def gist(path: str, before: str, after: str) -> str:
     if before.count("<<<<<<< ") > after.count("<<<<<<< "):
         return CONFLICT
     if len(added) > 3:
-        if path.lower().endswith(DOCUMENT_SUFFIXES) and (
-            title := heading("\n".join(added))
-        ):
+        is_document = path.lower().endswith(DOCUMENT_SUFFIXES)
+        if is_document and (title := heading("\n".join(added))):
             return f"adds “{clip(title, 80)}”"
-        known = definitions(removed)
-        if names := [name for name in definitions(added) if name not in known]:
+        if names := new_names(removed, added):
             return f"adds {listing(names, 3)}"
     old, new = _from_difference(_code(removed), _code(added))
     if old and new and len(removed) > 3:
@@ -98,8 +97,14 @@ def _only_in(text: str, other: str) -> list[str]:
     return [line for line in map(str.strip, text.splitlines()) if line not in shared]
 
 
-def definitions(lines: list[str]) -> list[str]:
-    matches = (re.match(DEFINITION, line) for line in lines)
+def new_names(removed: list[str], added: list[str]) -> list[str]:
+    """The functions, types and tests that these lines bring in."""
+    known = set(_definitions(removed))
+    return [name for name in _definitions(added) if name not in known]
+
+
+def _definitions(lines: list[str]) -> list[str]:
+    matches = map(re.compile(DEFINITION).match, lines)
     return unique(match[1] or match[2] for match in matches if match)
 
 
@@ -110,10 +115,7 @@ def _code(lines: list[str]) -> str:
 
 def _from_difference(old: str, new: str) -> tuple[str, str]:
     """Long sides start shortly before they differ, or the cut would hide the change."""
-    pairs = enumerate(zip(old, new, strict=False))
-    same = next(
-        (at for at, (left, right) in pairs if left != right), min(len(old), len(new))
-    )
+    same = len(commonprefix([old, new]))  # noqa: RUF071
     if same < SIDE_LIMIT * 2 // 3:
         return old, new
     start = old.rfind(" ", same - SIDE_LIMIT // 2, same - 15) + 1 or same - 15

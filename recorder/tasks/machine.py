@@ -12,17 +12,10 @@ if TYPE_CHECKING:
     from transitions import Machine
 
 STATES = ("IDLE", "ACTIVE", "DONE")
-ENDINGS = (
-    "landed",
-    "closed",
-    "cancelled",
-    "replaced",
-    "declared",
-    "left",
-    "lost",
-    "failed",
-)
-DONE = tuple(f"DONE_{ending}" for ending in ENDINGS)
+# How a task ends: within the conversation, or by a command or the session's end.
+ENDINGS = ("landed", "closed", "cancelled", "replaced")
+ENDINGS_OUTSIDE = ("declared", "left", "lost", "failed")
+DONE = tuple(f"DONE_{ending}" for ending in ENDINGS + ENDINGS_OUTSIDE)
 TURN_STAGES = ("placed", "undecided", "aside")
 # Gets each logged step, the stage that it left, and its facts.
 OnStep = Callable[..., None]
@@ -70,27 +63,20 @@ def state_of(stage: str) -> str:
     return stage.partition("_")[0]
 
 
-class BoundMachine:
+class BoundMachine(NamedTuple):
     """One table, moving one attribute of a session."""
 
-    def __init__(
-        self,
-        session: object,
-        attribute: str,
-        steps: tuple[Step, ...],
-        on_step: OnStep | None = None,
-    ) -> None:
-        self.session = session
-        self.attribute = attribute
-        self.steps = steps
-        self.on_step = on_step
-        self._exits = {
-            (stage, step.trigger) for step in steps for stage in step.sources
-        }
+    session: object
+    attribute: str
+    steps: tuple[Step, ...]
+    on_step: OnStep | None = None
 
     def fire(self, trigger: str, **facts: Any) -> bool:
         """Whether a step was taken. A trigger that has no row here does nothing."""
-        if (getattr(self.session, self.attribute), trigger) not in self._exits:
+        stage = getattr(self.session, self.attribute)
+        if not any(
+            row.trigger == trigger and stage in row.sources for row in self.steps
+        ):
             return False
         event = _machine(self.attribute, self.steps).events[trigger]
         return bool(event.trigger(self.session, self.on_step, **facts))
@@ -129,18 +115,3 @@ def _took(step: Step, source: str, on_step: OnStep | None, **facts: Any) -> None
 
 def _holds(guard: str, _on_step: OnStep | None, **facts: Any) -> bool:
     return not guard or bool(facts.get(guard))
-
-
-def diagram() -> str:
-    """The task's table as Mermaid source, as the manual shows it."""
-    lines = ["stateDiagram-v2", "[*] --> IDLE", "state DONE {"]
-    lines += [f"    DONE_{ending}: {ending}" for ending in ENDINGS]
-    lines.append("}")
-    for step in TASK_STEPS:
-        label = step.reason or step.trigger
-        guard = f" [{step.guard}]" if step.guard else ""
-        sources = step.sources if len(step.sources) < 3 else ("DONE",)
-        lines += [
-            f"{source} --> {step.destination}: {label}{guard}" for source in sources
-        ]
-    return "\n    ".join(dict.fromkeys(lines))

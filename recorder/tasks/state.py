@@ -1,7 +1,7 @@
 """What is remembered of a session between events. Its size is bounded."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from recorder.core.events import Json
 from recorder.core.struct import Struct
@@ -9,13 +9,15 @@ from recorder.tasks.machine import state_of
 
 VERSION = 2
 GOAL_LIMIT = 2_000
-PATH_LIMIT = 100
 MOST_PATHS = 40
 MOST_TERMS = 300
 EARLIER_TASKS = 8
 OPENING_CALLS = 8
-CHANNEL_MEMORY = 100
-IDENTITY_LIMIT = 200
+# A prompt has a subject of its own when enough of its terms are new. The less else
+# speaks for another task, the more it takes.
+FEW_TERMS, SOME_TERMS, MANY_TERMS = 2, 3, 5
+# Leaving a session says nothing of its task, which a resumed one goes on with.
+OPEN_STAGES = ("ACTIVE", "DONE_left")
 # Version 1 kept the trigger that ended a task, in place of the stage.
 OLD_ENDINGS = {
     "closing": "closed",
@@ -29,7 +31,8 @@ OLD_ENDINGS = {
 class Work(Struct):
     """What a task or a turn was asked, and what it touched."""
 
-    # The turn that began it.
+    # A task's number, and the turn that began it.
+    task: int = 0
     turn: int = 0
     # The user's own words, redacted.
     goal: str = ""
@@ -48,21 +51,6 @@ class Work(Struct):
         self.landed = later.landed or (self.landed and not later.changed)
 
 
-class Subject(Work):
-    """A task."""
-
-    task: int = 0
-
-    def shelved(self) -> "Subject":
-        """The little that it takes to know the task again."""
-        return self.replaced(
-            goal=self.goal[:300],
-            terms=self.terms[:30],
-            changed=self.changed[-8:],
-            read=(),
-        )
-
-
 class Turn(Work):
     """The running turn, with the prompts typed while it ran."""
 
@@ -70,14 +58,17 @@ class Turn(Work):
     event_id: str = ""
     prompt_id: str = ""
     is_cut: bool = False
-    goal_length: int = 0
     # It is more than small talk.
     asks: bool = False
     # How many of its terms neither the task nor the last reply had.
     new_terms: int = 0
     # Its first words refer to the turn before.
     leans: bool = False
+    # What its words say of the work before it.
     complains: bool = False
+    confirms: bool = False
+    cancels: bool = False
+    takes_leave: bool = False
     # It took leave of the last task before it asked.
     moves_on: bool = False
     after_pause: bool = False
@@ -111,8 +102,8 @@ class TaskState:
         self.turn = 0
         self.started_at = ""
         self.task_count = 0
-        self.subject = Subject()
-        self.earlier: list[Subject] = []
+        self.subject = Work()
+        self.earlier: list[Work] = []
         self.running = Turn()
         self.last_active_at = ""
         # What a request such as "do it" refers to. A turn that was cut off has no reply.
@@ -146,30 +137,36 @@ class TaskState:
         return self.stage == "ACTIVE" and self.turn_stage == "placed"
 
     @property
+    def is_closed(self) -> bool:
+        """The user has ended the last task."""
+        return self.running.moves_on or self.stage not in (*OPEN_STAGES, "DONE_landed")
+
+    @property
+    def is_over(self) -> bool:
+        return self.is_closed or self.subject.landed
+
+    @property
     def opening(self) -> Opening | None:
         """The task that the running turn seems to begin, or one that has hardly begun."""
-        running, subject = self.running, self.subject
-        if self.turn_stage == "undecided" and running.seems_new:
-            return Opening(
-                self.task_count + 1, running.turn, running.goal, running.calls
-            )
-        calls = subject.calls + running.calls
-        is_running = (
-            running.turn and self.stage == "ACTIVE" and self.turn_stage != "aside"
-        )
+        turn, subject = self.running, self.subject
+        if self.turn_stage == "undecided" and turn.seems_new:
+            return Opening(self.task_count + 1, turn.turn, turn.goal, turn.calls)
+        calls = subject.calls + turn.calls
+        is_running = turn.turn and self.stage == "ACTIVE" and self.turn_stage != "aside"
         # A task may begin with a look at a pull request.
-        is_over = subject.landed or (running.ships and running.turn != subject.turn)
-        if is_running and calls <= OPENING_CALLS and not is_over:
+        has_shipped = subject.landed or (turn.ships and turn.turn != subject.turn)
+        if is_running and calls <= OPENING_CALLS and not has_shipped:
             return Opening(self.task, subject.turn, self.goal, calls)
         return None
 
     @property
     def may_open(self) -> bool:
         """A task is at its start, or the turn's next calls may show that one is."""
-        running = self.running
-        is_unclear = self.turn_stage == "undecided" and not running.is_feedback
+        turn = self.running
+        is_idle = not (turn.changed or turn.ships or turn.is_feedback)
+        may_differ = not self.task or self.is_over or turn.new_terms >= FEW_TERMS
         return bool(self.opening) or (
-            is_unclear and not (running.changed or running.ships)
+            self.turn_stage == "undecided" and is_idle and may_differ
         )
 
     @property
@@ -180,27 +177,14 @@ class TaskState:
         goes_on = self.stage == "ACTIVE" or self.turn_stage == "undecided"
         return self.task if goes_on else 0
 
-    def first_sees(self, fingerprint: str) -> bool:
-        """False for a copy of a recent channel message."""
-        if fingerprint in self.channel_messages:
-            return False
-        if fingerprint:
-            self.channel_messages = latest(
-                self.channel_messages, [fingerprint], CHANNEL_MEMORY
-            )
-        return True
-
-    def remember_identities(self, identities: list[str]) -> None:
-        # A group's id is quoted with or without its minus.
-        names = (name.lstrip("-") for name in identities)
-        fresh = [name for name in names if 1 < len(name) <= IDENTITY_LIMIT]
-        older = [name for name in self.channel_identities if name not in fresh]
-        self.channel_identities = [*older[-CHANNEL_MEMORY:], *fresh]
-
-    def turn_to(self, subject: Subject) -> None:
+    def turn_to(self, subject: Work) -> None:
         others = [other for other in self.earlier if other is not subject]
         if self.task:
-            others.append(self.subject.shelved())
+            # It takes little to know the task again.
+            left = self.subject
+            left.goal, left.terms = left.goal[:300], left.terms[:30]
+            left.changed, left.read = left.changed[-8:], ()
+            others.append(left)
         self.earlier = others[-EARLIER_TASKS:]
         self.subject = subject
         self.task_count = max(self.task_count, subject.task)
@@ -219,18 +203,18 @@ class TaskState:
             value = _upgraded(value)
         session = cls(value["id"], value["project"])
         vars(session).update({key: value[key] for key in vars(session) if key in value})
-        session.subject = Subject(**value["subject"])
-        session.running = Turn(**value["running"])
-        session.earlier = [Subject(**item) for item in value["earlier"]]
+        session.subject = Work(**value["subject"])
+        running = value["running"].items()
+        session.running = Turn(
+            **{key: item for key, item in running if hasattr(Turn, key)}
+        )
+        session.earlier = [Work(**item) for item in value["earlier"]]
         return session
 
 
-Item = TypeVar("Item")
-
-
 def latest(
-    kept: Iterable[Item], more: Iterable[Item], most: int = MOST_PATHS
-) -> list[Item]:
+    kept: Iterable[str], more: Iterable[str], most: int = MOST_PATHS
+) -> list[str]:
     return list(dict.fromkeys([*kept, *more]))[-most:]
 
 
@@ -238,35 +222,30 @@ def _upgraded(old: Json) -> Json:
     """A session in progress, as version 1 stored it."""
     from recorder.wording.terms import terms
 
-    def subject(task: Json) -> Json:
-        known = latest((), terms(f"{task['goal']} {task['asked']}"), MOST_TERMS)
-        kept = {"task": task["task"], "goal": task["goal"]}
-        return kept | {
-            "terms": known,
+    def work(task: Json) -> Json:
+        return {
+            "task": task["task"],
+            "goal": task["goal"],
+            "terms": latest((), terms(f"{task['goal']} {task['asked']}"), MOST_TERMS),
             "changed": task["edited"],
             "calls": OPENING_CALLS + 1,
         }
 
-    stage, turn_stage, running = old["state"], "placed", {"turn": old["turn"]}
+    subject = work(old["subject"]) | {"landed": old["committed"]}
+    stage, turn_stage, running = old["state"], "placed", Turn(turn=old["turn"])
     if stage == "DONE":
         ending = OLD_ENDINGS.get(old["ended_by"], "replaced")
         stage = "DONE_lost" if old["presumed_dead"] else f"DONE_{ending}"
     if old["undecided"]:
-        prompt = old["undecided"]["entries"][0]["fields"]["content"][:GOAL_LIMIT]
-        asked = latest((), terms(prompt), MOST_TERMS)
-        unknown = set(asked).difference(subject(old["subject"])["terms"])
-        running |= {
-            "goal": prompt,
-            "terms": asked,
-            "new_terms": len(unknown),
-            "asks": True,
-        }
-        turn_stage = "undecided"
+        turn_stage, running.asks = "undecided", True
+        running.goal = old["undecided"]["entries"][0]["fields"]["content"][:GOAL_LIMIT]
+        running.terms = latest((), terms(running.goal), MOST_TERMS)
+        running.new_terms = len(set(running.terms).difference(subject["terms"]))
     return old | {
         "stage": stage,
         "turn_stage": "aside" if old["aside"] else turn_stage,
-        "subject": subject(old["subject"]) | {"landed": old["committed"]},
-        "earlier": list(map(subject, old["earlier"])),
-        "running": running,
+        "subject": subject,
+        "earlier": list(map(work, old["earlier"])),
+        "running": vars(running),
         "is_answered": old["ending"] != "cut_off",
     }

@@ -3,31 +3,14 @@
 import re
 from typing import Any
 
-from recorder.agents.registry import action_of
-from recorder.core import events
-from recorder.core.actions import Ask
-from recorder.core.entries import (
-    CONTENT_LIMIT,
-    Answer,
-    Call,
-    ChannelMessage,
-    Entry,
-    Error,
-    Goal,
-    GoalUpdate,
-    Interaction,
-    Message,
-    Placement,
-    SkillUse,
-    StateChange,
-    entry_from_json,
-)
+from recorder.core import entries, events
+from recorder.core.entries import CONTENT_LIMIT, Call, Entry, Message, Placement
 from recorder.core.events import Event, Json, Prompt, ToolCall
 from recorder.core.settings import Settings
 from recorder.redaction.redactor import Redactor
 from recorder.tasks import boundaries, channels
 from recorder.tasks.machine import TASK_STEPS, TURN_STEPS, BoundMachine, Step, state_of
-from recorder.tasks.state import GOAL_LIMIT, Subject, TaskState, Turn
+from recorder.tasks.state import GOAL_LIMIT, TaskState, Turn, Work
 from recorder.text import prose
 from recorder.wording.cues import Cues, cues_in, ends_in_question
 from recorder.wording.own_words import is_from_a_program, own_words, plan_in
@@ -38,15 +21,9 @@ CONTEXT_LIMIT = 200
 REPLY_EDGE = 1_000
 # More than the length of a redaction's marker, which is never cut in two.
 MARGIN = 32
+UNSEEN_BY_HOOKS = (events.Thinking, events.Image, events.LocalCommand)
 INTERRUPTED = "The user interrupted the turn."
-OWN_SKILLS = (
-    "session-recorder",
-    "recall",
-    "report",
-    "share",
-    "open",
-    "save-transcript",
-)
+OWN_SKILL = r"(?:session-recorder|recall|report|share|open|save-transcript)(?::.*)?"
 # "/tmp is full" is about a path.
 TYPED_SKILL = r"/([A-Za-z][\w:-]*)(?:$|\s+(?!\s|is |has |returns |gives |should |does))"
 
@@ -69,28 +46,27 @@ class Tracker:
         self._made: list[Entry] = []
 
     def apply(self, event: Event) -> list[Entry]:
+        """Hooks and transcripts must agree, so what only a transcript tells decides
+        nothing. Nor does a subagent: its prompt is not the user's, and its answer ends
+        no turn."""
         session = self.session
         self._made, self._ts = [], event.ts
         session.started_at = session.started_at or event.ts
         if isinstance(event, ToolCall):
             self._tool_call(event)
         elif isinstance(event, events.SkillLoaded):
-            from recorder.tasks.calls import skill_entry
-
-            self._add(skill_entry(event, self.redactor))
-        elif _steers(event):
+            self._skill(event)
+        elif event.agent_id or isinstance(event, UNSEEN_BY_HOOKS):
+            return []
+        elif not isinstance(event, events.Reply) or event.final:
             self._steer(event)
             session.call_stopped = False
-        if session.turn_stage == "undecided":
+        if self._made and session.turn_stage == "undecided":
             session.running.seems_new = boundaries.begins_task(session)
         return self._made
 
     def _steer(self, event: Event) -> None:
         match event:
-            case Prompt() if event.origin == "notification" or is_from_a_program(
-                event.text
-            ):
-                self._notification(event)
             case Prompt():
                 self._prompt(event)
             case events.Reply():
@@ -113,19 +89,19 @@ class Tracker:
                 self._end_turn()
                 self._task.fire("session_end", crashed=event.reason == "crashed")
 
-    def _notification(self, prompt: Prompt) -> None:
-        self._turn.fire("notification", begins_turn=not prompt.queued)
-        fields = self._content(prompt.text)
-        self._add(Message(source="notification", intent="notification", **fields), 0)
-
     def _prompt(self, prompt: Prompt) -> None:
-        messages = channels.inbound(prompt.text, self.settings)
-        if not messages:
+        if prompt.origin == "notification" or is_from_a_program(prompt.text):
+            self._turn.fire("notification", begins_turn=not prompt.queued)
+            fields = self._content(prompt.text)
+            self._add(
+                Message(source="notification", intent="notification", **fields), 0
+            )
+        elif messages := channels.inbound(prompt.text, self.settings):
+            for message in messages:
+                if channels.is_news(self.session, message):
+                    self._hear(self._channel_entry(message), prompt)
+        else:
             self._hear(Message(**self._content(prompt.text)), prompt)
-        for message in messages:
-            if self.session.first_sees(message.fingerprint()):
-                self.session.remember_identities(message.identities)
-                self._hear(self._channel_entry(message), prompt)
 
     def _hear(self, said: Message, prompt: Prompt) -> None:
         session = self.session
@@ -134,8 +110,7 @@ class Tracker:
         words, session.last_lines = without_repeats(own_words(text), session.last_lines)
         cues = cues_in(words, session.last_reply if session.is_answered else "")
         typed = re.match(TYPED_SKILL, words)
-        skill = typed[1] if typed else ""
-        is_ours = skill.partition(":")[0] in OWN_SKILLS
+        is_ours = typed and re.fullmatch(OWN_SKILL, typed[1])
         joins = not is_ours and self._joins_running_turn(cues, prompt.queued)
         if not joins and not (is_ours and prompt.queued):
             self._end_turn()
@@ -157,8 +132,8 @@ class Tracker:
         else:
             session.running = turn
             self._place(said, words, cues, prompt.queued)
-        if skill:
-            self._add(SkillUse(source="user", skill=skill))
+        if typed:
+            self._add(entries.SkillUse(source="user", skill=typed[1]))
         session.last_active_at, session.is_answered = self._ts, False
 
     def _joins_running_turn(self, cues: Cues, queued: bool) -> bool:
@@ -174,17 +149,12 @@ class Tracker:
         session = self.session
         move = boundaries.move_for(cues, queued, session)
         self._turn.fire("prompt", unclear=move == "undecided")
-        if move == "undecided":
-            self._add(said)
-            return
-        said.intent = move
-        if move == "small_talk":
+        said.intent = "follow_up" if move == "undecided" else move
+        if move in ("undecided", "small_talk"):
             self._add(said, 0)
         elif move == "request":
             said.verdict = ""
-            self._leave(cues, queued)
-            self._add(said, session.task_count + 1)
-            self._open(words)
+            self._open(said, words, queued)
         else:
             self._add(said, session.task)
             self._task.fire("follow_up")
@@ -198,28 +168,22 @@ class Tracker:
         session, turn = self.session, self.session.running
         if not self._turn.fire("settle"):
             return
-        cues = cues_in(turn.goal)
-        earlier = boundaries.earlier_task(session)
         if boundaries.begins_task(session):
-            self._leave(cues)
-            self._add(
-                Placement(first_turn=turn.turn, opens=True), session.task_count + 1
-            )
-            self._open(turn.goal)
+            placement = Placement(first_turn=turn.turn, opens=True)
+            self._open(placement, turn.goal)
         elif session.task and (turn.asks or turn.calls):
-            if earlier:
-                self._leave(cues)
+            if earlier := boundaries.earlier_task(session):
+                self._leave()
                 session.turn_to(earlier)
                 earlier.turn = turn.turn
             self._add(Placement(first_turn=turn.turn), session.task)
             self._task.fire("follow_up")
-            if cues.verdict == "broken":
+            goes_on = turn.calls or turn.moves_on or session.subject.landed
+            if turn.complains:
                 self._error("user_reported", turn.goal)
             elif turn.changed and turn.new_terms:
-                self._add(GoalUpdate(content=turn.goal))
-            elif cues.cancels and not (
-                turn.calls or cues.moves_on or session.subject.landed
-            ):
+                self._add(entries.GoalUpdate(content=turn.goal))
+            elif turn.cancels and not goes_on:
                 # Its other words only gave a reason.
                 self._task.fire("cancelled")
 
@@ -230,25 +194,26 @@ class Tracker:
             session.subject.absorb(session.running)
         session.running = Turn()
 
-    def _leave(self, cues: Cues, queued: bool = False) -> None:
+    def _leave(self, queued: bool = False) -> None:
         """End the last task, by what the prompt of the next one says of it."""
-        confirms = cues.verdict == "works"
-        if confirms:
+        turn = self.session.running
+        if turn.confirms:
             self._task.fire("follow_up")
-        cause = "cancelled" if cues.cancels else "new_task"
-        verdict = "works" if confirms else ""
-        self._task.fire(
-            "closing" if cues.takes_leave else cause, verdict=verdict, queued=queued
-        )
+        cause = "cancelled" if turn.cancels else "new_task"
+        cause = "closing" if turn.takes_leave else cause
+        self._task.fire(cause, verdict="works" if turn.confirms else "", queued=queued)
 
-    def _open(self, words: str) -> None:
+    def _open(self, first: Entry, words: str, queued: bool = False) -> None:
         session, turn = self.session, self.session.running
-        task = session.task_count + 1
-        session.turn_to(Subject(task=task, turn=turn.turn, goal=turn.goal))
+        self._leave(queued)
+        session.turn_to(
+            Work(task=session.task_count + 1, turn=turn.turn, goal=turn.goal)
+        )
+        self._add(first, session.task)
         self._task.fire("request")
-        goal = Goal(
+        goal = entries.Goal(
             content=words,
-            content_truncated=turn.is_cut or len(words) < turn.goal_length,
+            content_truncated=turn.is_cut or len(words) == GOAL_LIMIT,
             event_id=turn.event_id,
             prompt_id=turn.prompt_id,
             earlier_reply=session.last_reply,
@@ -263,8 +228,7 @@ class Tracker:
 
     def _reply(self, text: str) -> None:
         session = self.session
-        entry = Answer(**self._content(text))
-        entry.logged = bool(text.strip())
+        entry = entries.Answer(**self._content(text), logged=bool(text.strip()))
         self._task.fire("reply")
         if session.turn_stage == "aside":
             self._add(entry)
@@ -282,29 +246,29 @@ class Tracker:
             self._task.fire("landed")
 
     def _tool_call(self, call: ToolCall) -> None:
-        # A drain that finds no call waiting is spared these imports.
-        from recorder.tasks.calls import entries_for
-        from recorder.tasks.dialogue import is_users_refusal
+        # A drain that finds no call waiting is spared this import.
+        from recorder.tasks.calls import entries_for, is_users_refusal
 
         session = self.session
-        message = None
         if not call.agent_id:
-            session.call_stopped = call.result == "rejected" and is_users_refusal(
-                call.output
-            )
-        if channel := channels.channel_of(call.name, self.settings):
-            message = channels.outbound(call, channel, self.settings)
-            session.remember_identities([channels.chat_of(call)])
-            call = channels.anonymous(call)
+            is_rejected = call.result == "rejected"
+            session.call_stopped = is_rejected and is_users_refusal(call.output)
+        call, message = channels.outbound(session, call, self.settings)
         for entry in entries_for(call, session.project, self.redactor):
             if isinstance(entry, Call):
                 self._work(entry)
-            elif not (isinstance(entry, Error) and _is_unanswered_question(call)):
+            else:
                 self._add(entry)
-            if isinstance(entry, Interaction) and entry.plan:
+            if isinstance(entry, entries.Interaction) and entry.plan:
                 session.running.has_plan = True
         if message:
             self._add(self._channel_entry(message))
+
+    def _skill(self, loaded: events.SkillLoaded) -> None:
+        shorten = self.redactor.shorten
+        skill, folder = shorten(loaded.name, 500), shorten(loaded.directory, 4_000)
+        content = shorten(loaded.content, CONTENT_LIMIT)
+        self._add(entries.SkillText(skill=skill, directory=folder, content=content))
 
     def _work(self, call: Call) -> None:
         session = self.session
@@ -325,14 +289,13 @@ class Tracker:
         fields = self.redactor.redact_json(note.fields)
         if isinstance(fields.get("content"), str):
             fields |= self._content(fields["content"])
-        entry = entry_from_json(
-            {"type": note.type, "source": note.source, "fields": fields}
-        )
+        stored = {"type": note.type, "source": note.source, "fields": fields}
+        entry = entries.entry_from_json(stored)
         if session.turn_stage == "undecided":
             self._add(entry)
             return
         self._add(entry, session.task)
-        if isinstance(entry, GoalUpdate) and session.task:
+        if isinstance(entry, entries.GoalUpdate) and session.task:
             session.subject.goal = (entry.content or session.goal)[:GOAL_LIMIT]
 
     def _add(self, entry: Entry, task: int | None = None) -> None:
@@ -342,15 +305,19 @@ class Tracker:
             task = session.task if session.is_working else 0
         entry.ts = entry.ts or self._ts
         entry.turn, entry.task = session.turn, task
-        if session.channel_identities and not isinstance(entry, ChannelMessage):
-            channels.anonymise(entry, session.channel_identities)
+        if session.channel_identities and not isinstance(entry, entries.ChannelMessage):
+            vars(entry).update(
+                channels.withhold(vars(entry), session.channel_identities)
+            )
         self._made.append(entry)
 
     def _log_step(
         self, step: Step, source: str, verdict: str = "", queued: bool = False, **_: Any
     ) -> None:
         after = state_of(step.destination)
-        change = StateChange(before=state_of(source), after=after, content=step.reason)
+        change = entries.StateChange(
+            before=state_of(source), after=after, content=step.reason
+        )
         if after == "DONE":
             change.cause, change.verdict, change.queued = step.trigger, verdict, queued
         self._add(change, self.session.task)
@@ -358,7 +325,9 @@ class Tracker:
     def _error(self, source: str, text: str, kind: str = "") -> None:
         content = self.redactor.shorten(text, ERROR_LIMIT)
         context = self.session.goal[:CONTEXT_LIMIT]
-        self._add(Error(source=source, content=content, context=context, kind=kind))
+        self._add(
+            entries.Error(source=source, content=content, context=context, kind=kind)
+        )
 
     def _content(self, text: str) -> Json:
         """The `content` of a line: redacted, then cut and marked so."""
@@ -368,27 +337,10 @@ class Tracker:
             "content_truncated": len(content) > CONTENT_LIMIT,
         }
 
-    def _channel_entry(self, message: channels.Message) -> ChannelMessage:
+    def _channel_entry(self, message: channels.Message) -> entries.ChannelMessage:
         fields: Json = {
             name: self.redactor.shorten(value, channels.FIELD_LIMIT)
             for name, value in message._asdict().items()
             if name not in ("content", "sent_at")
         }
-        return ChannelMessage(**fields, **self._content(message.content))
-
-
-def _is_unanswered_question(call: ToolCall) -> bool:
-    """Auto-execute turned it back, or the user dismissed it. Neither is an error."""
-    return call.result == "rejected" and isinstance(action_of(call), Ask)
-
-
-def _steers(event: Event) -> bool:
-    """Hooks and transcripts must agree, so what only a transcript tells decides nothing.
-
-    Nor does a subagent: its prompt is not the user's, and its answer ends no turn.
-    """
-    if event.agent_id:
-        return False
-    if isinstance(event, events.Reply):
-        return event.final
-    return not isinstance(event, events.Thinking | events.Image | events.LocalCommand)
+        return entries.ChannelMessage(**fields, **self._content(message.content))

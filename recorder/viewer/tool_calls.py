@@ -15,7 +15,7 @@ from recorder.redaction.exits import PAGE_LIMIT, Exit, relative_paths
 from recorder.redaction.redactor import REDACTED
 from recorder.shell.failures import read_failure
 from recorder.shell.verdicts import passed
-from recorder.tasks.dialogue import is_users_refusal, refusal_words
+from recorder.tasks.calls import is_users_refusal, refusal_words
 from recorder.text.prose import clip, cut
 
 # Matching lines takes quadratic time. A larger hunk shows as all removed, all added.

@@ -115,11 +115,6 @@ def test_a_command_that_mentions_us_or_does_more_is_recorded(command):
     assert entries("Bash", command=command)[0].target == command
 
 
-def test_reading_an_offer_is_left_out_but_reading_the_log_is_not():
-    assert not entries("Read", file_path="/srv/shop/.session-recorder/offers/a.md")
-    assert entries("Read", file_path="/srv/shop/.session-recorder/session-log.jsonl")
-
-
 def test_a_failure_behind_a_pipe_is_an_error():
     output = "FAILED tests/test_a.py::test_b - KeyError: 'sku'\n1 failed in 0.1s"
     call, error = entries("Bash", output, command="pytest 2>&1 | tail -5")

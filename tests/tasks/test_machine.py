@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, seed
 from hypothesis import strategies as st
 
-from recorder.tasks.machine import TASK_STEPS, TURN_STEPS, BoundMachine, diagram
+from recorder.tasks.machine import DONE, TASK_STEPS, TURN_STEPS, BoundMachine
 from recorder.tasks.state import TaskState
 from tests.support.programs import REPOSITORY
 
@@ -47,6 +47,21 @@ def test_every_stage_can_be_reached_and_left(attribute, steps):
     start = getattr(TaskState("s", "/shop"), attribute)
     reached = {start, *(step.destination for step in steps)}
     assert reached == {stage for step in steps for stage in step.sources}
+
+
+def diagram():
+    """The task's table as Mermaid source, as the manual shows it."""
+    lines = ["stateDiagram-v2", "[*] --> IDLE", "state DONE {"]
+    lines += [f"    {stage}: {stage.removeprefix('DONE_')}" for stage in DONE]
+    lines.append("}")
+    for step in TASK_STEPS:
+        label = step.reason or step.trigger
+        guard = f" [{step.guard}]" if step.guard else ""
+        sources = step.sources if len(step.sources) < 3 else ("DONE",)
+        lines += [
+            f"{source} --> {step.destination}: {label}{guard}" for source in sources
+        ]
+    return "\n    ".join(dict.fromkeys(lines))
 
 
 def test_the_manual_shows_the_table():

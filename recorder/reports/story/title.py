@@ -9,7 +9,7 @@ from recorder.reports.story import passages
 from recorder.reports.story.changes import is_document
 from recorder.reports.story.task import Story
 from recorder.shell import programs
-from recorder.tasks.edits import definitions
+from recorder.tasks.edits import new_names
 from recorder.text import prose
 from recorder.wording.own_words import own_words
 from recorder.wording.terms import stem, terms
@@ -271,11 +271,7 @@ def _new_document(story: Story) -> str:
 def _new_names(story: Story) -> str:
     """The functions and types that the main file gained."""
     for change in story.changes[:2]:
-        if names := [
-            name
-            for name in definitions(change.added)
-            if name not in definitions(change.removed)
-        ]:
+        if names := new_names(change.removed, change.added):
             return f"Add {prose.listing(names, 2)} to {change.path.rpartition('/')[2]}"
     return ""
 
