@@ -45,7 +45,7 @@ MIGRATIONS = [
 ]
 IMPORTED = "imported"
 # What a signature may say although the output did not.
-PUT_IN = ("modulenotfounderror", "command", "redacted", "private")
+PUT_IN = ("modulenotfounderror", "command", "redacted")
 # However often it worked, a fix is gone after failing in so many sessions in a row.
 BEST_STANDING = 3
 
