@@ -32,9 +32,9 @@ from recorder.history.sessions import (
     SessionInfo,
     open_history,
 )
+from recorder.store.files import is_read_only
 from recorder.store.known_secrets import redactor
 from recorder.store.projects import current_project
-from recorder.store.read_only import is_read_only
 from recorder.text.prose import cut
 
 if TYPE_CHECKING:

@@ -11,8 +11,8 @@ from recorder.agents import discovery, registry
 from recorder.agents.files import SessionFiles
 from recorder.history.index import database as index
 from recorder.history.index.outcome import Outcome, Progress
+from recorder.store.files import is_read_only
 from recorder.store.locks import locked
-from recorder.store.read_only import is_read_only
 
 
 def catch_up(

@@ -11,10 +11,10 @@ from recorder.core.errors import RecorderError
 from recorder.live import draining, inbox, mailbox, owed
 from recorder.live.journal import NAME, Job, Journal, LiveSession, open_journal
 from recorder.store import error_log
+from recorder.store.files import is_read_only
 from recorder.store.locks import locked
 from recorder.store.processes import Space, is_running
 from recorder.store.projects import current_project, project_key, work_tree
-from recorder.store.read_only import is_read_only
 
 # A session is over after this much silence: when we cannot see its client, and when
 # a process has its client's id, which may have been given out again.

@@ -18,9 +18,15 @@ from recorder.library import search as library_search
 from recorder.library.matches import Match, Solution
 from recorder.library.ranking.ranker import standing
 from recorder.library.words import Filters
-from recorder.store.engines import Connection, Engine, Row, SqliteEngine, storable
-from recorder.store.migrations import IS_OURS
-from recorder.store.read_only import is_read_only
+from recorder.store.engines import (
+    IS_OURS,
+    Connection,
+    Engine,
+    Row,
+    SqliteEngine,
+    storable,
+)
+from recorder.store.files import is_read_only
 from recorder.text import json_text
 
 MIGRATIONS = [

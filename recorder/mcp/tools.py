@@ -26,6 +26,7 @@ from recorder.live.journal import Journal
 from recorder.mcp.pages import page_of
 from recorder.reports.reading import gist
 from recorder.reports.rendering import report_markdown
+from recorder.store.files import is_read_only
 from recorder.store.known_secrets import exit_to
 from recorder.store.pauses import OffRecord
 from recorder.store.projects import (
@@ -34,7 +35,6 @@ from recorder.store.projects import (
     settings_for,
     visible_keys,
 )
-from recorder.store.read_only import is_read_only
 from recorder.text.prose import clip
 
 CATCH_UP = "from recorder.history.indexing import catch_up; catch_up()"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from recorder.core.events import Json
 from recorder.reports.story.task import Story
 from recorder.shell.effect import effect_of
-from recorder.store.strangers import read_within
+from recorder.store.files import read_within
 from recorder.text.prose import unique
 
 # A manifest or marker at the project's root, or beside a touched file.

@@ -1,4 +1,7 @@
-"""The SQLite databases of the private store."""
+"""The SQLite databases of the private store.
+
+A file's version is the number of its migration scripts that have run.
+"""
 
 import os
 import sqlite3
@@ -10,11 +13,10 @@ from functools import cache
 from pathlib import Path
 
 from recorder.core import places
+from recorder.core.errors import RecorderError
 from recorder.store import error_log
-from recorder.store.files import private_folder
+from recorder.store.files import is_read_only, private_folder
 from recorder.store.locks import locked
-from recorder.store.migrations import file_version, migrate_file
-from recorder.store.read_only import is_read_only, open_for_reading
 
 BUSY_SECONDS = 30
 MOUNTS = Path("/proc/self/mounts")
@@ -27,44 +29,96 @@ MAC_DISK = 1
 DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
-def open_database(
-    name: str | Path, migrations: Sequence[str], *, threads: bool = False
-) -> sqlite3.Connection:
+def open_database(name: str | Path, migrations: Sequence[str]) -> sqlite3.Connection:
     """Open `name` in the store, in autocommit mode, at the version len(migrations).
 
-    Each migration is a script. A file that is no database is set aside, not deleted.
+    A file that is no database is set aside, not deleted.
     """
     path = places.store() / name
     if path.parent == places.store() and is_read_only():
-        return open_for_reading(path, migrations)
+        return _open_for_reading(path, migrations)
     try:
-        return _open(path, migrations, threads)
+        return _open(path, migrations)
     except sqlite3.DatabaseError as error:
         if not is_damage(error):
             raise
-    set_aside_if_damaged(path)
-    return _open(path, migrations, threads)
+    _set_aside_if_damaged(path)
+    return _open(path, migrations)
 
 
-def _open(path: Path, migrations: Sequence[str], threads: bool) -> sqlite3.Connection:
+def _connect(address: str) -> sqlite3.Connection:
+    connection = sqlite3.connect(
+        address,
+        timeout=BUSY_SECONDS,
+        isolation_level=None,
+        check_same_thread=False,
+        uri=True,
+    )
+    connection.row_factory = sqlite3.Row
+    return connection
+
+
+def _open(path: Path, migrations: Sequence[str]) -> sqlite3.Connection:
     if not path.exists():
         # Closing a descriptor drops this process's SQLite locks, so only touch a new file.
         private_folder(path.parent)
         path.touch(mode=0o600)
-    connection = sqlite3.connect(
-        path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=not threads
-    )
+    connection = _connect(path.as_uri())
     try:
-        connection.row_factory = sqlite3.Row
         _choose_journal(connection, path)
         connection.execute("PRAGMA secure_delete = ON")
-        if file_version(connection) != len(migrations):
+        if _version(connection) != len(migrations):
             with locked(f"migrate-{path.name}"):
-                migrate_file(connection, path, migrations)
+                _migrate(connection, path, migrations)
     except BaseException:
         connection.close()
         raise
     return connection
+
+
+def _open_for_reading(path: Path, migrations: Sequence[str]) -> sqlite3.Connection:
+    """A file that is missing, or of an earlier version, is brought up to date in a copy."""
+    # Reading by a write-ahead log would make one. Without it, the file is all there is.
+    is_in_use = any(os.path.exists(f"{path}{end}") for end in ("-wal", "-journal"))
+    address = f"{path.as_uri()}?{'mode=ro' if is_in_use else 'immutable=1'}"
+    connection = _connect(address if path.exists() else "")
+    if _version(connection) != len(migrations):
+        connection = passing_copy(connection)
+        _migrate(connection, path, migrations)
+    # What is written to a copy would be lost without a word.
+    connection.execute("PRAGMA query_only = ON")
+    return connection
+
+
+def passing_copy(connection: sqlite3.Connection) -> sqlite3.Connection:
+    """It takes the connection's place, and is gone once it is closed."""
+    copy = _connect("")
+    copy.row_factory = connection.row_factory
+    with closing(connection):
+        connection.backup(copy)
+    return copy
+
+
+def _version(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _migrate(
+    connection: sqlite3.Connection, path: Path, scripts: Sequence[str]
+) -> None:
+    version = _version(connection)
+    refuse_newer(str(path), version, scripts)
+    for number, script in enumerate(scripts[version:], version + 1):
+        connection.executescript(
+            f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT"
+        )
+
+
+def refuse_newer(name: str, version: int, scripts: Sequence[str]) -> None:
+    if version > len(scripts):
+        raise RecorderError(
+            f"{name} was written by a newer session-recorder. Install that version."
+        )
 
 
 def _choose_journal(connection: sqlite3.Connection, path: Path) -> None:
@@ -113,28 +167,25 @@ def is_damage(error: BaseException) -> bool:
 def set_aside_damaged() -> None:
     """After an error that does not say which database it came from."""
     for path in places.store().glob("*.db"):
-        set_aside_if_damaged(path)
+        _set_aside_if_damaged(path)
 
 
-def set_aside_if_damaged(path: Path) -> bool:
+def _set_aside_if_damaged(path: Path) -> None:
     """Rename a database that fails SQLite's own check, so that the next open is fresh."""
     with locked(f"migrate-{path.name}"):
         if not path.exists() or _is_sound(path):
-            return False
+            return
         kept = f"{path}.damaged-{time.time_ns()}"
         for suffix in ("-wal", "-shm", ""):
             if os.path.exists(f"{path}{suffix}"):
                 os.replace(f"{path}{suffix}", f"{kept}{suffix}")
     error_log.record(f"{path.name} was damaged. It is kept as {kept}.")
-    return True
 
 
 def _is_sound(path: Path) -> bool:
     try:
-        with closing(sqlite3.connect(path, timeout=BUSY_SECONDS)) as connection:
-            return bool(
-                connection.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok"
-            )
+        with closing(_connect(path.as_uri())) as connection:
+            return "ok" in connection.execute("PRAGMA quick_check(1)").fetchone()
     except sqlite3.DatabaseError as error:
         if is_damage(error):
             return False

@@ -14,12 +14,11 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, ClassVar
 
-from recorder.store import read_only
-from recorder.store.database import open_database, transaction
-from recorder.store.migrations import (
-    VERSIONS_TABLE,
-    component_version,
-    migrate_component,
+from recorder.store.database import (
+    open_database,
+    passing_copy,
+    refuse_newer,
+    transaction,
 )
 from recorder.text.json_text import whole_text
 
@@ -27,6 +26,13 @@ Row = tuple[Any, ...]
 LIST = "IN [?]"
 # How long a server waits for its database, before it tells its caller to come back.
 WAIT_SECONDS = 5
+VERSIONS_TABLE = """
+CREATE TABLE IF NOT EXISTS schema_versions (
+    component TEXT PRIMARY KEY,
+    version INTEGER NOT NULL
+)"""
+# Fails in a database that we have never written to.
+IS_OURS = "SELECT count(*) FROM schema_versions"
 
 
 def storable(value: Any) -> Any:
@@ -85,13 +91,26 @@ class Engine(ABC):
         """Clear what deleted rows left in the files, where the engine allows it."""
 
     def migrate(self, component: str, migrations: Sequence[str]) -> None:
-        """Bring a component's tables to the version len(migrations)."""
+        """Bring a component's tables to the version len(migrations).
+
+        Semicolons part a script's statements.
+        """
+        ask = "SELECT version FROM schema_versions WHERE component = ?"
         with self.reading() as connection:
-            if component_version(connection.execute, component) == len(migrations):
+            if connection.row(ask, component) == (len(migrations),):
                 return
-        scripts = [script.format(**self.types) for script in migrations]
         with self.writing("migrations") as connection:
-            migrate_component(connection.execute, component, scripts)
+            [version] = connection.row(ask, component) or (0,)
+            refuse_newer(f"The database's {component} part", version, migrations)
+            scripts = ";".join(migrations[version:]).format(**self.types)
+            for statement in filter(str.strip, scripts.split(";")):
+                connection.run(statement)
+            connection.run(
+                "INSERT INTO schema_versions VALUES (?, ?) "
+                "ON CONFLICT (component) DO UPDATE SET version = excluded.version",
+                component,
+                len(migrations),
+            )
 
 
 class SqliteConnection(Connection):
@@ -124,7 +143,7 @@ class SqliteEngine(Engine):
     unavailable = (sqlite3.OperationalError,)
 
     def __init__(self, name: str | Path, *, durable: bool = False) -> None:
-        self._driver = open_database(name, [VERSIONS_TABLE], threads=True)
+        self._driver = open_database(name, [VERSIONS_TABLE])
         self._driver.row_factory = None
         self._driver.execute("PRAGMA foreign_keys = ON")
         # Kilobytes, taken only as needed: a bulk write then spills few pages.
@@ -153,10 +172,10 @@ class SqliteEngine(Engine):
     @contextmanager
     def in_a_copy(self) -> Iterator[None]:
         """For bringing a read-only file up to date. Afterwards the copy is only read."""
-        self._driver = read_only.passing_copy(self._driver)
+        self._driver = passing_copy(self._driver)
         self._connection = SqliteConnection(self._driver)
         yield
-        read_only.refuse_writes(self._driver)
+        self._driver.execute("PRAGMA query_only = ON")
 
     def erase_freed(self) -> None:
         with self._turn:

@@ -1,8 +1,8 @@
-"""Private files, written whole or not at all."""
+"""Files: ours are private, and written whole or not at all."""
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -10,6 +10,23 @@ from recorder.core import places
 
 # What `replacing` leaves when it is killed.
 UNFINISHED = ".????????????.tmp"
+
+
+def is_read_only() -> bool:
+    """Whether the store is, as from within a client's sandbox."""
+    store = places.store()
+    there = next(each for each in (store, *store.parents) if os.path.exists(each))
+    return not os.access(there, os.W_OK)
+
+
+def read_within(root: str, path: str, limit: int) -> str:
+    """The start of a regular file that really lies under a stranger's `root`; else empty."""
+    with suppress(OSError, ValueError):
+        real = os.path.realpath(os.path.join(root, path))
+        if os.path.isfile(real) and Path(real).is_relative_to(os.path.realpath(root)):
+            with open(real, encoding="utf-8-sig", errors="replace") as file:
+                return file.read(limit)
+    return ""
 
 
 def private_folder(path: Path) -> Path:

@@ -12,14 +12,15 @@ from psycopg_pool import ConnectionPool
 
 from recorder.core.errors import RecorderError
 from recorder.store.engines import (
+    IS_OURS,
     LIST,
+    VERSIONS_TABLE,
     WAIT_SECONDS,
     Connection,
     Engine,
     Row,
     storable,
 )
-from recorder.store.migrations import IS_OURS, VERSIONS_TABLE
 
 POOL_SIZE = 10
 # Every statement of ours goes by a key, also before a new table has statistics. A

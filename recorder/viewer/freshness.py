@@ -8,8 +8,8 @@ from recorder.core.errors import RecorderError
 from recorder.history.indexing import catch_up, is_behind
 from recorder.jobs.syncing import sync
 from recorder.store import error_log
+from recorder.store.files import is_read_only
 from recorder.store.known_secrets import redactor
-from recorder.store.read_only import is_read_only
 
 # A page waits this long for new work, and then shows what there is.
 PATIENCE_SECONDS = 0.3

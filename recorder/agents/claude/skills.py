@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recorder.agents.protocol import SkillFile
-from recorder.store.strangers import read_within
+from recorder.store.files import read_within
 from recorder.text import json_text
 
 FILE_LIMIT = 200_000

@@ -11,8 +11,8 @@ import zstandard
 from recorder.core import places
 from recorder.core.events import Json
 from recorder.store.database import BUSY_SECONDS, is_damage, open_database
+from recorder.store.files import is_read_only
 from recorder.store.locks import locked
-from recorder.store.read_only import is_read_only
 
 NAME = "index.db"
 # Held by whoever writes to the archive or the index.
@@ -186,11 +186,11 @@ Stored = tuple[str, Json]
 END = 1 << 62
 
 
-def open_index(*, threads: bool = False) -> sqlite3.Connection:
+def open_index() -> sqlite3.Connection:
     path = places.store() / NAME
     if not path.exists() and not is_read_only():
         _create(path)
-    return open_database(NAME, MIGRATIONS, threads=threads)
+    return open_database(NAME, MIGRATIONS)
 
 
 def _create(path: Path) -> None:

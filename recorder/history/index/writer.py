@@ -286,7 +286,7 @@ class Batches:
     """
 
     def __init__(self) -> None:
-        self._database = index.open_index(threads=True)
+        self._database = index.open_index()
         self._database.executescript(
             "PRAGMA cache_size = -8000; PRAGMA temp_store = MEMORY"
         )
