@@ -16,10 +16,12 @@ from __future__ import annotations
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from recorder.agents.fields import text
+from recorder.core import events
 from recorder.core.events import Event, Json, ToolCall
 from recorder.core.hooks import Hook, Moment, Response
 
@@ -110,8 +112,7 @@ class PauseRules(ABC):
 
     def time_of(self, record: Json) -> str:
         """As `clock.timestamp` writes it; empty if the record has none."""
-        time = record.get("timestamp")
-        return time if isinstance(time, str) else ""
+        return text(record, "timestamp")
 
     @abstractmethod
     def turn_opened_by(self, record: Json) -> str | None:
@@ -127,7 +128,8 @@ class PauseRules(ABC):
 
 
 class LiveAgent(ABC):
-    """An agent's hooks. Users wait for these imports."""
+    """An agent's hooks. Users wait for these imports. The defaults are in the form that
+    Claude Code set, and that others follow."""
 
     # The hook that answers at each moment, for `reply`.
     hook_names: Mapping[Moment, str] = {}
@@ -141,6 +143,8 @@ class LiveAgent(ABC):
     names_turns: bool = True
     # A call's hook tells too little. It is only the sign to take calls from `read_turn`.
     calls_from_transcript: bool = False
+    # A pattern for the file of the subagent `{id}`, from the folder of the `{session}`'s.
+    subagent_file: str = ""
 
     def session_of(self, payload: Json) -> object:
         """The session's id; for a subagent's hook, that of its parent."""
@@ -153,8 +157,20 @@ class LiveAgent(ABC):
         `environment` has what hooks/record.sh saved. This may run long after the hook.
         """
 
+    def events(self, payload: Json) -> Sequence[Event]:
+        match payload.get("hook_event_name"):
+            case "SessionStart":
+                return [
+                    events.SessionStarted(source=text(payload, "source") or "startup")
+                ]
+            case "PreCompact":
+                return [events.Compaction(trigger=text(payload, "trigger"))]
+            case "SessionEnd":
+                return [events.SessionEnded(reason=text(payload, "reason") or "other")]
+        return []
+
     def reply(self, moment: Moment, response: Response) -> str:
-        """What a hook prints, in the form that Claude Code set; empty for nothing to say."""
+        """What a hook prints; empty for nothing to say."""
         specific: Json = {}
         if response.refusal:
             specific["permissionDecision"] = "deny"
@@ -168,17 +184,20 @@ class LiveAgent(ABC):
         return json.dumps(output) if output else ""
 
     def read_turn(
-        self, path: str, prompt_id: str, offset: int
+        self, path: str, prompt_id: str | None, offset: int
     ) -> tuple[list[Event], int]:
         """A turn so far, and where it starts: the `offset` from which to find later ones.
 
-        Without a `prompt_id`, the last turn. One that is not written yet has no events.
+        For "", the last turn; for None, all of the file. One that is not written yet has
+        no events.
         """
         return [], offset
 
     def may_fire_no_hook(self, event: Event) -> bool:
         """Whether such an event is taken from `read_turn`, unless a hook told of it."""
-        return False
+        return isinstance(
+            event, events.Interrupted | events.ApiError | events.SkillLoaded
+        )
 
 
 class Installer(ABC):

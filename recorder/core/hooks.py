@@ -1,17 +1,17 @@
 """What an agent's hook tells us, and what we answer, in the same terms for every agent."""
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Literal, Self
 
-from recorder.core.events import Event, ToolCall
+from recorder.core.events import Event, Prompt, SessionStarted, ToolCall
 from recorder.core.struct import Struct
 
-# "question": a call is about to ask the user. "tool": a call has ended; if the hook
-# knows that it failed, "failure". At any "other" moment nothing is answered.
+# "question": a call is about to ask the user. "tool": a call has succeeded, and "failure":
+# it has not. At any "other" moment nothing is answered.
 Moment = Literal["start", "prompt", "question", "tool", "failure", "other"]
 
 
 class Hook(Struct):
-    moment: Moment = "other"
     # What to record, after any `earlier` events: the other files of a patch, say.
     event: Event | None = None
     earlier: tuple[Event, ...] = ()
@@ -33,6 +33,25 @@ class Hook(Struct):
     agent: str = ""
     session_id: str = ""
     ts: str = ""
+
+    def telling(self, events: Sequence[Event], subagent: str = "") -> Self | None:
+        """With these events. Without any there is nothing to record or to answer."""
+        if not events:
+            return None
+        for event in events:
+            event.agent_id = subagent
+        return self.replaced(event=events[-1], earlier=tuple(events[:-1]))
+
+    @property
+    def moment(self) -> Moment:
+        match self.event:
+            case SessionStarted():
+                return "start"
+            case Prompt():
+                return "prompt"
+            case ToolCall(result=result):
+                return "tool" if result == "ok" else "failure"
+        return "question" if self.asking else "other"
 
 
 class Response:

@@ -306,6 +306,8 @@ class LiveSession:
         self.client_space: list[str] = []
         # The last turns, by their prompts' ids.
         self.turns: dict[str, Turn] = {}
+        # The same for each subagent that has a file of its own.
+        self.subagents: dict[str, Turn] = {}
         # The inbox files of the last commit, in case we die before removing them.
         self.applied: list[str] = []
         self.seq = 0

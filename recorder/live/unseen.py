@@ -1,14 +1,16 @@
 """What hooks never see, taken from the transcript and recorded once, in its place.
 
-In Claude Code a mismatched Edit, a denial and Esc fire no hook. The transcript can lag
-the hooks, so a turn is looked at again until its end is there, or until it is too old.
+In Claude Code a mismatched Edit, a denial and Esc fire no hook, in a subagent no more than
+in its parent. A file can lag the hooks, so a turn is looked at again until its end is there
+or it is too old, and a subagent until its answer is there.
 """
 
+import glob
+import heapq
 import os
 import zlib
 from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
 
 from recorder.agents import registry
 from recorder.agents.timeline import ended_at, in_hook_order
@@ -29,16 +31,45 @@ from recorder.store.pauses import OffRecord
 
 TURNS_KEPT = 3
 
+# Given an event's place among its turn's, and the event.
+IsDue = Callable[[int, Event], bool]
 
-class Written(NamedTuple):
-    """A turn as the transcript has it."""
 
-    offset: int
-    has_ended: bool
-    # Each call's place in the turn, by its id.
-    positions: dict[str, int]
-    # The events that may have fired no hook and were not yet looked at, by their place.
-    waiting: dict[int, Event]
+class Written:
+    """A turn as its file has it; or with no `prompt_id`, all of a subagent's work."""
+
+    def __init__(
+        self, agent: str, path: str, prompt_id: str | None, start: int
+    ) -> None:
+        live = registry.live(agent)
+        found, self.offset = live.read_turn(path, prompt_id, start) if path else ([], 0)
+        events = in_hook_order(found)
+        self.started_at = events[0].ts if events else ""
+        self.has_ended = any(map(_ends_turn, events[-2:]))
+        # Each call's place, by its id.
+        self.places: dict[str, int] = {}
+        self.subagents: list[str] = []
+        # The events that may have fired no hook and were not yet looked at, by their place.
+        self.waiting: dict[int, Event] = {}
+        for place, event in enumerate(events):
+            if isinstance(event, ToolCall):
+                event.agent, self.places[event.call_id] = agent, place
+                self.subagents += [event.subagent] if event.subagent else []
+            elif prompt_id is None:
+                continue
+            if live.may_fire_no_hook(event):
+                self.waiting[place] = event
+
+    def missed(self, turn: Turn, is_due: IsDue = lambda *_: True) -> list[Event]:
+        """Those that are due and that nothing has told of yet. `turn` remembers them."""
+        missed = []
+        for place in [at for at, event in self.waiting.items() if is_due(at, event)]:
+            event = self.waiting.pop(place)
+            key = _key(event) or f"{type(event).__name__} {event.id}"
+            if key not in turn["from_hooks"] and key not in turn["from_transcript"]:
+                turn["from_transcript"].append(key)
+                missed.append(event)
+        return missed
 
 
 class Reconciler:
@@ -46,15 +77,15 @@ class Reconciler:
 
     def __init__(self, session: LiveSession) -> None:
         self.session = session
-        self.turns = session.turns
         self._agent = registry.live(session.agent)
         self._read: dict[str, Written] = {}
+        self._delegated: dict[str, Written] = {}
 
     def carried_to(self, session: LiveSession) -> "Reconciler":
         """For the drain's next batch, so that a long turn is read only once."""
         if not self._read or session.transcript_path != self.session.transcript_path:
             return Reconciler(session)
-        self.session, self.turns = session, session.turns
+        self.session = session
         return self
 
     @cached_property
@@ -67,70 +98,68 @@ class Reconciler:
         """Where only prompts name their turn, any other hook is of the latest one."""
         if hook.agent and not hook.prompt_id and not self._agent.names_turns:
             hidden = off_record.turns.get(hook.session_id, ())
-            hook.prompt_id = max([*self.turns, *hidden], default="")
+            hook.prompt_id = max([*self.session.turns, *hidden], default="")
             for event in filter(None, (*hook.earlier, hook.event)):
                 event.prompt_id = hook.prompt_id
 
     def around(self, event: Event, earlier: tuple[Event, ...] = ()) -> list[Event]:
         """A hook's events, after those that the hooks missed before them."""
-        return [each for told in (*earlier, event) for each in self._with_missed(told)]
+        own = [each for told in (*earlier, event) for each in self._with_missed(told)]
+        return list(heapq.merge(self._of_subagents(event), own, key=ended_at))
 
     def _with_missed(self, event: Event) -> list[Event]:
         if isinstance(event, SessionEnded | Done):
             return [*self._close_turns(), event]
         if event.agent_id:
-            is_known = event.prompt_id in self.turns
-            return [*(self._ended_before(event) if is_known else ()), event]
+            return self._with_subagents_call(event)
         if not isinstance(event, Prompt | ToolCall | Reply | ApiError | Interrupted):
             return [event]
-        missed = []
+        turns, missed = self.session.turns, []
         if isinstance(event, Prompt):
-            running = self.turns.get(event.prompt_id) if event.prompt_id else None
+            running = turns.get(event.prompt_id) if event.prompt_id else None
             event.queued = running is not None and not running["ended"]
             missed = [] if event.queued else self._close_turns()
-        turn = self._open_turn(event.prompt_id)
+        turn = _reopened(turns, event.prompt_id)
+        for old in list(turns)[:-TURNS_KEPT]:
+            del turns[old]
+            self._read.pop(old, None)
         if isinstance(event, ToolCall) and self._agent.calls_from_transcript:
             return self._ended_before(event) if self._size else [event]
-        key = _key(event)
-        is_new = key not in turn["from_transcript"]
-        if key:
-            turn["from_hooks"].append(key)
+        told = _if_new(event, turn)
         if isinstance(event, ToolCall):
-            own = self._written(event.prompt_id).positions.get(event.call_id, 0)
-            missed = self._missed(event.prompt_id, lambda place, _: place < own)
+            written = self._written(event.prompt_id)
+            own = written.places.get(event.call_id, 0)
+            missed = written.missed(turn, lambda place, _: place < own)
         elif not isinstance(event, Prompt):
             missed = self._close_turns()
-        return [*missed, event] if is_new else missed
+        return missed + told
 
-    def _open_turn(self, prompt_id: str) -> Turn:
-        known = self.turns.get(prompt_id)
-        turn = self.turns[prompt_id] = Turn(
-            from_hooks=known["from_hooks"] if known else [],
-            from_transcript=known["from_transcript"] if known else [],
-            ended=False,
-            compared=False,
-            size_read=0,
+    def _with_subagents_call(self, call: Event) -> list[Event]:
+        missed = (
+            self._ended_before(call) if call.prompt_id in self.session.turns else []
         )
-        for old in list(self.turns)[:-TURNS_KEPT]:
-            del self.turns[old]
-            self._read.pop(old, None)
-        return turn
+        if not self._follow(call.agent_id, call.prompt_id):
+            return [*missed, call]
+        if self._agent.calls_from_transcript:
+            return missed
+        return missed + _if_new(call, self.session.subagents[call.agent_id])
 
     def _close_turns(self) -> list[Event]:
-        missed = []
-        for prompt_id, turn in self.turns.items():
+        missed, turns = [], self.session.turns
+        for prompt_id, turn in turns.items():
             turn["ended"] = True
             if turn["compared"] or turn["size_read"] == self._size:
                 continue
             turn["size_read"] = self._size
+            written = self._written(prompt_id)
             # An interruption that is found late would seem to stop a later turn.
-            is_last = prompt_id == next(reversed(self.turns))
+            is_last = prompt_id == next(reversed(turns))
             missed += [
                 event
-                for event in self._missed(prompt_id, lambda *_: True)
+                for event in written.missed(turn)
                 if is_last or not isinstance(event, Interrupted)
             ]
-            if (written := self._written(prompt_id)).has_ended:
+            if written.has_ended:
                 turn["compared"] = True
                 self.session.transcript_offset = written.offset
         return missed
@@ -142,37 +171,76 @@ class Reconciler:
             in_time = self.session.first_ts <= ended_at(event) <= hooked.ts
             return in_time and isinstance(event, ToolCall) and not _still_runs(event)
 
-        return self._missed(hooked.prompt_id, is_due)
-
-    def _missed(
-        self, prompt_id: str, is_due: Callable[[int, Event], bool]
-    ) -> list[Event]:
-        turn, missed = self.turns[prompt_id], []
-        waiting = self._written(prompt_id).waiting
-        for place in [place for place in waiting if is_due(place, waiting[place])]:
-            event = waiting.pop(place)
-            key = _key(event) or f"{type(event).__name__} {event.id}"
-            if key not in turn["from_hooks"] and key not in turn["from_transcript"]:
-                turn["from_transcript"].append(key)
-                missed.append(event)
-        return missed
+        turn = self.session.turns[hooked.prompt_id]
+        return self._written(hooked.prompt_id).missed(turn, is_due)
 
     def _written(self, prompt_id: str) -> Written:
-        if not self._size:
-            return Written(0, False, {}, {})
         if prompt_id not in self._read:
-            path, start = self.session.transcript_path, self.session.transcript_offset
-            found, offset = self._agent.read_turn(path, prompt_id, start)
-            events = in_hook_order(found)
-            positions, waiting = {}, {}
-            for place, event in enumerate(events):
-                if isinstance(event, ToolCall):
-                    event.agent, positions[event.call_id] = self.session.agent, place
-                if self._agent.may_fire_no_hook(event):
-                    waiting[place] = event
-            has_ended = any(map(_ends_turn, events[-2:]))
-            self._read[prompt_id] = Written(offset, has_ended, positions, waiting)
+            session = self.session
+            path = session.transcript_path if self._size else ""
+            written = Written(session.agent, path, prompt_id, session.transcript_offset)
+            self._read[prompt_id] = written
+            for subagent in written.subagents:
+                self._follow(subagent, prompt_id)
         return self._read[prompt_id]
+
+    def _follow(self, subagent: str, prompt_id: str) -> bool:
+        """Watch a subagent's file, if it has one. What it did before this turn is left out:
+        that was paused work, or is a copy of its parent's."""
+        if not (written := self._work_of(subagent)):
+            return False
+        started_at = self._written(prompt_id).started_at
+        is_new = subagent not in self.session.subagents
+        record = _reopened(self.session.subagents, subagent)
+        if is_new:
+            written.missed(record, lambda _, call: ended_at(call) < started_at)
+        return True
+
+    def _work_of(self, subagent: str) -> Written | None:
+        session, pattern = self.session, self._agent.subagent_file
+        if pattern and subagent not in self._delegated:
+            folder = os.path.dirname(session.transcript_path)
+            name = pattern.format(
+                session=glob.escape(session.id), id=glob.escape(subagent)
+            )
+            for path in glob.glob(f"{glob.escape(folder)}/{name}", recursive=True)[:1]:
+                self._delegated[subagent] = Written(session.agent, path, None, 0)
+        return self._delegated.get(subagent)
+
+    def _of_subagents(self, hooked: Event) -> list[Event]:
+        """A subagent may outlive its turn, so its calls are placed by their time alone."""
+
+        def is_due(place: int, call: Event) -> bool:
+            has_ended = ended_at(call) <= hooked.ts and not _still_runs(call)
+            return has_ended or isinstance(hooked, SessionEnded)
+
+        missed = []
+        for subagent, record in self.session.subagents.items():
+            if not record["compared"] and (written := self._work_of(subagent)):
+                for call in written.missed(record, is_due):
+                    call.agent_id, call.prompt_id = subagent, hooked.prompt_id
+                    missed.append(call)
+                record["compared"] = written.has_ended and not written.waiting
+        return sorted(missed, key=ended_at)
+
+
+def _reopened(turns: dict[str, Turn], name: str) -> Turn:
+    known = turns.get(name)
+    turns[name] = Turn(
+        from_hooks=known["from_hooks"] if known else [],
+        from_transcript=known["from_transcript"] if known else [],
+        ended=False,
+        compared=False,
+        size_read=0,
+    )
+    return turns[name]
+
+
+def _if_new(hooked: Event, turn: Turn) -> list[Event]:
+    """A hook's event, unless the transcript has told of it."""
+    if key := _key(hooked):
+        turn["from_hooks"].append(key)
+    return [] if key in turn["from_transcript"] else [hooked]
 
 
 def _ends_turn(event: Event) -> bool:
@@ -181,8 +249,8 @@ def _ends_turn(event: Event) -> bool:
     return isinstance(event, Interrupted | ApiError)
 
 
-def _still_runs(call: ToolCall) -> bool:
-    action = registry.action_of(call)
+def _still_runs(event: Event) -> bool:
+    action = registry.action_of(event) if isinstance(event, ToolCall) else None
     return isinstance(action, Run) and action.background
 
 

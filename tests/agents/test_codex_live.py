@@ -1,18 +1,13 @@
 """Codex, recorded by its hooks, with the real client."""
 
 import json
-import subprocess
 import time
 
-from recorder.agents.installing import hook_command
-from recorder.jobs import syncing
 from tests.support.client import CART, CART_TEST, eventually
 from tests.support.clients import client
 from tests.support.clients.codex import call
 from tests.support.hooks import HookedSession, faults, log_of, reports_of
-from tests.support.programs import REPOSITORY
 from tests.support.rig import say
-from tests.support.transcripts import CodexSession
 
 REQUEST = "Fix the rounding error in the cart total"
 TEST = "python3 -B -m unittest"
@@ -44,7 +39,9 @@ def test_calls_are_recorded_as_the_rollout_has_them(home, project):
             codex.edit("cart.py", "absent", "present"),
             codex.edit("cart.py", "    return max(prices)", "    return sum(prices)"),
             call("apply_patch", tidying),
-            codex.shell(TEST),
+            *codex.delegate(
+                "Check", codex.edit("new.txt", "one", "two"), codex.shell(TEST)
+            ),
             say("It sums them now."),
         )
         said(project, "session ended")
@@ -56,7 +53,9 @@ def test_calls_are_recorded_as_the_rollout_has_them(home, project):
             ("cart.py", True),
         ]
         assert set(recorded[4:6]) == {("new.txt", True), ("unused.txt", True)}
-        assert recorded[6:] == [(TEST, True)]
+        assert recorded[6:9] == [("helper", True), ("new.txt", False), (TEST, True)]
+        sources = [line["source"] for line in log_of(project, "user_message")]
+        assert sources == ["user", "notification"]
         markdown = codex.recorder("export", "latest").stdout
         assert "unused.txt` (deleted)" in markdown
         assert f"new.txt` (renamed from `{project}/old.txt`)" in markdown
@@ -90,32 +89,6 @@ def test_a_fix_follows_only_a_real_failure_and_the_tools_need_no_approval(
         assert report_id[:8] in json.dumps(codex.model.requests[3]["input"][-1])
         counts = [codex.sent(step).count("`pip install pyyaml`") for step in range(3)]
     assert counts[0] == counts[1] == counts[2] - 1
-
-
-def test_a_subagents_calls_belong_to_its_parents_turn(home, project):
-    parent, child = CodexSession(cwd=project), CodexSession(cwd=project)
-    child.prompt("Run the tests")
-    failed = child.bash(TEST, "FAILED", 1)["payload"]["item"]
-
-    def hook(name, session, **fields):
-        payload = {"session_id": parent.id, "turn_id": session.turn_id, **fields}
-        path = str(session.save(home / ".codex"))
-        payload |= {
-            "hook_event_name": name,
-            "cwd": str(project),
-            "transcript_path": path,
-        }
-        command = hook_command(REPOSITORY, "codex", "save")
-        subprocess.run(["sh", "-c", command], input=json.dumps(payload), text=True)
-
-    parent.prompt(REQUEST)
-    hook("UserPromptSubmit", parent, prompt=REQUEST)
-    hook("UserPromptSubmit", child, prompt="Run the tests", agent_id=child.id)
-    made = {"tool_input": {"command": TEST}, "tool_use_id": failed["id"]}
-    hook("PostToolUse", child, agent_id=child.id, tool_name="Bash", **made)
-    syncing.sync()
-    assert calls(project) == [(TEST, False)]
-    assert len(log_of(project, "user_message")) == 1
 
 
 def test_an_interactive_session_from_the_review_of_our_hooks_on(home, project):

@@ -159,20 +159,27 @@ def test_a_prompt_is_what_was_typed():
     assert hook.event.text == "Explain @.env"
 
 
-def test_a_call_made_while_the_parent_waits_is_a_subagents(home):
+def test_a_call_is_that_of_the_subagent_whose_last_message_asked_for_it(home):
+    def asks(chat, name, **arguments):
+        chat.append("gemini", "", toolCalls=[{"name": name, "args": arguments}])
+        return chat.records
+
     chat = Chat(home)
-    chat.append(
-        "gemini", "", toolCalls=[{"name": "invoke_agent", "status": "scheduled"}]
-    )
+    asks(chat, "invoke_agent")
     chat.read()
-    chat.path.with_name(ID).mkdir()
-    payload = {"hook_event_name": "AfterTool", "session_id": ID}
-    payload |= {"transcript_path": str(chat.path), "timestamp": chat.tick()}
-    hooks = [
-        registry.live("gemini").hook(payload | {"tool_name": name}, {})
-        for name in ("read_file", "invoke_agent")
-    ]
-    assert [bool(hook.event.agent_id) for hook in hooks] == [True, False]
+    for name in ("first", "second"):
+        records = asks(Chat(home, chat.time), "read_file", file_path=name)
+        write_lines(chat.path.with_name(ID) / f"{name}.jsonl", records)
+
+    def maker(name, **arguments):
+        payload = {"hook_event_name": "AfterTool", "session_id": ID}
+        payload |= {"transcript_path": str(chat.path), "timestamp": "2099"}
+        payload |= {"tool_name": name, "tool_input": arguments}
+        return registry.live("gemini").hook(payload, {}).event.agent_id
+
+    assert maker("read_file", file_path="first") == "first"
+    assert maker("read_file", file_path="second") == "second"
+    assert maker("invoke_agent") == ""
 
 
 def test_a_subagent_of_a_paused_turn_is_left_out_after_the_pause_too(home):

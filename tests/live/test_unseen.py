@@ -34,6 +34,33 @@ def test_a_mismatched_edit_comes_before_the_failure_that_followed_it(home, proje
     assert len(log_of(project, "error")) == 2
 
 
+def test_a_subagents_mismatch_and_denial_are_recorded_once_in_their_place(
+    home, project
+):
+    written, session = begin(home, project)
+    child = written.subagent("Mend it", "Begun")
+    child.tool("Edit", {"file_path": "cart.py"}, MISMATCH, error=True)
+    child.bash("pytest", "FAILED test_total", 1, call_id="seen")
+    child.tool(
+        "Write", {"file_path": "/etc/x"}, "Permission to write denied", error=True
+    )
+    written.save(home / ".claude")
+    path = child.save(home / ".claude")
+    lines = path.read_text().splitlines(keepends=True)
+    path.write_text("".join(lines[:-2]))
+    failure = {"tool_name": "Bash", "tool_use_id": "seen", "error": "Exit code 1"}
+    session.fire(
+        "PostToolUseFailure", prompt_id="first", agent_id=child.agent_id, **failure
+    )
+    session.stop("It is at work.")
+    # It outlives the turn, and its last call fires no hook.
+    path.write_text("".join(lines))
+    session.prompt("And now?")
+    session.end()
+    calls = log_of(project, "tool_call")
+    assert [line["tool"] for line in calls] == ["Edit", "Bash", "Write"]
+
+
 def test_a_transcript_that_lags_is_read_again(home, project):
     written, session = begin(home, project)
     session.stop("No luck.")

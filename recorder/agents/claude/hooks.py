@@ -1,34 +1,15 @@
-"""Claude Code's hooks: their payloads as events, and our answers."""
+"""Claude Code's hooks: their payloads as events."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from recorder.agents.claude.results import answer, fail
 from recorder.agents.fields import bounded, mapping, number, text
 from recorder.agents.prompts import prompt_origin, without_injections
 from recorder.agents.protocol import LiveAgent
-from recorder.core.events import (
-    ApiError,
-    Compaction,
-    Event,
-    Interrupted,
-    Json,
-    Prompt,
-    Reply,
-    SessionEnded,
-    SessionStarted,
-    SkillLoaded,
-    ToolCall,
-)
+from recorder.core import events
+from recorder.core.events import Event, Json, Prompt, ToolCall
 from recorder.core.hooks import Hook, Moment
 
-HOOK_NAMES: dict[Moment, str] = {
-    "start": "SessionStart",
-    "prompt": "UserPromptSubmit",
-    "question": "PreToolUse",
-    "tool": "PostToolUse",
-    "failure": "PostToolUseFailure",
-}
-MOMENTS = {name: moment for moment, name in HOOK_NAMES.items()}
 # Fields of Codex, Copilot CLI, Gemini CLI, Cursor and VS Code that Claude Code never sends.
 FOREIGN_FIELDS = frozenset(
     ("turn_id", "timestamp", "tool_result", "conversation_id", "cursor_version")
@@ -38,17 +19,22 @@ PRINT_MODE = "sdk-cli"
 
 
 class Hooks(LiveAgent):
-    hook_names = HOOK_NAMES
+    hook_names: Mapping[Moment, str] = {
+        "start": "SessionStart",
+        "prompt": "UserPromptSubmit",
+        "question": "PreToolUse",
+        "tool": "PostToolUse",
+        "failure": "PostToolUseFailure",
+    }
     # Inside a JSON string its quotes would be escaped, so only a real record matches.
     compaction_mark = b'"compact_boundary"'
     transcript_lags = True
+    subagent_file = "{session}/subagents/**/{id}.jsonl"
 
     def hook(self, payload: Json, environment: Mapping[str, str]) -> Hook | None:
         if _is_anothers(payload):
             return None
         hook = Hook(
-            moment=MOMENTS.get(text(payload, "hook_event_name"), "other"),
-            event=_event(payload),
             prompt_id=text(payload, "prompt_id"),
             project=environment.get("CLAUDE_PROJECT_DIR", ""),
             cwd=text(payload, "cwd"),
@@ -56,16 +42,35 @@ class Hooks(LiveAgent):
             scripted=environment.get("CLAUDE_CODE_ENTRYPOINT") == PRINT_MODE,
             saves_nothing=environment.get("CLAUDE_CODE_STARTER_SAVES_NOTHING") == "1",
         )
-        if hook.event:
-            hook.event.agent_id = text(payload, "agent_id")
-        elif hook.moment == "question":
-            hook.asking = _call(payload)
-        else:
-            return None
-        return hook
+        if payload.get("hook_event_name") == "PreToolUse":
+            return hook.replaced(asking=_call(payload))
+        subagent = text(payload, "agent_id")
+        return hook.telling(self.events(payload), subagent and f"agent-{subagent}")
+
+    def events(self, payload: Json) -> Sequence[Event]:
+        match payload.get("hook_event_name"):
+            case "UserPromptSubmit":
+                said = without_injections(text(payload, "prompt"))
+                return [Prompt(text=said, origin=prompt_origin(said))]
+            case "PostToolUse":
+                call = _call(payload)
+                answer(call, payload.get("tool_response"))
+                return [call]
+            case "PostToolUseFailure":
+                call = _call(payload)
+                fail(call, text(payload, "error"))
+                if payload.get("is_interrupt"):
+                    call.result = "rejected"
+                return [call]
+            case "Stop":
+                return [events.Reply(text=text(payload, "last_assistant_message"))]
+            case "StopFailure":
+                said = text(payload, "last_assistant_message", "error")
+                return [events.ApiError(text=said)]
+        return super().events(payload)
 
     def read_turn(
-        self, path: str, prompt_id: str, offset: int
+        self, path: str, prompt_id: str | None, offset: int
     ) -> tuple[list[Event], int]:
         from recorder.agents.claude.turn import read_turn
 
@@ -77,41 +82,13 @@ class Hooks(LiveAgent):
             return event.result != "ok"
         if isinstance(event, Prompt):
             return event.origin == "channel" and event.queued
-        return isinstance(event, Interrupted | ApiError | SkillLoaded)
+        return super().may_fire_no_hook(event)
 
 
 def _is_anothers(payload: Json) -> bool:
     """Other agents load Claude Code's plugins, and send payloads that look like its own."""
     name = text(payload, "transcript_path").rpartition("/")[2]
     return name.startswith("rollout-") or not FOREIGN_FIELDS.isdisjoint(payload)
-
-
-def _event(payload: Json) -> Event | None:
-    match payload.get("hook_event_name"):
-        case "SessionStart":
-            return SessionStarted(source=text(payload, "source") or "startup")
-        case "UserPromptSubmit":
-            said = without_injections(text(payload, "prompt"))
-            return Prompt(text=said, origin=prompt_origin(said))
-        case "PostToolUse":
-            call = _call(payload)
-            answer(call, payload.get("tool_response"))
-            return call
-        case "PostToolUseFailure":
-            call = _call(payload)
-            fail(call, text(payload, "error"))
-            if payload.get("is_interrupt"):
-                call.result = "rejected"
-            return call
-        case "Stop":
-            return Reply(text=text(payload, "last_assistant_message"))
-        case "StopFailure":
-            return ApiError(text=text(payload, "last_assistant_message", "error"))
-        case "PreCompact":
-            return Compaction(trigger=text(payload, "trigger"))
-        case "SessionEnd":
-            return SessionEnded(reason=text(payload, "reason") or "other")
-    return None
 
 
 def _call(payload: Json) -> ToolCall:

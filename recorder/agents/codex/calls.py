@@ -116,6 +116,8 @@ class Calls:
             self._more_output(self._polls.pop(call_id), outcome)
         elif call_id in self._scripts:
             self._script_output(call_id, calls, outcome)
+        elif call_id not in self._requested:
+            self._timeline.loose_ends += 1
         elif outcome.failed or outcome.exit_code:
             self._blame(calls, outcome)
         else:
@@ -235,6 +237,7 @@ class Calls:
 
     def _more_output(self, process: str, outcome: Outcome) -> None:
         call = self._running.pop(process, None)
+        self._timeline.loose_ends += call is None
         if call and call not in self._exact:
             outcome.text = "\n".join(filter(None, (call.output, outcome.text)))
             self._settle(call, outcome)

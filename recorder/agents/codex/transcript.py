@@ -70,19 +70,19 @@ def read(files: SessionFiles, images: bool, locate: Locate | None) -> Transcript
     return transcript
 
 
-def read_turn(path: str, turn_id: str, offset: int) -> tuple[list[Event], int]:
-    """One turn of a rollout that Codex is still writing, and its offset."""
+def read_turn(path: str, turn_id: str | None, offset: int) -> tuple[list[Event], int]:
+    """One turn of a rollout that Codex is still writing, and its offset. For None, all."""
     start, lines = offset, list[bytes]()
     with suppress(OSError), open(path, "rb", buffering=jsonl.BUFFER_BYTES) as file:
         file.seek(offset)
         for line in file:
-            if TURN_START in line and lines:
-                break
-            if TURN_START in line and turn_id.encode() in line:
-                start = file.tell() - len(line)
-            elif not lines:
-                continue
-            lines.append(line)
+            if turn_id is not None and TURN_START in line:
+                if lines:
+                    break
+                if turn_id.encode() in line:
+                    start, lines = file.tell() - len(line), [line]
+            elif lines or turn_id is None:
+                lines.append(line)
     rollout = Rollout("", "", images=False)
     rollout.read(lines, Transcript(id="", agent="codex"))
     return rollout.events, start

@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import takewhile
 
 from recorder.agents import records
@@ -38,30 +38,14 @@ class Hooks(LiveAgent):
             transcript_path=path,
             scripted="scripted" in environment,
         )
-        sent_at = records.time_in(payload, "timestamp")
         if "toolName" in payload:
-            call = _call(payload, path)
-            hook.moment = "failure" if call.result == "failed" else "tool"
-            calls = tools.by_file(call, hook.cwd)
-            hook.earlier, hook.event = tuple(calls[:-1]), calls[-1]
-        elif "agentId" in payload:
+            calls = tools.by_file(_call(payload, path), hook.cwd)
+            return hook.telling(calls, text(payload, "agentId"))
+        if "agentId" in payload:
             return None
-        elif "prompt" in payload:
-            said = text(payload, "prompt")
-            hook.moment, hook.prompt_id = "prompt", sent_at
-            hook.event = Prompt(text=said, origin=prompt_origin(said))
-        elif "source" in payload:
-            source = "resume" if payload["source"] == "resume" else "startup"
-            hook.moment, hook.event = "start", events.SessionStarted(source=source)
-        elif "stopReason" in payload:
-            hook.event = events.Reply(text=_answer(path, sent_at))
-        elif "trigger" in payload:
-            _await_record(path, sent_at)
-            hook.event = events.Compaction(trigger=text(payload, "trigger"))
-        elif "reason" in payload:
-            _await_record(path, sent_at)
-            hook.event = events.SessionEnded(reason=text(payload, "reason") or "other")
-        return hook if hook.event else None
+        sent_at = records.time_in(payload, "timestamp")
+        hook.prompt_id = sent_at if "prompt" in payload else ""
+        return hook.telling(_events(payload, path, sent_at))
 
     def reply(self, moment: Moment, response: Response) -> str:
         lines = []
@@ -73,18 +57,19 @@ class Hooks(LiveAgent):
         return "\n".join(map(json.dumps, lines))
 
     def read_turn(
-        self, path: str, prompt_id: str, offset: int
+        self, path: str, prompt_id: str | None, offset: int
     ) -> tuple[list[Event], int]:
         from recorder.agents.copilot.transcript import Conversation
 
         # A little earlier, since the record of the hook and its payload have two clocks.
-        since = clock.timestamp(max(clock.seconds(prompt_id) - 1, 0))
+        since = clock.timestamp(max(clock.seconds(prompt_id or "") - 1, 0))
         newer = takewhile(
             lambda record: not "" < text(record, "timestamp") < since,
             records.backwards(path),
         )
         read = Conversation(reversed(list(newer)))
-        return read.turn_of(prompt_id or read.turn), 0
+        wanted = prompt_id or read.turn
+        return [event for event in read.events if event.prompt_id == wanted], 0
 
     def may_fire_no_hook(self, event: Event) -> bool:
         """A refusal, Esc, and a prompt that steers the running turn fire none."""
@@ -92,9 +77,24 @@ class Hooks(LiveAgent):
             return event.result == "rejected"
         if isinstance(event, Prompt):
             return event.queued and event.origin == "human"
-        return isinstance(
-            event, events.Interrupted | events.ApiError | events.SkillLoaded
-        )
+        return super().may_fire_no_hook(event)
+
+
+def _events(payload: Json, path: str, sent_at: str) -> Sequence[Event]:
+    if "prompt" in payload:
+        said = text(payload, "prompt")
+        return [Prompt(text=said, origin=prompt_origin(said))]
+    if "source" in payload:
+        source = "resume" if payload["source"] == "resume" else "startup"
+        return [events.SessionStarted(source=source)]
+    _await_record(path, sent_at)
+    if "stopReason" in payload:
+        return [events.Reply(text=_answer(path, sent_at))]
+    if "trigger" in payload:
+        return [events.Compaction(trigger=text(payload, "trigger"))]
+    if "reason" in payload:
+        return [events.SessionEnded(reason=text(payload, "reason") or "other")]
+    return []
 
 
 def _call(payload: Json, path: str) -> ToolCall:
@@ -105,7 +105,6 @@ def _call(payload: Json, path: str) -> ToolCall:
         return Conversation(earlier).shells.get(shell)
 
     call = tools.call_of(text(payload, "toolName"), payload.get("toolArgs"))
-    call.agent_id = text(payload, "agentId")
     result = mapping(payload, "toolResult")
     if result.get("resultType") == "success":
         tools.answer(call, text(result, "textResultForLlm"), command_in)
@@ -127,7 +126,6 @@ def _await_record(path: str, sent_at: str) -> None:
 
 def _answer(path: str, sent_at: str) -> str:
     """No hook has the answer. It is the last message before the turn's end."""
-    _await_record(path, sent_at)
     for record in records.backwards(path):
         if text(record, "timestamp") > sent_at or "agentId" in record:
             continue

@@ -189,6 +189,3 @@ class Conversation(Timeline):
             cache_write_tokens=written,
         )
         self.usage.append(usage)
-
-    def turn_of(self, prompt_id: str) -> list[Event]:
-        return [event for event in self.events if event.prompt_id == prompt_id]

@@ -97,10 +97,11 @@ class Chat:
                     break
 
 
-def project_of(chats: Path) -> str:
-    """The client keeps the project's path beside its folder of chats."""
-    with suppress(OSError):
-        return chats.with_name(".project_root").read_text("utf-8", "replace").strip()
+def project_of(path: Path) -> str:
+    """The client keeps it beside the folder of chats, in which a subagent's lies deeper."""
+    for folder in path.parents[1:3]:
+        with suppress(OSError):
+            return (folder / ".project_root").read_text("utf-8", "replace").strip()
     return ""
 
 

@@ -1,7 +1,6 @@
 """Gemini CLI's hooks: their payloads as events, and our answers."""
 
-import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from pathlib import Path
 
@@ -13,17 +12,17 @@ from recorder.core import events
 from recorder.core.events import Event, Json, ToolCall
 from recorder.core.hooks import Hook, Moment
 
-HOOK_NAMES: dict[Moment, str] = {
-    "start": "SessionStart",
-    "prompt": "BeforeAgent",
-    "tool": "AfterTool",
-    "failure": "AfterTool",
-}
 SILENCE = "[no response text]"
 
 
 class Hooks(LiveAgent):
-    hook_names = HOOK_NAMES
+    hook_names: Mapping[Moment, str] = {
+        "start": "SessionStart",
+        "prompt": "BeforeAgent",
+        "tool": "AfterTool",
+        "failure": "AfterTool",
+    }
+    subagent_file = "{session}/{id}.jsonl"
     names_turns = False
     starts_after_compaction = False
     compaction_mark = chat.ACKNOWLEDGEMENT.encode()
@@ -36,57 +35,53 @@ class Hooks(LiveAgent):
             scripted="scripted" in environment,
         )
         match payload.get("hook_event_name"):
-            case "SessionStart":
-                source = text(payload, "source") or "startup"
-                hook.moment, hook.event = "start", events.SessionStarted(source=source)
-                if source == "resume":
-                    # It names a stub that the client then deletes.
-                    hook.transcript_path = ""
+            case "SessionStart" if payload.get("source") == "resume":
+                # It names a stub that the client then deletes.
+                hook.transcript_path = ""
             case "BeforeAgent":
-                hook.moment, hook.prompt_id = "prompt", text(payload, "timestamp")
-                hook.event = events.Prompt(text=chat.as_typed(text(payload, "prompt")))
+                hook.prompt_id = text(payload, "timestamp")
             case "AfterTool":
-                hook.event = call = _call(payload, hook.project or hook.cwd)
-                call.agent_id = "subagent" if _is_delegated(payload) else ""
-                hook.moment = "failure" if call.result == "failed" else "tool"
+                call = _call(payload, hook.project or hook.cwd)
+                return hook.telling([call], _subagent_behind(payload))
+        return hook.telling(self.events(payload))
+
+    def events(self, payload: Json) -> Sequence[Event]:
+        match payload.get("hook_event_name"):
+            case "BeforeAgent":
+                return [events.Prompt(text=chat.as_typed(text(payload, "prompt")))]
             case "AfterAgent":
-                hook.event = events.Reply(text=_answer(payload))
+                return [events.Reply(text=_answer(payload))]
             # "auto" comes before every request, with nothing compressed.
             case "PreCompress" if payload.get("trigger") == "manual":
-                hook.event = events.Compaction(trigger="manual")
-            case "SessionEnd":
-                reason = text(payload, "reason") or "other"
-                hook.event = events.SessionEnded(reason=reason)
-        return hook if hook.event else None
+                return [events.Compaction(trigger="manual")]
+        return super().events(payload)
 
     def read_turn(
-        self, path: str, prompt_id: str, offset: int
+        self, path: str, prompt_id: str | None, offset: int
     ) -> tuple[list[Event], int]:
         """The turn of the first prompt after `prompt_id`, which is the time of its hook."""
         from recorder.agents.gemini.transcript import Conversation
 
-        newer = takewhile(
-            lambda record: (
-                not chat.prompt_of(record) or text(record, "timestamp") >= prompt_id
-            ),
-            records.backwards(path),
-        )
-        replayed = chat.Chat(reversed(list(newer)))
-        root = Path(path).parent.with_name(".project_root")
-        project = root.read_text("utf-8", "replace").strip() if root.exists() else ""
-        found = Conversation(replayed, project).events
+        def is_newer(record: Json) -> bool:
+            is_prompt = bool(prompt_id and chat.prompt_of(record))
+            return not is_prompt or text(record, "timestamp") >= str(prompt_id)
+
+        replayed = chat.Chat(list(takewhile(is_newer, records.backwards(path)))[::-1])
+        found = Conversation(replayed, chat.project_of(Path(path))).events
+        if prompt_id is None:
+            # A subagent's answer becomes the summary of its chat.
+            answer = text(replayed.about, "summary")
+            return [*found, events.Reply(text=answer, final=bool(answer))], 0
         turns = [event.id for event in found if isinstance(event, events.Prompt)]
         wanted = turns[:1] if prompt_id else turns[-1:]
         turn = [event for event in found if event.prompt_id in wanted]
-        for event in turn:
-            event.prompt_id = prompt_id
-        return turn, 0
+        return [event.replaced(prompt_id=prompt_id) for event in turn], 0
 
     def may_fire_no_hook(self, event: Event) -> bool:
         """A refusal, wrong arguments and an unknown tool fire none; a command that ran does."""
         if isinstance(event, ToolCall):
             return event.result != "ok" and not event.output.startswith("Exit code ")
-        return isinstance(event, events.Interrupted | events.ApiError)
+        return super().may_fire_no_hook(event)
 
 
 def _call(payload: Json, project: str) -> ToolCall:
@@ -98,26 +93,45 @@ def _call(payload: Json, project: str) -> ToolCall:
     return call
 
 
-def _is_delegated(payload: Json) -> bool:
-    """No field tells. The parent's last message then asks for a subagent, not for this tool."""
-    chats = Path(text(payload, "transcript_path")).parent
-    if not os.path.isdir(chats / text(payload, "session_id")):
-        return False
-    names = [call.get("name") for call in objects(_latest(payload).get("toolCalls"))]
-    return "invoke_agent" in names and payload.get("tool_name") not in names
+def _subagent_behind(payload: Json) -> str:
+    """No field tells who made a call. It is whoever's last message asked for it."""
+    path = Path(text(payload, "transcript_path"))
+    children = list((path.parent / text(payload, "session_id")).glob("*.jsonl"))
+    parents = _latest(path, payload) if children else {}
+    asked = (call.get("name") for call in objects(parents.get("toolCalls")))
+    if "invoke_agent" not in asked:
+        return ""
+
+    def likeness(message: Json) -> tuple[bool, bool, str]:
+        calls = objects(message.get("toolCalls"))
+        named = [call for call in calls if call.get("name") == payload.get("tool_name")]
+        is_exact = any(call.get("args") == payload.get("tool_input") for call in named)
+        return is_exact, bool(named), text(message, "timestamp")
+
+    # Those that ended before the parent's last message are out of the question.
+    running = {
+        child.stem: message
+        for child in children
+        if text(message := _latest(child, payload), "timestamp") >= parents["timestamp"]
+    }
+    messages = {"": parents} | running
+    return max(messages, key=lambda id: likeness(messages[id]))
 
 
-def _latest(payload: Json) -> Json:
-    """The chat's last message as of this hook."""
-    for record in records.backwards(text(payload, "transcript_path")):
-        if "id" in record and text(record, "timestamp") <= text(payload, "timestamp"):
+def _latest(path: Path, payload: Json) -> Json:
+    """A chat's last message as of this hook."""
+    for record in records.backwards(str(path)):
+        if "id" in record and "" < text(record, "timestamp") <= text(
+            payload, "timestamp"
+        ):
             return record
     return {}
 
 
 def _answer(payload: Json) -> str:
     """The payload has all that the model said in the turn. The chat tells where the last began."""
-    whole, latest = text(payload, "prompt_response"), _latest(payload)
+    whole = text(payload, "prompt_response")
+    latest = _latest(Path(text(payload, "transcript_path")), payload)
     last = chat.words_of(latest)
     if latest.get("type") == "gemini" and whole.rstrip().endswith(last.strip()):
         return last

@@ -105,13 +105,13 @@ def _id_in(path: Path) -> str:
 
 
 def _session(path: Path, name: str, parent: str = "") -> SessionFiles:
-    export = partial(_lines, path, path.parent.parent if parent else path.parent)
+    export = partial(_lines, path)
     return SessionFiles(name, "gemini", (path,), parent, stamp_of(path), export=export)
 
 
-def _lines(path: Path, chats: Path) -> Iterator[bytes]:
+def _lines(path: Path) -> Iterator[bytes]:
     """The project's path, which the client keeps apart, and then the chat."""
-    if project := chat.project_of(chats):
+    if project := chat.project_of(path):
         yield _line({"$set": {"project": project}})
     if path.suffix == ".jsonl":
         yield from jsonl.lines(path)

@@ -1,13 +1,13 @@
 """What plugin.js sends from inside OpenCode, and our answers to it."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from recorder.agents.fields import mapping, objects, text
 from recorder.agents.opencode import tools
 from recorder.agents.protocol import LiveAgent
 from recorder.core import events
-from recorder.core.events import Json
+from recorder.core.events import Event, Json
 from recorder.core.hooks import Hook, Moment, Response
 
 
@@ -19,27 +19,27 @@ class Hooks(LiveAgent):
             transcript_path=text(payload, "database"),
             scripted=payload.get("scripted") is True,
         )
+        return hook.telling(self.events(payload), text(payload, "agent_id"))
+
+    def events(self, payload: Json) -> Sequence[Event]:
         match payload.get("event"):
-            case "start":
-                source = text(payload, "source") or "startup"
-                hook.moment, hook.event = "start", events.SessionStarted(source=source)
             case "prompt" if said := tools.prompt_of(objects(payload.get("parts"))):
-                hook.moment, hook.event = "prompt", events.Prompt(text=said)
+                return [events.Prompt(text=said)]
             case "tool":
-                calls = tools.calls_of(mapping(payload, "part"), hook.cwd)
-                for call in calls:
-                    call.agent_id = text(payload, "agent_id")
-                hook.moment = "failure" if calls[0].result == "failed" else "tool"
-                hook.earlier, hook.event = tuple(calls[:-1]), calls[-1]
+                return tools.calls_of(mapping(payload, "part"), text(payload, "cwd"))
             case "idle" if error := mapping(payload, "error"):
-                hook.event = tools.failure_of(error)
+                return [tools.failure_of(error)]
             case "idle":
-                hook.event = events.Reply(text=text(payload, "answer"))
+                return [events.Reply(text=text(payload, "answer"))]
+            case "start":
+                return [
+                    events.SessionStarted(source=text(payload, "source") or "startup")
+                ]
             case "compacting":
-                hook.event = events.Compaction()
+                return [events.Compaction()]
             case "end":
-                hook.event = events.SessionEnded()
-        return hook if hook.event else None
+                return [events.SessionEnded()]
+        return []
 
     def reply(self, moment: Moment, response: Response) -> str:
         output = {"context": response.for_the_model, "systemMessage": response.notice}

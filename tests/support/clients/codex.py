@@ -55,6 +55,8 @@ def _item(block):
         summary = [{"type": "summary_text", "text": block["thinking"]}]
         return {"type": "reasoning", "id": f"rs_{key}", "summary": summary}
     named = {"call_id": f"call_{key}", "name": block["name"]}
+    if block["name"].endswith("_agent"):
+        named["namespace"] = "collaboration"
     if block["name"] in ("exec", "apply_patch"):
         return {"type": "custom_tool_call", "input": block["input"]["input"], **named}
     return {"type": "function_call", "arguments": json.dumps(block["input"]), **named}
@@ -161,6 +163,20 @@ class Client(Driver):
     def edit(self, name, old, new):
         change = f"*** Update File: {name}\n@@\n-{old}\n+{new}\n"
         return call("apply_patch", f"*** Begin Patch\n{change}*** End Patch\n")
+
+    def delegate(self, prompt, *steps):
+        """The subagent runs beside its parent, so each request is asked whose it is."""
+        waiting = [*steps, say("Done.")]
+
+        def reply(request):
+            is_the_subagents = any(
+                item.get("type") == "agent_message" and "NEW_TASK" in json.dumps(item)
+                for item in request["input"]
+            )
+            return waiting.pop(0) if is_the_subagents else tool("wait_agent")
+
+        spawn = tool("spawn_agent", task_name="helper", message=prompt)
+        return [spawn, *[reply] * (len(waiting) + 1)]
 
     def ask_memory(self, name, **arguments):
         return call(self.memory_prefix + name, arguments)
