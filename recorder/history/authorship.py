@@ -97,12 +97,17 @@ class File:
         roots = {each.root for each in seen if each.key == own.key} - {""}
         self._own = {own.key, *(each.key for each in seen if each.root in roots)}
         lost = {each.key for each in seen if each.kind == "missing"}
-        self._keys = sorted(self._own | lost if visible is None else visible)
+        self.keys = sorted(self._own | lost if visible is None else visible)
         self._anywhere = str(path) if visible is None else ""
         self.name = path.relative_to(top).as_posix()
 
-    def writer_of(self, number: int, former_name: str, until: str) -> Match | None:
-        """Of the line with this index. No edit after `until` can have written it."""
+    def writer_of(
+        self, number: int, former_name: str, until: str, by_commands: list[Edit]
+    ) -> Match | None:
+        """Of the line with this index. No edit after `until` can have written it.
+
+        A formatter rewrites what others wrote, so what commands did comes second.
+        """
         line = self._text.lines[number]
         edits = self._edits(
             "name IN (:name, :former) OR :distinct AND instr(text, :line)",
@@ -111,12 +116,19 @@ class File:
             distinct=len(line) >= SHORTEST_UNIQUE,
             line=line,
         )
+        return self._best(edits, number, former_name, until) or self._best(
+            by_commands, number, former_name, until
+        )
+
+    def _best(
+        self, edits: Iterable[Edit], number: int, former_name: str, until: str
+    ) -> Match | None:
         found = [
             match
             for edit in edits
             if edit.ts <= until
             for match in self._matches(edit, number)
-            if self._convinces(match, line, former_name)
+            if self._convinces(match, self._text.lines[number], former_name)
         ]
         found.sort(key=lambda match: (match.evidence, match.edit.ts), reverse=True)
         best = next(filter(self._fits_nowhere_better, found), None)
@@ -127,10 +139,10 @@ class File:
             return next(filter(self._fits_nowhere_better, writers), best)
         return best
 
-    def edits(self) -> list[Edit]:
+    def edits(self, by_commands: list[Edit]) -> list[Edit]:
         """All that changed it, also under an earlier name; the latest first."""
         groups: dict[tuple[str, str], list[Edit]] = defaultdict(list)
-        for edit in self._edits("TRUE"):
+        for edit in (*self._edits("TRUE"), *by_commands):
             groups[edit.path, edit.repository].append(edit)
         found = [
             edit for group in groups.values() if self._are_its(group) for edit in group
@@ -138,7 +150,7 @@ class File:
         return sorted(found, key=lambda edit: (edit.ts, edit.position), reverse=True)
 
     def _edits(self, condition: str, **values: object) -> Iterator[Edit]:
-        values |= {"keys": json.dumps(self._keys), "anywhere": self._anywhere}
+        values |= {"keys": json.dumps(self.keys), "anywhere": self._anywhere}
         rows = self._database.execute(HUNKS.format(condition=condition), values)
         return (Edit(*row) for row in rows)
 

@@ -5,7 +5,7 @@ import re
 
 from recorder.core import places
 from recorder.jobs import compiling, submitting
-from recorder.live import briefing, offering, owed, project_folder
+from recorder.live import briefing, git_changes, offering, owed, project_folder
 from recorder.live.journal import Fact, Journal, LiveSession, StoredReport, open_journal
 from recorder.reports.story.task import Origin
 from recorder.store.files import write_private
@@ -23,6 +23,7 @@ def finish(journal: Journal, session: LiveSession, task: int) -> None:
             if stored.replaced_by or not stored.task:
                 _save(journal, stored, has_file=True)
         return
+    session = git_changes.settled(journal, session)
     entries = compiling.finished_part(journal.entries(session.id, task))
     origin = compiling.live_origin(session)
     _heed_rewinds(journal, origin)

@@ -17,6 +17,7 @@ from recorder.jobs.fixes import forget_fetched
 from recorder.library.fixes import known as fixes
 from recorder.library.solutions import open_library
 from recorder.live import draining, log, mailbox, project_folder
+from recorder.live.git_changes import snapshot_folder
 from recorder.live.journal import Fact, Journal, open_journal
 from recorder.store import checkouts, pauses, remembered
 from recorder.store.files import file_name, remove_unfinished
@@ -102,7 +103,7 @@ def forget(session_ids: Collection[str], *, for_good: bool = True) -> None:
             recurring.forget(session_ids)
         remembered.forget(session_ids)
         for session_id in session_ids:
-            shutil.rmtree(session_files.snapshot_folder(session_id), ignore_errors=True)
+            shutil.rmtree(snapshot_folder(session_id), ignore_errors=True)
             shutil.rmtree(
                 places.store() / "set-aside" / file_name(session_id), ignore_errors=True
             )
@@ -137,7 +138,7 @@ def _remove_project_files(
             each.project_key == other.project_key and each.last_ts >= other.first_ts
             for each in sessions
         ):
-            shutil.rmtree(session_files.snapshot_folder(other.id), ignore_errors=True)
+            shutil.rmtree(snapshot_folder(other.id), ignore_errors=True)
 
 
 def _drop_unused_repositories(forgotten: list[Known]) -> None:

@@ -40,6 +40,7 @@ JOBS = (
     Work(owed.SCRUB, "reports", "jobs.scrubbing:scrub"),
     MAIL,
     Work(owed.BASELINE, "baselines", "jobs.session_files:take_baseline"),
+    Work(owed.LOOK, "baselines", "live.git_changes:look"),
     Work(owed.SUMMARY, "reports", "jobs.turns:summarise"),
     # The summary may have found a compaction, and posted the recovery.
     MAIL,

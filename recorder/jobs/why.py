@@ -98,14 +98,19 @@ class Question:
         lines = self._lines()
         file = File(history.database, self.path, self.top, lines, visible)
         if self.number is None:
-            yield from _of_tasks(history, journal, file.edits())
+            written = _by_commands(history, journal, file, {self.path.name})
+            yield from _of_tasks(history, journal, file.edits(written))
         elif not 0 < self.number <= len(lines):
             raise RecorderError(
                 f"{self.path} has lines 1 to {len(lines)}. Give one of them."
             )
         elif squeezed(lines[self.number - 1]):
             blame = self._blame()
-            if match := file.writer_of(self.number - 1, blame.name, blame.until):
+            names = {self.path.name, os.path.basename(blame.name)} - {""}
+            written = _by_commands(history, journal, file, names)
+            if match := file.writer_of(
+                self.number - 1, blame.name, blame.until, written
+            ):
                 origin = _origin(history, match.edit, _task(journal, match.edit))
                 yield origin._replace(
                     only_moved=match.only_moved,
@@ -164,6 +169,37 @@ class Question:
         subject = exit_to("file").line(facts["summary"], TEXT_LIMIT)
         until = clock.timestamp(int(facts["committer-time"]) + CLOCK_SLACK)
         return Blame(answer[:8], subject, facts["filename"], until)
+
+
+def _by_commands(
+    history: History, journal: Journal, file: File, names: set[str]
+) -> list[Edit]:
+    """What git saw commands write, which no transcript has."""
+    edits = []
+    for id, entry in (
+        each for name in names for each in journal.written(file.keys, name)
+    ):
+        if session := history.get(id):
+            path = os.path.join(session.project, os.path.expanduser(entry.path))
+            position = max(history.positions(id, "ToolCall", until=entry.ts), default=0)
+            place = (id, "", session.agent, session.project, session.repository)
+            for old, new, _ in entry.hunks or [("", "", None)]:
+                text = _marked(old, new)
+                edits.append(Edit(path, True, text, *place, position, entry.ts, False))
+    return edits
+
+
+def _marked(old: str, new: str) -> str:
+    """A hunk as the index keeps those of edits."""
+    untouched = set(old.split("\n"))
+    moved = set(map(squeezed, untouched))
+    is_wrapped = squeezed(old) == squeezed(new)
+    marked = []
+    for line in new.split("\n"):
+        if bare := squeezed(line):
+            mark = "~" if is_wrapped or bare in moved else "+"
+            marked.append((" " if line in untouched else mark) + bare)
+    return "\n".join(marked)
 
 
 def _task(journal: Journal, edit: Edit) -> StoredReport | None:

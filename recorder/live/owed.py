@@ -10,6 +10,7 @@ from recorder.tasks.state import TaskState
 SCRUB = "scrub"
 MAIL = "mail"
 BASELINE = "baseline"
+LOOK = "look"
 REPORT = "report"
 FIXES = "fixes"
 SUMMARY = "summary"
@@ -31,6 +32,8 @@ def owed_for(
             entry, Placement
         ):
             yield FIXES, entry.task
+    if not isinstance(event, events.ToolCall | events.SessionStarted):
+        yield LOOK, 0
     match event:
         case events.Note() if state.state == "DONE":
             yield REPORT, state.task

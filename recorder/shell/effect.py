@@ -48,6 +48,18 @@ class Part(NamedTuple):
             if word.partition("=")[0] not in tables.VERBOSITY
         )
 
+    @property
+    def is_script(self) -> bool:
+        """One that is given on the command line."""
+        return bool(re.match(tables.INLINE_SCRIPT, _line(self.words)))
+
+    @property
+    def mends(self) -> bool:
+        """A formatter, or a checker that is told to mend what it finds."""
+        return self.role in ("work", "check") and bool(
+            re.search(tables.MENDS, self.key)
+        )
+
 
 class Effect(NamedTuple):
     parts: tuple[Part, ...]
@@ -76,6 +88,24 @@ class Effect(NamedTuple):
             part.role == "look" or part.words[0] in tables.HOUSEKEEPING
             for part in self.parts
         )
+
+    def may_write(self, path: str) -> bool:
+        """Whether it can have written this file. A test or a linter is taken to write
+        none, and git's changes are not new work."""
+        named = list(self.paths)
+        for part in self.parts:
+            if re.match(tables.WRITES_ONLY_NAMED, part.key):
+                named += part.words[1:] if part.role == "work" else ()
+            elif not re.match(tables.WRITES_NOTHING_NEW, part.key) and (
+                part.role == "work"
+                or part.proves == "build"
+                or part.mends
+                or part.is_script
+            ):
+                return True
+        names = {posixpath.basename(word.rstrip("/")) for word in named}
+        is_vague = any("*" in word or "$" in word for word in named)
+        return bool(path) and (is_vague or not names.isdisjoint(path.split("/")[1:]))
 
 
 @lru_cache(maxsize=4_096)

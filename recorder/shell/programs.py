@@ -143,6 +143,12 @@ PUBLISHES = (
 )
 SHIPS = r"git push\b|gh (?:pr|run|release)\b|gh api \S*/pulls|glab (?:mr|ci)\b"
 PATCHES = r"(?:patch|git apply|git revert)(?: |$)"
+WRITES_ONLY_NAMED = r"(?:sed|perl -\w*i\S*|cp|(?:git )?(?:mv|rm)|touch|ln)(?: |$)"
+WRITES_NOTHING_NEW = r"(?:git(?! apply)|gh|glab|mkdir|rmdir|chmod|p?kill)(?: |$)"
+MENDS = (
+    r"^(?!git|.*--(?:check|diff|dry)|.*[:-]check).*?(?:(?: --?|:)(?:fix|write|w|apply)\b"
+    r"|fmt\b|(?<!-)\bformat\b|^(?:black|isort)\b| -u$|(?i:update-?snap|snapshot-update))"
+)
 # A script given on the command line is an experiment, unless it changes something.
 INLINE_SCRIPT = r"(?:python|node|bun|ruby|php) (?:-[cer]? |<<)"
 SCRIPT_WRITES = (

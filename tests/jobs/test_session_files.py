@@ -259,3 +259,13 @@ def test_a_partial_clone_fetches_nothing(home):
     (clone / "src/a.py").write_text("a = 2\n")
     assert "+a = 2" in summary(session)
     assert not (home / "asked").exists()
+
+
+def test_what_the_user_changes_beside_a_command_is_not_listed(project, git):
+    session = begin(project)
+    (project / "made.py").touch()
+    session.run("./generate")
+    session.stop()
+    (project / "by-hand.py").touch()
+    session.prompt("And the tax?")
+    assert listed(summary(session)) == ["made.py"]

@@ -1,0 +1,149 @@
+"""What commands wrote is taken from git, and nobody else's work with it."""
+
+import subprocess
+import time
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from recorder.jobs import syncing
+from tests.support import secrets
+from tests.support import server as servers
+from tests.support.hooks import HookedSession, bytes_under, faults, reports_of
+from tests.support.inbox import deliver
+from tests.support.repositories import git, repository
+from tests.support.transcripts import ClaudeSession
+
+server = servers.server
+
+FILES = {
+    "cart.py": "import tax\n\ntotal = max(prices)\n",
+    "notes.py": "reminder = None\n",
+    "tax.py": "rate = 19\n",
+}
+
+
+@pytest.fixture
+def shop(project):
+    return repository(project, files=FILES)
+
+
+def begin(folder, request="Fix the total of the cart", **options):
+    session = HookedSession(folder, **options)
+    session.prompt(request)
+    return session
+
+
+def run(session, command, script=None, **fields):
+    """`script` is what the command really does."""
+    subprocess.run(script or command, shell=True, cwd=session.project, check=True)
+    session.fire(
+        "PostToolUse",
+        tool_name="Bash",
+        tool_input={"command": command},
+        tool_use_id=str(time.time_ns()),
+        **fields,
+    )
+
+
+def edit(session, name, old, new):
+    path = session.project / name
+    path.write_text(path.read_text().replace(old, new))
+    session.edit(name, old, new)
+
+
+def ended(session):
+    """The lines that the session's report adds and removes."""
+    session.stop()
+    session.end()
+    assert not faults()
+    [report] = (
+        each
+        for each in reports_of(session.project)
+        if each["context"]["session_id"] == session.id
+    )
+    diffs = (each for each in report["artifacts"] if each.get("format") == "diff")
+    lines = "".join(each["content"] for each in diffs).splitlines()
+    return sorted(line for line in lines if line[0] in "+-" and line[1] != line[0])
+
+
+def test_the_diff_and_why_have_what_commands_wrote(shop, home, store, cli):
+    (shop / "cart.py").write_text(FILES["cart.py"] + "earlier = 'by the user'\n")
+    written = ClaudeSession(cwd=shop, start=datetime.now(UTC) - timedelta(minutes=1))
+    written.prompt("Fix the total of the cart")
+    written.bash("./generate")
+    session = begin(shop, id=written.id, transcript=written.save(home / ".claude"))
+    (shop / "notes.py").write_text("reminder = 'typed meanwhile'\n")
+    run(session, "sed -i s/max/sum/ cart.py")
+    edit(session, "tax.py", "rate = 19", "rate=20")
+    run(session, "ruff format .", "echo 'rate = 20' > tax.py")
+    token = secrets.github_token()
+    made = f"echo 'schema = generated()' > schema.py; echo A=zebra{token} > .env"
+    run(session, "./generate", f"{made}; echo 'push({token})' > push.py")
+    assert ended(session) == [
+        "+push([REDACTED])",
+        "+rate = 20",
+        "+schema = generated()",
+        "+total = sum(prices)",
+        "-rate = 19",
+        "-total = max(prices)",
+    ]
+    assert token.encode() not in bytes_under(store)
+    for place in ("cart.py:3", "schema.py:1", "schema.py"):
+        [origin] = cli("why", place, "--json").json()
+        assert origin["request"] == "Fix the total of the cart" and origin["report_id"]
+    for place in ("cart.py:1", "cart.py:4", "notes.py:1", "notes.py"):
+        assert cli("why", place, "--json").json() == []
+
+
+def test_nobody_elses_lines_are_claimed(shop):
+    git(shop, "checkout", "-qb", "teammate")
+    (shop / "theirs.py").write_text("teammate = 1\n")
+    git(shop, "add", "-A")
+    git(shop, "commit", "-qm", "Theirs")
+    git(shop, "checkout", "-q", "-")
+    session, other = begin(shop), begin(shop, "Raise the tax")
+    session.stop()
+    (shop / "cart.py").write_text("# between two turns\n" + FILES["cart.py"])
+    session.prompt("go on")
+    edit(other, "tax.py", "19", "20")
+    formats = "git merge -q teammate; sed -i s/max/sum/ cart.py; sed -i s/20/21/ tax.py"
+    run(session, "git merge teammate && make format", formats)
+    run(session, "pytest", "echo 'typed = 1' >> notes.py")
+    (shop / "thought.py").write_text("typed_as_the_model_thought = 1\n")
+    time.sleep(1.1)
+    run(session, "./generate", "true", duration_ms=5)
+    assert ended(session) == ["+total = sum(prices)", "-total = max(prices)"]
+
+
+def test_a_command_that_still_runs_at_a_look_keeps_its_lines(shop):
+    session = begin(shop)
+    session.stop()
+    session.prompt_id = "second"
+    deliver(session.payload("UserPromptSubmit", prompt="go on"), shop)
+    time.sleep(0.02)
+    (shop / "tax.py").write_text("rate = 20\n")
+    syncing.sync()
+    run(session, "./generate", "true")
+    assert ended(session) == ["+rate = 20", "-rate = 19"]
+
+
+def test_a_community_gets_what_git_shows_to_be_this_repositorys(
+    shop, home, cli, server
+):
+    repository(home / "other")
+    (home / "Documents").mkdir()
+    (shop / "letter.sh").write_text("echo Dear Sir > ~/Documents/letter.txt\n")
+    cli("community", "join", server.url, "--token", server.token())
+    for request, command, script in (
+        ("Add the walrus package", "npm install walrus", "echo walrus >> tax.py"),
+        ("Sync the zebrafish", "make sync", "echo a | tee -a ../other/a.py >> tax.py"),
+        ("Write to the zebrafish", "sh letter.sh", "sh letter.sh; echo a >> tax.py"),
+        ("Count the zebrafish", "./count", "true"),
+    ):
+        session = begin(shop, request)
+        run(session, command, script)
+        ended(session)
+    cli("sync")
+    [solution] = server.solutions()
+    assert "+walrus" in str(solution.report)
