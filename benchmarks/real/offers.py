@@ -13,6 +13,8 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
 
+from recorder.jobs.answering import OFFERED_WITHIN_CALLS
+
 from benchmarks.measuring import Figure, environment
 from benchmarks.real import corpus
 from benchmarks.search_fitting import regression, write_weights
@@ -20,7 +22,6 @@ from recorder.core.entries import Call
 from recorder.core.events import Event, Prompt, ToolCall
 from recorder.core.settings import Settings
 from recorder.history.sessions import History, open_history
-from recorder.jobs.answering import OFFERED_WITHIN_CALLS
 from recorder.jobs.compiling import as_hooks_saw
 from recorder.library import offers
 from recorder.library.matches import Solution
