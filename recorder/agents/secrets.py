@@ -3,6 +3,8 @@
 import re
 import threading
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from recorder.agents.registry import action_of
 from recorder.core import processes
@@ -22,6 +24,7 @@ from recorder.shell import parsing
 from recorder.store.known_secrets import redactor
 from recorder.text.json_text import strings
 
+WARMING_BYTES = 16_000_000
 # Commands that print a secret and little else.
 PRINTERS = r"""(?x)
     (?:gh|glab|heroku|fly|flyctl|turso|railway|netlify|vault|argocd)\ (?:\S+\ )*?(?:auth[:\ ]token|tokens?\ create|print\ token)
@@ -71,6 +74,27 @@ def secrets_in(events: Sequence[Event], project: str) -> set[str]:
         for value in values
         if value.lower() not in project.lower() and is_worth_remembering(value)
     }
+
+
+@contextmanager
+def warming_up(session: Path) -> Iterator[None]:
+    """While the block reads a large session, another core prepares the search of it.
+
+    RE2 builds its states as a text needs them, which is most of what a search costs, and
+    does not hold Python's lock meanwhile.
+    """
+    finder = redactor()
+
+    def warm() -> None:
+        with suppress(OSError), session.open("rb") as file:
+            finder.spans(file.read(min(session.stat().st_size // 3, WARMING_BYTES)))
+
+    thread = threading.Thread(target=warm)
+    thread.start()
+    try:
+        yield
+    finally:
+        thread.join()
 
 
 def _found(event: Event, finder: Redactor) -> list[str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from recorder.agents import discovery, reading, registry
 from recorder.agents.files import SessionFiles
+from recorder.agents.secrets import warming_up
 from recorder.agents.transcript import Transcript
 from recorder.core import ids
 from recorder.core.errors import RecorderError
@@ -31,7 +32,8 @@ def read_directly(files: SessionFiles) -> Transcript | None:
     agent = registry.agent(files.agent)
     if agent.forks_share_files or agent.rewind_deletes or not files.paths[0].is_file():
         return None
-    transcript = reading.read(files)
+    with warming_up(files.paths[0]):
+        transcript = reading.read(files)
     off_record = OffRecord()
     marked = set().union(*off_record.turns.values()) - {""}
     if (

@@ -11,6 +11,7 @@ from recorder.redaction.values import (
     NAME_LIMIT,
     NUMBER,
     PHRASE,
+    POSSIBLE,
     SURE,
     WINDOW,
     is_key,
@@ -47,6 +48,8 @@ REST_OF_LINE = (
 )
 IN_QUERY = rb"""[^\s"'`\\&#<>)\xe3\xef]*+"""
 PHRASE_OF_WORDS = rb"(?:[A-Za-z]++ ){2,}[A-Za-z]++(?=\r?\n|\Z)"
+# Before these, "pass" is a verb.
+PASSING = (b"ests ", b"hecks ", b" still ", b" must ", b" should ")
 REFERENCE = (
     rb"[!&*@:]?(?:[A-Za-z_$]++\d{0,2}+)+"
     rb"(?:(?:\??\.|->|::)(?:[A-Za-z_$]++\d{0,2}+)+)*[!?]?"
@@ -61,7 +64,7 @@ def named_value(data: bytes, head: int, tail: int, start: int) -> tuple[int, int
     name = data[head:tail].decode("latin-1")
     level = secrecy(name[-NAME_LIMIT:])
     nothing = start, start
-    if not level:
+    if not level or (name == "pass" and data.endswith(PASSING, 0, head)):
         return nothing
     if opening := re.compile(OPENING).match(data, start):
         quote, start = opening[1], opening.end()
@@ -81,6 +84,9 @@ def named_value(data: bytes, head: int, tail: int, start: int) -> tuple[int, int
         found = is_secret(level, value) and (
             is_signed or name.isupper() or is_password(value)
         )
+    elif level == POSSIBLE and not re.compile(rb"\S{16}").match(data, start):
+        # Too short for a key, as after most names in code.
+        return nothing
     else:
         pattern = _bare_pattern(level, data, head, start)
         value = _extent(pattern, data, start)
@@ -133,6 +139,7 @@ class Place:
         before, after = data[max(head - 1, 0) : head], data[end : end + 40]
         self.name = name
         self.separator = data[head + len(name) : start]
+        self.nearby = data[max(head - 5 * WINDOW, 0) : end + 5 * WINDOW]
         self.is_flag = before == b"-" or name.startswith("-")
         self.ends_line = bool(
             re.match(rb"""[ \t]*(?:[\r\n#"'`]|\\n|\Z)| +\w+=""", after)
@@ -221,8 +228,11 @@ def _is_unquoted_word(level: int, word: str, place: Place) -> bool:
     parts = words_of(word)
     if level < SURE or len(word) < 5 or not parts:
         return is_random(word.encode()) or (len(word) >= 24 and len(parts) == 1)
-    if "_" in word:
-        return word.islower() and place.separator == b": " and place.ends_line
+    if not place.ends_line:
+        return False
+    if "_" in word and word.islower() and place.separator == b": ":
+        return True
     if parts[-1] in vocabulary.ORDINARY_WORDS or (len(parts) > 1 and secrecy(word)):
         return False
-    return place.ends_line
+    # A variable of several words is also defined or used somewhere.
+    return "_" not in word or place.nearby.count(word.encode()) == 1

@@ -5,19 +5,25 @@ Each finder yields the start and end of its values in order, and reads a line on
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
 
 from recorder.redaction.values import (
     LIKELY,
     NAME_LIMIT,
     SURE,
     WINDOW,
+    is_key,
     is_last_word,
     is_literal,
     is_loose_key,
+    is_made_up,
     is_password,
     is_secret,
     secrecy,
+    words_of,
 )
+from recorder.redaction.words import IDENTIFIER_WORDS
 from recorder.text.patterns import bytewise
 
 Place = tuple[int, int]
@@ -27,9 +33,13 @@ SECRET_WORD = r"(?i:pass(?:word|wd|phrase|code)?|pwd?|secret|token|key|credentia
 LINE_NUMBER = rb"(?: *\d+(?:\t|\xe2\x86\x92))?"
 LONGEST_LINE = 5 * WINDOW
 
+# Indented and alone on its line, `pass` is Python's.
+LABEL_WORD = r"(?i:pass(?:word|wd|phrase|code)|(?:^|[\w\n] ?|[_.])pass|pwd?|secret|token|key|credential)"
+AFTER_WORD = r"(?i:[_ ]hash|[_ ]value)?[\"`*]*"
 COLUMN_CUE = (
-    rf"{SECRET_WORD}(?i:[_ ]hash|[_ ]value)?[\"`*]*(?: *(?:\||│|┃)|  |\t|[,;]\"?\w"
-    r"|(?: is| was| (?:for|of) [^:\n]*| \([^)\n]*\))?(?::|：| =+)?[* ]*\r?\n)"
+    rf"(?:{SECRET_WORD}{AFTER_WORD}(?: *(?:\||│|┃)|  |\t|[,;]\"?\w|(?::|：)[* ]*\r?\n)"
+    rf"|{LABEL_WORD}{AFTER_WORD}"
+    r"(?: is| was| (?:for|of) [^:\n]*| \([^)\n]*\))?(?::|：| =+)?[* ]*\r?\n)"
 )
 # Of a label or a heading: nothing before the name on its line is code.
 COLUMN_LINE = rf"(?m)^=*[^\n(){{}}=]*{COLUMN_CUE}"
@@ -41,7 +51,6 @@ LABEL = (
     rb"[\s#*>=\"'`-]*((?:[\w.'-]+ ){0,6}?[\w.-]+)(?: is| was| (?:for|of) [^:]{1,60})?"
     rb"(?: \([^)]*\))?[*`\"']*(:|\xef\xbc\x9a| =+)?[*\s]*"
 )
-PYTHONS_PASS = rb"-?\s+pass\s*"
 # A type, a reference or a call, where data could stand.
 CODE = rb"[*&\[].*|u?int\d+|float\d+|\w+(?:\.[A-Za-z_]\w*)+[,;]?|.*[(){};,]"
 
@@ -56,7 +65,16 @@ NAMING_FIELDS = (
 )
 HOLDING_FIELDS = ("value", "text", "secretstring")
 NAMING, HOLDING = (f"(?:{'|'.join(ends)})" for ends in (NAMING_FIELDS, HOLDING_FIELDS))
-SIBLING_CUE = rf"""(?i){NAMING}\\?["']? ?[:=] ?\\?["']?[\w ./#\[\]=-]*{SECRET_WORD}"""
+SIBLING_CUE = (
+    rf"""(?i){NAMING}\\?["']? ?(?:: ?|[:=] ?\\?["'])[\w ./#\[\]=-]*{SECRET_WORD}"""
+)
+FIELD = rb"""(?i)(?<![\w-])\w{0,12}%s\\?["']? ?[:=] ?\\?["']?([^\n\\"',{}]{1,400})"""
+# An object, a tag and an item of YAML, by what they begin with.
+RECORDS = {
+    b"{": rb"\{[^{}]{1,2000}+\}",
+    b"<": rb"<\w[^<>{}]{1,500}+>",
+    b"- ": rb"(?<!\S)- .*(?:\n  +[^-\s].*){1,12}",
+}
 
 INSERT_CUE = rf"(?i)insert into[^(]*\([^)]*{SECRET_WORD}"
 INSERT = rb"(?i)insert into[^(]{1,100}\(([^()]{1,2000})\)\s*values\s*"
@@ -72,7 +90,23 @@ COOKIE_VALUE = r"(?:^|; *)[\w.%-]+=([^;\s]+)"
 PRIVATE_TAG = r"(?i)< *(/?) *private(?: [^<>\n]*)?>"
 # A digit, then letters in both cases: nearly every random string has that.
 RANDOM_CUE = r"\d(?:[a-z]+[A-Z]|[A-Z]+[a-z])"
+ARGUMENT_CUE = r"""(?:[(,] ?|(?i:client|api|sdk) )\\?["'][A-Za-z]*(?:\d[A-Za-z0-9]{3}|[a-z][A-Z]{2})"""
+# What makes a library's client, and its first or second argument.
+CLIENT_ARGUMENT = (
+    r"(new [\w.\\]+|[\w:]+[.:][nN]ew\w*|= ?(?:\w+(?:\.|::))*[A-Z]\w+"
+    r"|\w*(?i:client|api|sdk)(?: ?= ?[\w.:]+)?)"
+    r"""[( ](?:\\?["'][\w-]+\\?["'], ?)?\\?["']([A-Za-z0-9]{24}[\w-]*)\\?["']"""
+)
 LONG_RUN = r"[\w+/-]{30,}={0,2}"
+
+
+class Cell(NamedTuple):
+    start: int
+    text: bytes
+
+    @property
+    def place(self) -> Place:
+        return self.start, self.start + len(self.text)
 
 
 def is_secret_cell(name: str, value: bytes) -> bool:
@@ -87,7 +121,7 @@ def is_secret_cell(name: str, value: bytes) -> bool:
 
 
 def columns_and_labels(data: bytes) -> Iterator[Place]:
-    """A table's column under a secret's name, a row beside one, and the line after one."""
+    """A table's column under a secret's name, a cell beside one, and the line after one."""
     position = 0
     for cue in bytewise(COLUMN_LINE).finditer(data):
         if cue.start() < position:
@@ -95,33 +129,44 @@ def columns_and_labels(data: bytes) -> Iterator[Place]:
         lines = _lines(data, data.rfind(b"\n", 0, cue.start()) + 1)
         start, line = next(lines)
         position = start + len(line)
-        if len(line) > WINDOW or re.fullmatch(PYTHONS_PASS, line):
+        if len(line) > WINDOW:
             continue
         divider = next(
             (each for each in DIVIDERS if re.search(each, line.strip())), b""
         )
-        cells = _cells(line, divider) if divider else []
-        names = [cell.decode("latin-1") for _, cell in cells]
-        are_names = [re.fullmatch(HEADING, cell) for _, cell in cells]
-        if len(cells) == 2 and are_names[0] and is_secret_cell(names[0], cells[1][1]):
-            yield _place(start, cells[1])
-        elif len(cells) > 1 and all(are_names) and any(map(secrecy, names)):
+        cells = _cells(start, line, divider) if divider else []
+        names = [cell.text.decode("latin-1") for cell in cells]
+        are_names = all(re.fullmatch(HEADING, cell.text) for cell in cells)
+        if found := _secret_cells([], cells):
+            yield from found
+        elif len(cells) > 1 and are_names and any(map(secrecy, names)):
             # The fields of a struct are aligned too.
             is_table = divider == DIVIDERS[0] or not line[:1].isspace()
             for start, line in lines if is_table else ():
-                row = _cells(line, divider) if len(line) < LONGEST_LINE else []
+                row = _cells(start, line, divider) if len(line) < LONGEST_LINE else []
                 if len(row) != len(names):
                     break
                 position = start + len(line)
-                for name, cell in zip(names, row, strict=True):
-                    if is_secret_cell(name, cell[1]):
-                        yield _place(start, cell)
+                yield from _secret_cells(names, row)
         elif (label := re.fullmatch(LABEL, line)) and (label[2] or len(label[1]) < 25):
             start, line = next(lines, (0, b""))
             value = line.strip(b" \t\r\"'`*")
             is_pair = re.match(rb"[\w.-]+(?:=[^=]|:)", value)
             if value and not is_pair and is_secret_cell(label[1].decode(), value):
-                yield _place(start, (line.index(value), value))
+                yield Cell(start + line.index(value), value).place
+
+
+def _secret_cells(headings: list[str], row: list[Cell]) -> list[Place]:
+    """Under a secret's name, or to the right of one."""
+    under = zip(headings, row, strict=False)
+    found = {cell for name, cell in under if is_secret_cell(name, cell.text)}
+    for name, cell in pairwise(row):
+        # A longer row may be one of headings, such as `user,password,address1`.
+        is_value = len(row) == 2 or is_made_up(cell.text) or is_key(cell.text)
+        is_named = is_value and re.fullmatch(HEADING, name.text)
+        if is_named and is_secret_cell(name.text.decode(), cell.text):
+            found.add(cell)
+    return [cell.place for cell in sorted(found)]
 
 
 def _lines(data: bytes, start: int) -> Iterator[tuple[int, bytes]]:
@@ -131,21 +176,17 @@ def _lines(data: bytes, start: int) -> Iterator[tuple[int, bytes]]:
             yield line.start(1), line[1]
 
 
-def _cells(line: bytes, divider: bytes) -> list[tuple[int, bytes]]:
-    """Each with its offset, and without the frame of the table."""
+def _cells(start: int, line: bytes, divider: bytes) -> list[Cell]:
+    """Without the frame of the table."""
     cells = []
     position = 0
     for part in re.split(divider, line):
         position = line.index(part, position)
-        cell = part.strip(b" \t\r\"'`*")
-        cells.append((position + part.index(cell), cell))
+        text = part.strip(b" \t\r\"'`*")
+        cells.append(Cell(start + position + part.index(text), text))
         position += len(part)
-    first, last = not cells[0][1], not cells[-1][1] and divider != rb"[,;]"
+    first, last = not cells[0].text, not cells[-1].text and divider != rb"[,;]"
     return cells[first : len(cells) - last]
-
-
-def _place(start: int, cell: tuple[int, bytes]) -> Place:
-    return start + cell[0], start + cell[0] + len(cell[1])
 
 
 def manifest_values(data: bytes) -> Iterator[Place]:
@@ -174,28 +215,26 @@ def manifest_values(data: bytes) -> Iterator[Place]:
 
 def sibling_values(data: bytes) -> Iterator[Place]:
     """In one JSON object, XML tag or YAML item, a field names what another holds."""
-    field = (
-        rb"""(?i)(?<![\w-])\w{0,12}%s\\?["']? ?[:=] ?\\?["']?([^\n\\"',{}]{1,400})"""
-    )
-    for record in re.finditer(
-        rb"\{[^{}]{1,2000}+\}|<\w[^<>{}]{1,500}+>|(?m:^ *- .*(?:\n  +[^-\s].*){1,12})",
-        data,
-    ):
-        names = re.findall(field % NAMING.encode(), record[0])
-        level = max(
-            (field_secrecy(name.decode("latin-1")) for name in names), default=0
-        )
-        if not level:
-            continue
-        for held in re.compile(field % HOLDING.encode()).finditer(data, *record.span()):
-            is_quoted = data[held.start(1) - 1] in b"\"'"
-            value = held[1].rstrip()
-            if (
-                (is_quoted or record[0][:1] != b"{")
-                and is_secret(level, value)
-                and is_password(value)
-            ):
-                yield held.start(1), held.start(1) + len(value)
+    position = 0
+    for cue in bytewise(SIBLING_CUE).finditer(data):
+        earliest = max(cue.start() - LONGEST_LINE, position)
+        for opener, pattern in RECORDS.items():
+            start = data.rfind(opener, earliest, cue.start())
+            record = re.compile(pattern).match(data, start, start + 3 * LONGEST_LINE)
+            if start >= 0 and record and record.end() >= cue.end():
+                position = record.end()
+                yield from _held_values(data, start, position)
+                break
+
+
+def _held_values(data: bytes, start: int, end: int) -> Iterator[Place]:
+    names = re.findall(FIELD % NAMING.encode(), data[start:end])
+    level = max((field_secrecy(name.decode("latin-1")) for name in names), default=0)
+    for held in re.compile(FIELD % HOLDING.encode()).finditer(data, start, end):
+        is_data = data[held.start(1) - 1] in b"\"'" or not data.startswith(b"{", start)
+        value = held[1].rstrip()
+        if is_data and is_secret(level, value) and is_password(value):
+            yield Cell(held.start(1), value).place
 
 
 def field_secrecy(name: str) -> int:
@@ -248,6 +287,13 @@ def private_parts(data: bytes) -> Iterator[Place]:
         yield start, len(data)
 
 
+def client_keys(data: bytes) -> Iterator[Place]:
+    for call in bytewise(CLIENT_ARGUMENT).finditer(data):
+        maker = words_of(call[1][-NAME_LIMIT:].decode())
+        if is_key(call[2]) and IDENTIFIER_WORDS.isdisjoint(maker):
+            yield call.span(2)
+
+
 def loose_keys(data: bytes) -> Iterator[Place]:
     for run in bytewise(LONG_RUN).finditer(data):
         start, end = run.span()
@@ -261,6 +307,7 @@ FINDERS: list[tuple[str, str, Callable[[bytes], Iterable[Place]]]] = [
     ("Kubernetes Secret", MANIFEST_CUE, manifest_values),
     ("assignment", SIBLING_CUE, sibling_values),
     ("table", INSERT_CUE, inserted_values),
+    ("token", ARGUMENT_CUE, client_keys),
     ("cookie", COOKIE_CUE, cookies),
     ("private", "(?i)< *private", private_parts),
     ("random string", RANDOM_CUE, loose_keys),

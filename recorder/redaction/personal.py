@@ -6,40 +6,42 @@ Every repeat in a pattern is bounded, so that a search takes linear time.
 import re
 from collections import Counter
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
-from recorder.redaction.redactor import REDACTED
+from recorder.redaction.redactor import REDACTED, encoded
+from recorder.text.patterns import bytewise_set
 
 # Not a part of a longer name, number, version or path.
 START = r"(?<![\w.+/-])"
 END = r"(?![\w]|[.-]\w)"
-LABEL_END = r"(?: ?(?:number|no\.?|#|号码?))?(?: is|是)?[\"'：:= ]{1,4}"
+LABEL_END = r"(?: ?(?:number|no\.?|#|号码|号))?(?: is|是)?(?:[\"':= ]|：){1,4}"
 STREETS = (
     "Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Ln|Drive|Dr|Court|Ct|Place|Way"
     "|Terrace|Square|Close|Crescent|Parkway"
 )
-# `logo@2x.png`, `getty@tty1.service`
-FILE_ENDINGS = (
-    "png",
-    "jpg",
-    "jpeg",
-    "webp",
-    "svg",
-    "gif",
-    "js",
-    "json",
-    "patch",
-    "service",
-    "txt",
+IDENTITY_LABEL = (
+    r"(?i:\b(?:ssn|social security|passport|national id|tax id|aadhaar|nhs|dni|"
+    rf"driver'?s licen[cs]e)|身份证|护照){LABEL_END}"
 )
+PHONE_LABEL = (
+    rf"(?i:\b(?:phone|tel|mobile|cell|fax|call me (?:at|on))|电话|手机){LABEL_END}"
+)
+# `git@host`, `logo@2x.png`, `getty@tty1.service`
+NO_MAILBOX = r"^git@|\.(?:png|jpe?g|webp|svg|gif|js|json|patch|service|txt)$"
 
 
 class Kind(NamedTuple):
     name: str
+    # In RE2's syntax, what every match holds. It spares most texts the slower pattern.
+    cue: str
     # The group `it`, if there is one, is the part to mask.
     pattern: str
     check: Callable[[str], bool] = bool
+
+
+def _number(name: str, digits: str, check: Callable[[str], bool] = bool) -> Kind:
+    return Kind(name, digits, f"{START}(?:{digits}){END}", check)
 
 
 def _digits(text: str) -> list[int]:
@@ -60,10 +62,6 @@ def _is_iban(text: str) -> bool:
     return int(number) % 97 == 1
 
 
-def _is_mailbox(text: str) -> bool:
-    return not text.startswith("git@") and text.rpartition(".")[2] not in FILE_ENDINGS
-
-
 def _is_phone(text: str) -> bool:
     return 8 <= len(_digits(text)) <= 15
 
@@ -71,54 +69,48 @@ def _is_phone(text: str) -> bool:
 KINDS = (
     Kind(
         "e-mail address",
+        r"\S(?:@|%40)[A-Za-z0-9-]+\.",
         r"(?<![A-Za-z0-9])[A-Za-z0-9À-ž][A-Za-z0-9À-ž._%+'-]{0,63}(?:@|%40)"
         r"(?:[A-Za-z0-9-]{1,63}\.){1,6}[A-Za-z]{2,24}(?![A-Za-z0-9(]|\.\w)",
-        _is_mailbox,
+        lambda address: not re.search(NO_MAILBOX, address),
     ),
-    Kind(
-        "identity number", rf"{START}\d{{6}}(?:19|20)\d\d[01]\d[0-3]\d{{4}}[\dXx]{END}"
-    ),
-    Kind(
-        "card number",
-        rf"{START}[2-6]\d{{3}}(?:(?:\.\d{{4}}){{3}}|(?:[ -]?\d){{9,15}}){END}",
-        _is_card,
-    ),
-    Kind(
-        "bank account", rf"{START}[A-Z]{{2}}\d\d(?: ?[A-Z\d]){{11,30}}{END}", _is_iban
-    ),
-    Kind("identity number", rf"{START}\d{{3}}-\d\d-\d{{4}}{END}"),
-    Kind("identity number", rf"{START}[A-Z]{{2}}(?: ?\d\d){{3}} ?[A-D]{END}"),
-    Kind("identity number", rf"{START}\d{{3}}\.\d{{3}}\.\d{{3}}-\d\d{END}"),
+    _number("identity number", r"\d{6}(?:19|20)\d\d[01]\d[0-3]\d{4}[\dXx]"),
+    _number("card number", r"[2-6]\d{3}(?:(?:\.\d{4}){3}|(?:[ -]?\d){9,15})", _is_card),
+    _number("bank account", r"[A-Z]{2}\d\d(?: ?[A-Z\d]){11,30}", _is_iban),
+    _number("identity number", r"\d{3}-\d\d-\d{4}|\d{3}\.\d{3}\.\d{3}-\d\d"),
+    _number("identity number", r"[A-Z]{2}(?: ?\d\d){3} ?[A-D]"),
     Kind(
         "identity number",
-        r"(?i:\b(?:ssn|social security|passport|national id|tax id|aadhaar|nhs|dni|"
-        rf"driver'?s licen[cs]e)|身份证|护照){LABEL_END}"
-        rf"(?P<it>[A-Z]{{0,3}}\d(?:[ -]?[A-Z\d]){{5,17}}){END}",
+        IDENTITY_LABEL,
+        rf"{IDENTITY_LABEL}(?P<it>[A-Z]{{0,3}}\d(?:[ -]?[A-Z\d]){{5,17}}){END}",
     ),
     Kind(
         "phone number",
+        r"\+[1-9](?:[ .()-]{0,3}\d){7}",
         # At the start of a line, a lone number is what a diff adds.
         rf"{START}(?:(?<=.)|(?=\+\d{{1,3}} ))\+[1-9](?:(?:\.\d{{3,4}}){{3}}|(?:[ -]?\(?\d\)?){{7,16}}){END}",
         _is_phone,
     ),
-    Kind(
+    _number("phone number", r"(?:1-)?(?:\(\d{3}\) ?|\d{3}[.-])\d{3}[.-]\d{4}"),
+    _number(
         "phone number",
-        rf"{START}(?:1-)?(?:\(\d{{3}}\) ?|\d{{3}}[.-])\d{{3}}[.-]\d{{4}}{END}",
+        r"1[3-9]\d[ -]?\d{4}[ -]?\d{4}|0[1-9](?:[ .]\d\d){4}"
+        r"|(?:00\d\d \d\d|0[1-9]\d{1,3}) \d{3,4} ?\d{3,4}",
     ),
     Kind(
         "phone number",
-        rf"{START}(?:1[3-9]\d[ -]?\d{{4}}[ -]?\d{{4}}|0[1-9](?:[ .]\d\d){{4}}"
-        r"|(?:00\d\d \d\d|0[1-9]\d{1,3}) \d{3,4} ?\d{3,4}"
-        rf"|(?<!\d )[2-9]\d\d [2-9]\d\d \d{{4}}(?! \d)){END}",
+        r"\d{3} \d{3} \d{4}",
+        rf"{START}(?<!\d )[2-9]\d\d [2-9]\d\d \d{{4}}(?! \d){END}",
     ),
     Kind(
         "phone number",
-        rf"(?i:\b(?:phone|tel|mobile|cell|fax|call me (?:at|on))|电话|手机){LABEL_END}"
-        rf"(?P<it>\(?\d(?:[ .-]?\(?\d\)?){{7,15}}){END}",
+        rf"{PHONE_LABEL}\(?\d",
+        rf"{PHONE_LABEL}(?P<it>\(?\d(?:[ .-]?\(?\d\)?){{7,15}}){END}",
         _is_phone,
     ),
     Kind(
         "postal address",
+        rf" (?:{STREETS})\b|(?i: street| avenue| rue | boulevard| box \d)|\d号|(?:ß|ss)e \d",
         rf"{START}\d{{1,5}}[A-Z]? (?:[NSEW]\.? )?"
         rf"(?:[A-Z][a-z]{{1,20}} |\d{{1,3}}(?:st|nd|rd|th) ){{1,3}}(?:{STREETS})\b"
         r"|(?i:\b\d{1,5}[a-z]? (?:[a-z]{3,20} ){1,2}(?:street|avenue)\b|\bP\.?O\.? Box \d{1,6}"
@@ -129,10 +121,14 @@ KINDS = (
 )
 
 
+@cache
+def _cued() -> Callable[[bytes], list[int] | None]:
+    return bytewise_set(kind.cue for kind in KINDS)
+
+
 def masked(text: str, counts: Counter[str]) -> str:
-    if "@" not in text and not re.search(r"\d", text):
-        return text
-    for kind in KINDS:
+    for index in sorted(_cued()(encoded(text)) or ()):
+        kind = KINDS[index]
         text = re.sub(kind.pattern, partial(_mask, kind, counts), text, flags=re.ASCII)
     return text
 

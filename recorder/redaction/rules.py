@@ -9,12 +9,14 @@ from typing import NamedTuple
 
 from recorder.redaction.values import (
     is_address,
+    is_chosen,
     is_key,
     is_last_word,
     is_literal,
+    is_long_key,
     is_made_up,
     is_password,
-    is_random,
+    is_strong,
     is_token,
 )
 from recorder.redaction.words import NAME_HINT
@@ -93,6 +95,7 @@ AT_WORD_START = [
     ("langsmith", "lsv2_", r"\w{20,}", "lsv2_pt_{h32}_{h10}"),
     ("sendgrid", r"SG\.", WORD + r"{16,}\." + WORD + "{16,}", "SG.{a22}.{a43}"),
     ("resend", "re_", ALNUM + "{8}_" + ALNUM + r"{24}\b", "re_{a8}_{a24}"),
+    ("discord", "[MNO][TDjz][AEIMQUYcgk]", ALNUM + r"{21,25}\.[\w-]{6}\.[\w-]{27,}", "MTA{a21}.{a6}.{a38}"),
     ("dropbox", r"sl\.\w", r"[\w.-]{100,}", "sl.{w130}"),
     ("api key", "[a-z]sk[-_]", ALNUM + "{40,}", "csk-{h48}"),
     ("fireworks", "fw_", ALNUM + r"{24}\b", "fw_{a24}"),
@@ -170,12 +173,23 @@ AFTER_NAME = r"""(?:[\\"'`*\]]*| #?\d|\[\d*\]| string)"""
 BREAK = r"(?:\r?\n|(?:\\+r)?\\+n)(?: *\d+(?:\t|→))?[ \t+>#]*"
 ARGUMENT = r"""(?:\\"([^"\\\n]+)\\"|"([^"\n]+)"|'([^'\n]+)'|([^\s"'`\\;|&<>-](?:[^\s"'`\\;|]|\\[^\snrt"])*))"""
 OPTIONS = r"(?:[^\n|;&]|\\\r?\n)*?\s"
+# A quotation, or a word without the punctuation or the escaped line break after it.
 IN_SENTENCE = (
-    r"""(?:["'`]([^"'`\s][^"'`\n]*)["'`]|\**([!#-&(-+--_a-~]*[!#-&+/-9=@-Z^_a-z~]))"""
+    r"""(?:["'`]([^"'`\s][^"'`\n]*)["'`]"""
+    r"|\**((?:[!#-&(-+--\[\]-_a-~]|\\[^\snrt])*[!#-&+/-9=@-Z^_a-z~]))"
 )
 PASSWORD_WORD = r"(?:(?i:passwor[dt]|passphrase|creds|credentials)|ароль|ontraseña|ot de passe|enha)"
-# Of any alphabet.
-FEW_WORDS = r"(?:[,:]? [A-Za-z'\x80-\xff-]+){1,7}[,:]?"
+KEY_WORD = "(?i:key|token|secret)"
+# Of any alphabet, and with the punctuation between them.
+FEW_WORDS = r"(?:[,:]? \(?[A-Za-z'\x80-\xff-]+\)?){0,7}[,:]? +\(?"
+# Leads from a value to what it is: "…, that's the", "… as my new".
+CALLED = r"(?:,|\.| -| —)? \(?(?:(?i:that|this|it|which)(?:'s|’s| is| was)|is|was|as|for|<-+|←)(?: [A-Za-z'-]+){0,4} "
+# A whole word that has a digit, with its quotes; and a long run that may be a key.
+NUMBERED = r"""\\?["'`]?([\w!@#$%^&*+-]*\d[\w!@#$%^&*+-]*)\\?["'`]?"""
+LONG_WORD = r"""["'`*]*([\w+/=-]{20,})["'`*]*"""
+WORD_END = r"(?:[\s,;)]|\.\s|\.?$)"
+ACCOUNT = r"(?:\b(?:admin|root)|\w@\w[\w.-]*\.[a-z]+)"
+ON_ACCOUNTS = r"(?i:log_?in|sign_?in|passw(?:or)?d|passphrase|(?:add|create)[_-]?user|user[ _-]?(?:add|create)|alias set| auth)"
 URL_PART = r"""[^\s"'`<>\\]"""
 KEY_BEGIN = (
     r"-{4,5} ?BEGIN [A-Z0-9 ]*(?:PRIVATE|SECRET|Static) (?:KEY|key)[A-Z0-9 ]*-{4,5}"
@@ -186,6 +200,7 @@ KEY_HEADER = r"(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*"
 KEY_LINE = r"(?:[A-Za-z0-9+/=]|\\/)"
 KEY_BODY = rf"(?:{KEY_GAP}*(?:{KEY_HEADER}|{KEY_LINE}{{16,}}))+"
 KEY_CLOSE = rf"(?:{KEY_GAP}+{KEY_LINE}{{1,15}}){{0,2}}{KEY_GAP}*{KEY_END}"
+HASH_SCHEME = r"(?:\$(?:2[abxy]|[1567yPHS]|apr1|argon2\w+|scrypt|pbkdf2[\w-]*)\$|pbkdf2_sha\d+\$|SCRAM-SHA-\d+\$|\{S?(?:SHA|MD5)\d*\})"
 
 # fmt: off
 NAMED = [
@@ -193,7 +208,7 @@ NAMED = [
          rf"(?i){NAME_END}{AFTER_NAME}[ \t]*(?::[ \t]*[^:\s]|:\s+[\"']|=[ \t]*[^=\s]|=\s+[\"']|[=!]=+ *[a-z]?[\\\"'`]|：|\?=|\|\||\?\?|<- |<<<|->? |→|是|为)",
          rf"(?i){SPACED_NAME}{AFTER_NAME}[ \t]*(?::[ \t]*&?[\w\[\]| ]+ = |:\*\*|=>|[:?!=]?==?|:[ \t]*[|>][+-]?{BREAK}|:|：|<- |<<<| ->? |→|[是为](?::|：)?|\|\|=?|\?\?=?)[ \t]*",
          None, "DB_PASSWORD={secret}"),
-    Rule("assignment", rf"(?i){NAME_END}(?:</\w+>)?[\\\"',; ]*(?:{BREAK})?[\\\"'<]*(?:parameter|android:)?value",
+    Rule("assignment", rf"(?i){NAME_END}(?:</\w+>|[\\\"',; ]|{BREAK})+[\\\"'<]*(?:parameter|android:)?value[\\\"']* ?[:=>]",
          rf"(?i)(?:name|key)[\\\"']* *[:=>] *[\\\"']*(?:[\w/-]*/)?{NAME}(?:</\w+>)?[\\\"',; ]*(?:{BREAK})?[\\\"'<]*(?:parameter|android:)?value[\\\"']* ?[:=>] *",
          None, "- name: DB_PASSWORD\n  value: {secret}"),
     Rule("assignment", r"(?i)(?:word|pass|pwd|phrase|secret|token|key)(?:[\\\"']*>| \w+=\")",
@@ -218,7 +233,7 @@ NAMED = [
     Rule("assignment", r"\)\.(?:(?:fill|type|send_?[kK]eys)\(|value ?=)",
          rf"(?i){NAME}[\"'\])]+\.(?:(?:fill|type|send_?keys)\(\B|value ?= ?)",
          None, 'page.getByLabel("Password").fill("{secret}")'),
-    Rule("assignment", r"(?:[_.-](?i:pass(?:word|wd)?|pwd?|secret|token|key)|Password|Secret|Token)[ \t]",
+    Rule("assignment", r"(?:[_.-](?i:pass(?:word|wd)?|pwd?|secret|token|key)|Password|Secret|Token)[ \t]+(?:[^\s=]\S|=\w)",
          r"([\w.-]+(?:[_.-](?i:pass(?:word|wd)?|pwd?|secret|token|key)|Password|Secret|Token))[ \t]+",
          None, "ldap_bind_pw {secret}"),
     Rule("flag", r"(?i)-(?:(?:store|key|db)?pass(?:word|wd|phrase)?|pwd?|secret|(?:auth)?token|(?:api)?key|auth) ",
@@ -264,7 +279,7 @@ PLACED = [
          is_literal, "app:{secret}@tcp(db:3306)/shop"),
     Rule("URL password", "%3[Aa]%2[Ff]%2[Ff]",
          r"(?i)%3A%2F%2F[\w.-]*%3A([\w%.~!*-]+)%40", is_literal, "redis%3A%2F%2Fapp%3A{token}%40db"),
-    Rule("webhook", r"hooks?[./b]|hc-ping|infura|alchemy|quiknode",
+    Rule("webhook", r"hooks\.[sz]|(?:com|api|v\d+)/webhook|v2/hook|make\.com|hc-ping|infura|alchemy|quiknode",
          r"(?:hooks\.slack\.com/\w+|discord(?:app)?\.com/api/(?:v\d+/)?webhooks|office(?:365)?\.com/webhook\w*|hooks\.zapier\.com/hooks/catch|/bot/v2/hook|hc-ping\.com|hook\.\w+\.make\.com|infura\.io(?:/ws)?/v3|alchemy(?:api)?\.\w+/v2|quiknode\.pro)/([\w/@-]{16,})",
          is_token, "https://hooks.slack.com/services/T{u8}/B{u8}/{token}"),
     Rule("query string", "[?&](?:code|appid|ticket|sid|hmac)=",
@@ -285,9 +300,6 @@ PLACED = [
     Rule("password", r"jwt\.|Hmac\(",
          r"""(?:jwt\.(?:sign|verify|encode|decode)|createHmac)\((?:\{[^{}\n]*\}|[^,(){}\n]+), *["']([^"'\n]+)["']""",
          is_literal, 'jwt.sign(claims, "{secret}")'),
-    Rule("token", r"""(?i)(?:client|api|sdk)[\w.: =]*[( ]["']""",
-         r"""(?i)(?:client|api|sdk)(?: ?= ?(?:new )?[\w.:]+|\.new)?[( ](?:["'][\w-]+["'], ?)?["']([0-9a-f]{32}[0-9a-f-]*)["']""",
-         is_key, 'client = Client("shop", "{h32}")'),
     Rule("password", "pass:|ssh-keygen",
          rf"(?:-pass\w* pass:|ssh-keygen\b{OPTIONS}-[NP] +){ARGUMENT}", is_literal, "openssl rsa -passin pass:{secret}"),
     Rule("password", "mysql|mariadb|7z|rar ",
@@ -319,7 +331,7 @@ PLACED = [
     Rule("password", "sudo -S|-stdin|chpasswd|with-token|secret (?:set|put|create)",
          rf"(?:echo|printf)(?: -n)? +{ARGUMENT} *\| *(?:sudo -S|(?:sudo )?chpasswd|[^\n|]*(?:-stdin|--with-token|secret (?:set|put|create)))",
          is_literal, "echo '{secret}' | sudo -S true"),
-    Rule("password", "snmp(?:walk|get|set|bulk)|set [^ ]*_auth ",
+    Rule("password", "snmp(?:walk|get|set|bulk)|_auth ",
          rf"(?:\bsnmp(?:walk|get|set|bulk\w+)\b{OPTIONS}-[Ac] +|config set \S*_auth +){ARGUMENT}",
          is_literal, "snmpwalk -v3 -u app -A {secret} switch"),
     Rule("Kubernetes Secret", "create secret ",
@@ -335,8 +347,8 @@ PLACED = [
     Rule("password", r":(?:[56]\d\d\d|\*):",
          r"(?m)(?:^|[\s\"'→])[\w.*-]+:(?:[56]\d\d\d|\*):[A-Za-z_*][\w*-]*:[A-Za-z_*][\w.@*-]*:([^\s\"']+)(?:[\"'\r]|$)",
          is_literal, "db:5432:shop:app:{secret}"),
-    Rule("password hash", r"\$(?:2[aby]|[156y]|apr1|argon2\w+)\$",
-         r"\$(?:2[aby]|[156y]|apr1|argon2\w+)\$[\w./$=,+]{20,}", bool, "app:$2b$12${token}"),
+    Rule("password hash", HASH_SCHEME, rf"{HASH_SCHEME}[\w./$=,+:]{{20,}}", bool, "app:$2b$12${token}"),
+    Rule("password hash", "md5[0-9a-f]", r"\bmd5[0-9a-f]{32}\b", bool, '"app" "md5{h32}"'),
     Rule("password", r"(?i)pass(?:word|wd|phrase|code| is )|pwd? |pin is ",
          rf"(?i)\b(?:pass(?:word|wd|phrase|code)|pwd?|(?:my|the) (?:pass|pin))(?:(?: is| was| \w+ed)* for [^\s:]{{1,40}}:|(?: (?:for|of|on|to) [^\n]{{1,40}}?)?(?: is| was|'s| to| as| should be| will be)(?: now| still| just| set to)?:?| for [^\n:]{{1,40}}:)? +{IN_SENTENCE}",
          is_password, "the password for the staging database is {secret}."),
@@ -355,10 +367,26 @@ PLACED = [
     Rule("token", r"(?i) (?:key|token|secret|password) [a-z ,'()-]+(?:[:.!]|—)\s+[\w+/=-]{20}",
          r"(?im) (?:key|token|secret|password) [a-z ,'()-]{1,60}(?:[:.!]|—)\s+([\w+/=-]{20,})\r?$",
          is_key, "Copy the key now, as it is shown once.\n\n{h40}"),
-    Rule("password", f"{PASSWORD_WORD} ", rf"{PASSWORD_WORD}{FEW_WORDS} +(?:[a-z]+(?::| / ))?{IN_SENTENCE}",
+    # Whatever the wording: a made-up word shortly after, or before, what it is called.
+    Rule("password", f"{PASSWORD_WORD}[ ,]", rf"{PASSWORD_WORD}{FEW_WORDS}(?:[a-z]+(?::| / ))?{IN_SENTENCE}",
          is_made_up, "the password got changed to {secret} last night"),
-    Rule("token", "(?i) (?:key|token|secret) ", rf"(?i) (?:key|token|secret){FEW_WORDS} +{IN_SENTENCE}",
-         lambda value: is_made_up(value) and len(value) >= 24 and is_random(value), "the key that they sent is {h32}"),
+    Rule("password", f" (?:{PASSWORD_WORD}|pw)", rf"(?:^|\s){NUMBERED}{CALLED}(?:{PASSWORD_WORD}|pwd?\b)",
+         is_made_up, "try {secret}, that's the right password"),
+    Rule("token", f" {KEY_WORD}[ ,]", rf" {KEY_WORD}{FEW_WORDS}{LONG_WORD}{WORD_END}",
+         is_long_key, "the key that they sent is {h32}"),
+    Rule("token", f" {KEY_WORD}(?:[^A-Za-z_]|$)", rf"(?:^|\s){LONG_WORD}{CALLED}{KEY_WORD}\b",
+         is_long_key, "{h32} is the new API key"),
+    # A made-up word after an account's name, and one that ends a command on accounts.
+    Rule("password", r"""(?:admin|root)[ :\\"']|\w@\w| on >| / [A-Za-z]+[\d!@#%^&*-]""",
+         rf"""(?:{ACCOUNT}(?: |:|\\?["'], ?)|(?:{ACCOUNT}|\b(?:user|as) [\w.-]+) / |\b(?i:user|setuser) \S+ on >){NUMBERED}{WORD_END}""",
+         is_chosen, "user worker on >{secret} ~jobs:*"),
+    Rule("password", rf"{ON_ACCOUNTS}(?:\.\w\w)? ",
+         rf"(?m){ON_ACCOUNTS}(?:\.\w\w)?(?: [^\s|&;=(]+){{1,4}} {NUMBERED} *(?:$|[|&;]| --)",
+         is_chosen, "mc alias set local http://db:9000 app {secret}"),
+    # Capitals, small letters, digits and a sign, as a form demands of a password.
+    Rule("password", r"[a-z][!@$%^*][A-Za-z]*\d\d|[a-z]\d+[!@$%^*]",
+         r"""(?:^|[\s"'`=:])([A-Z][A-Za-z]{2,}(?:[!@$%^*][A-Za-z]*\d\d+[!@$%^*]*|\d\d+[!@$%^*]+))(?:[\s"'`,;)\\]|\.\s|\.?$)""",
+         is_strong, "./connect db Tiger{d6}!"),
     Rule("password", "(?i)(?:credentials|creds|log ?in)(?::| are| is| with| as)|/pass",
          rf"(?i)\b(?:credentials|creds|log ?in|user(?:name)?/pass(?:word)?)(?::| are| is| with| as):? +[\w.@-]+(?: / |[/:]){IN_SENTENCE}",
          is_password, "login: admin / {secret}"),
@@ -366,7 +394,6 @@ PLACED = [
          rf"(?:密码|密碼|口令|密钥|秘钥|令牌|パスワード|비밀번호|ароль|asswort|ontraseña|ot de passe|\b[sS]enha)(?:是|为|為|改成|改为|设为|设置为|就是|は|는|：\s*|“|「| ist | es | est |[ :=])*{IN_SENTENCE}",
          is_password, "数据库密码是{secret}，请连接"),
     Rule("telegram", r"\d:AA", r"\d{8,10}:AA[\w-]{30,}", bool, "{d10}:AA{token}"),
-    Rule("discord", r"\b[MNO][TDjz][AEIMQUYcgk]", r"\b[MNO][TDjz][A-Za-z0-9]{22,26}\.[\w-]{6}\.[\w-]{27,}", is_key, "MTA{a21}.{a6}.{token}"),
     Rule("mailchimp", r"-us\d", r"\b[0-9a-f]{32}-us\d+\b", bool, "{h32}-us12"),
     Rule("terraform", "atlasv1", r"\w{14}\.atlasv1\.[\w=-]{30,}", bool, "{a14}.atlasv1.{token}"),
     Rule("airtable", r"\.[0-9a-f]{8}", r"\bpat\w{14}\.[0-9a-f]{64}", bool, "pat{a14}.{h64}"),

@@ -135,6 +135,20 @@ def is_made_up(value: bytes) -> bool:
     return bool(is_plain and (has_number or is_mixed(value))) and is_password(value)
 
 
+def is_chosen(value: bytes) -> bool:
+    """For a word that only its place suggests: no hash, date or option either."""
+    is_other = re.search(rb"^[\da-f-]+$|\d{4}-\d\d|^[-$@]", value[:WINDOW])
+    return is_made_up(value) and not is_other
+
+
+def is_strong(value: bytes) -> bool:
+    return len(value) >= 8 and not re.fullmatch(rb"\w+@\d\d", value[:WINDOW])
+
+
+def is_long_key(value: bytes) -> bool:
+    return len(value) >= 24 and is_key(value) and not value.startswith(b"sha")
+
+
 def is_last_word(value: bytes) -> bool:
     """For the word with which "my password is" ends."""
     word = value.lower().decode("latin-1")

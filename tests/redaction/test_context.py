@@ -197,3 +197,59 @@ def test_both_halves_of_a_long_session_give_their_secrets(monkeypatch):
         ToolCall(call_id="c", name="Run", input={"args": ["--password", last]}),
     ]
     assert secrets_in(events, "/srv/shop") == {first, last}
+
+
+@pytest.mark.parametrize(
+    "sample",
+    [
+        "[db]\npassword = myValue_{l7}\nport = 5432",
+        "     3→secret = {l6}_{l7}",
+        '"pgbouncer" "md5{h32}"',
+        '"app" "SCRAM-SHA-256$4096:{b22}==${b43}=:{b43}="',
+        "1,kim,pbkdf2_sha256$870000${a22}${b43}=",
+        "I made a new API key, {h32}, swap it in",
+        "the deploy token ({h40}) has expired",
+        "the password, {secret}, is refused",
+        "try again with {secret}, that's the right password",
+        "{secret} - it's my old password",
+        "{h32} is our geocoding key",
+        "user worker on >{secret} ~jobs:* +@all",
+        "ACL SETUSER app on >{secret} +get",
+        "name,value\nregion,eu\nsmtp_password,{secret}\napi_token,{h32}",
+        "key,value,stage\nregion,eu,prod\nDB_PASSWORD,{secret},prod",
+        "7;db password;{secret};kim",
+        "mc alias set local http://localhost:9000 minio {secret}",
+        "./bin/create-user kim {secret} && echo done",
+        "wpa_passphrase Office {secret} | tee wifi.conf",
+        "./smoke.sh kim@acme.dev {secret} staging",
+        'signUp("admin", "{secret}")',
+        'const stripe = new Stripe("{h32}");',
+        'maps = geo.Geocoder("{a26}")',
+        "./probe db Harbor!quartz{d6}",
+        "is Lemon{d6}! still right?",
+    ],
+)
+@pytest.mark.parametrize("seed", range(3))
+def test_a_secret_is_known_by_what_stands_near_it(sample, seed):
+    text, parts = fill(sample, seed)
+    assert not survives(parts, redact(text))
+
+
+@pytest.mark.parametrize(
+    "sample",
+    [
+        "def connect(typed_in):\n    password = typed_in\n",
+        "password = db_pass",
+        "All tests pass: `make test`",
+        "user,password,address1\n",
+        'empty := plumbing.NewHash("{h40}")',
+        'order = uuid.UUID("{h32}")',
+        "{h40} Fix the token",
+        "drwxr-xr-x 2 root root 4096 2026-03-01 logs",
+        "git@github.com:app2024/shop.git",
+        "Upgrade to React@18 and Python3!",
+    ],
+)
+def test_what_only_looks_so_stays(sample):
+    text = fill(sample)[0]
+    assert redact(text) == text
