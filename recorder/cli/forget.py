@@ -27,6 +27,7 @@ from recorder.store.projects import (
     name_of,
     place_of,
 )
+from recorder.text.prose import counted
 
 if TYPE_CHECKING:
     from recorder.jobs.forgetting import Known
@@ -64,7 +65,7 @@ def forget_command(
         chosen = {_session(history, known, name) for name in ids}
     if project:
         chosen |= _project_sessions(known, project)
-    count = f"{len(chosen)} session{'s' * (len(chosen) > 1)}"
+    count = counted(len(chosen), "session")
     if not yes and sys.stdin.isatty():
         click.confirm(f"Forget {count} for good?", abort=True)
     # A project that was renamed before the upgrade is found only by being named.

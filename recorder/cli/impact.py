@@ -12,7 +12,7 @@ from recorder.jobs import syncing
 from recorder.jobs.impact import impact, summary
 from recorder.live.journal import open_journal
 from recorder.store.projects import current_project, name_of, project_key
-from recorder.text.prose import clip
+from recorder.text.prose import clip, counted
 
 TITLE_WIDTH = 70
 
@@ -71,7 +71,7 @@ def _failure_row(failure: Json) -> tuple[str, ...]:
     since = f"warned in {failure['sessions_since']}"
     return (
         failure["id"][:8],
-        f"{failure['came_back_in']} session{'s' * (failure['came_back_in'] != 1)}",
+        counted(failure["came_back_in"], "session"),
         clock.local_time(failure["last_met_at"] or ""),
         f"{since}, stopped" if failure["stopped"] else since,
         clip(failure["title"], TITLE_WIDTH),

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ VARIABLES = {
     "output_dir": "TRANSCRIPT_OUTPUT_DIR",
     "tools_dir": "TRANSCRIPT_TOOLS_DIR",
 }
+RATES = {"input", "output", "cache_read", "cache_write", "cache_write_hour"}
 
 
 def _is_text(value: Any) -> bool:
@@ -27,58 +28,40 @@ def _is_texts(value: Any) -> bool:
     return isinstance(value, list) and all(map(_is_text, value))
 
 
-def _is_mapping(value: Any) -> bool:
-    return isinstance(value, dict) and all(map(_is_texts, value.values()))
-
-
-def _is_switch(value: Any) -> bool:
-    return type(value) is bool
-
-
-def _is_days(value: Any) -> bool:
-    return type(value) is int and 0 < value <= 36_500
-
-
 def _is_price(value: Any) -> bool:
-    return (
-        isinstance(value, dict)
-        and {"input", "output"} <= value.keys() <= RATES
-        and all(
-            type(rate) in (int, float) and 0 <= rate < 1e9 for rate in value.values()
-        )
-    )
+    is_rates = _each(lambda rate: type(rate) in (int, float) and 0 <= rate < 1e9)
+    return is_rates(value) and {"input", "output"} <= value.keys() <= RATES
 
 
-def _is_prices(value: Any) -> bool:
-    return isinstance(value, dict) and all(map(_is_price, value.values()))
+def _each(accepts: Callable[[Any], bool]) -> Callable[[Any], bool]:
+    return lambda value: isinstance(value, dict) and all(map(accepts, value.values()))
 
 
-RATES = {"input", "output", "cache_read", "cache_write", "cache_write_hour"}
-KEYS = {
-    "exclude": (_is_texts, "a list of folders"),
+SWITCH = (lambda value: type(value) is bool, "true or false")
+# What each key accepts, and how to say so. Some count only in the user's own file.
+USERS_OWN = {
     "share_memory": (_is_texts, "a list of folders"),
-    "tell_scripted_runs": (_is_switch, "true or false"),
-    "adapt_to_expertise": (_is_switch, "true or false"),
-    "retention_days": (_is_days, "a whole number of days, from 1 to 36500"),
+    "tell_scripted_runs": SWITCH,
+    "adapt_to_expertise": SWITCH,
+    "retention_days": (
+        lambda value: type(value) is int and 0 < value <= 36_500,
+        "a whole number of days, from 1 to 36500",
+    ),
     "prices": (
-        _is_prices,
+        _each(_is_price),
         'like {"my-model": {"input": 3, "output": 15, "cache_read": 0.3, '
         '"cache_write": 3.75}}, in dollars for a million tokens',
     ),
+}
+KEYS: dict[str, tuple[Callable[[Any], bool], str]] = {
+    **USERS_OWN,
+    "exclude": (_is_texts, "a list of folders"),
     "template": (_is_text, "a template's name or path"),
     "output_dir": (_is_text, "a folder"),
     "tools_dir": (_is_text, "a folder"),
-    "channel_sources": (_is_mapping, 'like {"slack": ["plugin:slack:slack"]}'),
-    "channel_tools": (_is_mapping, 'like {"slack": ["mcp__slack__send"]}'),
+    "channel_sources": (_each(_is_texts), 'like {"slack": ["plugin:slack:slack"]}'),
+    "channel_tools": (_each(_is_texts), 'like {"slack": ["mcp__slack__send"]}'),
 }
-
-USERS_OWN = (
-    "prices",
-    "retention_days",
-    "share_memory",
-    "tell_scripted_runs",
-    "adapt_to_expertise",
-)
 
 
 class Settings:

@@ -1,16 +1,17 @@
 """A session starts: the standing note, and what the model should know of earlier work."""
 
-import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from recorder import texts
 from recorder.behaviour.preferences import Preferences
-from recorder.core.errors import RecorderError
 from recorder.core.events import SessionStarted
 from recorder.core.hooks import Hook, Response
 from recorder.live import auto_execute, briefing, exclusion, hints, inbox, ledger
 from recorder.live.journal import Journal, lasting_journal
 from recorder.store import error_log
+from recorder.store.database import PASSING_FAULTS, is_damage
 from recorder.store.known_secrets import exit_to
 from recorder.store.projects import may_be_told, project_key, settings_for
 
@@ -24,42 +25,55 @@ LASTING_NOTICE = (
 
 def handle(hook: Hook) -> Response:
     response = Response(leaves_work=True)
-    try:
+    with _telling_of_faults(response):
         if exclusion.allows(hook):
             _welcome(hook, response)
-    except (RecorderError, OSError, sqlite3.Error) as error:
-        error_log.record_exception("starting a session", error)
-        cause = exit_to("file").line(str(error), CAUSE_LIMIT)
-        response.notice = f"session-recorder is not recording: {cause}"
     return response
+
+
+@contextmanager
+def _telling_of_faults(response: Response) -> Iterator[None]:
+    """What ails the machine or the settings stops the worker too, which can tell nobody."""
+    try:
+        yield
+    except Exception as error:
+        error_log.record_exception("starting a session", error)
+        # The worker sets a damaged database aside.
+        if isinstance(error, PASSING_FAULTS) and not is_damage(error):
+            response.notice = _one_line("is not recording", error)
+
+
+def _one_line(trouble: str, cause: object) -> str:
+    return (
+        f"session-recorder {trouble}: {exit_to('file').line(str(cause), CAUSE_LIMIT)}"
+    )
 
 
 def _welcome(hook: Hook, response: Response) -> None:
     settings = settings_for(Path(hook.project))
+    source = hook.event.source if isinstance(hook.event, SessionStarted) else ""
+    if settings.broken_files and source != "compact":
+        response.notice = _one_line("ignores a settings file", settings.broken_files[0])
     response.context.append(texts.render("standing-note"))
     if settings.adapt_to_expertise:
         response.context.append(texts.render("standing-expertise"))
         with error_log.contained("reading the preferences"):
             response.context.append(_stated_levels())
-    source = hook.event.source if isinstance(hook.event, SessionStarted) else ""
     journal = lasting_journal()
-    with error_log.contained("draining the inbox"):
+    with _telling_of_faults(response):
         _catch_up(journal, hook)
-    with error_log.contained("starting a session"):
-        response.context.append(_earlier_work(journal, hook, source))
-        # A fork and a resumed session still have what they were told.
-        if source not in ("fork", "resume") and may_be_told(hook.scripted):
-            key = project_key(hook.project)
-            response.context.append(
-                hints.warnings(journal, hook.session_id, key, hook.project)
-            )
+    response.context.append(_earlier_work(journal, hook, source))
+    # A fork and a resumed session still have what they were told.
+    if source not in ("fork", "resume") and may_be_told(hook.scripted):
+        key = project_key(hook.project)
+        response.context.append(
+            hints.warnings(journal, hook.session_id, key, hook.project)
+        )
+    with error_log.contained("reading the preferences"):
         if scope := auto_execute.scope(journal, hook.session_id, Preferences()):
             response.context.append(texts.render("auto-on", scope=f"for this {scope}"))
             if source != "compact":
-                response.notice = LASTING_NOTICE
-    if settings.broken_files and source != "compact":
-        cause = exit_to("file").line(settings.broken_files[0], CAUSE_LIMIT)
-        response.notice = f"session-recorder ignores a settings file: {cause}"
+                response.notice = response.notice or LASTING_NOTICE
 
 
 def _stated_levels() -> str:

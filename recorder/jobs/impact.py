@@ -6,6 +6,7 @@ from recorder.core.events import Json
 from recorder.live import ledger
 from recorder.live.journal import Journal
 from recorder.live.ledger import Told
+from recorder.text.prose import counted
 
 KINDS = ("offer", "hint", "warning")
 # A failure that this many warned sessions have not met has stopped.
@@ -41,9 +42,9 @@ def summary(totals: Json) -> str:
         if given := counts["given"]:
             steps = ("opened", "followed") if kind == "offer" else ("followed",)
             then = ", ".join(f"{counts[step]} {step}" for step in steps)
-            parts.append(f"{given} {kind}{'s' * (given > 1)} ({then})")
+            parts.append(f"{counted(given, kind)} ({then})")
     if stopped := totals["failures_stopped"]:
-        parts.append(f"{stopped} failure{'s' * (stopped > 1)} stopped coming back")
+        parts.append(f"{counted(stopped, 'failure')} stopped coming back")
     return "; ".join(parts) or "no offer, hint or warning"
 
 

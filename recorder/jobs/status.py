@@ -25,18 +25,16 @@ def status(project: Path) -> Json:
     preferences = Preferences()
     with error_log.contained("catching up"):
         syncing.sync()
-    paused = OffRecord().paused
+    recording = "paused" if OffRecord().paused else "on"
+    if settings_for(project).excludes(project):
+        recording = "excluded"
     with open_journal() as journal, open_library() as library:
         live = journal.session(syncing.current_session_id() or "")
         state = live.tracker if live else None
         folder, folder_note = project_folder.described(live or place_of(project))
         return {
             "version": __version__,
-            "recording": "excluded"
-            if settings_for(project).excludes(project)
-            else "paused"
-            if paused
-            else "on",
+            "recording": recording,
             "hooks_have_fired": journal.has_sessions(),
             "project": str(project),
             "folder": folder,

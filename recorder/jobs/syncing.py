@@ -11,6 +11,7 @@ from recorder.core.errors import RecorderError
 from recorder.live import draining, inbox, mailbox, owed
 from recorder.live.journal import NAME, Job, Journal, LiveSession, open_journal
 from recorder.store import error_log
+from recorder.store.database import PASSING_FAULTS
 from recorder.store.files import is_read_only
 from recorder.store.locks import locked
 from recorder.store.processes import Space, is_running
@@ -96,7 +97,7 @@ def answer() -> None:
 def _drain(journal: Journal, faults: list[Exception]) -> None:
     try:
         draining.drain(journal)
-    except draining.PASSING_FAULTS as error:
+    except PASSING_FAULTS as error:
         faults.append(error)
 
 
@@ -135,7 +136,7 @@ def _attempt(journal: Journal, job: Job, work: Work) -> Exception | None:
     try:
         if session := journal.session(job.session_id):
             resolve_name(f"recorder.{work.function}")(journal, session, job.task)
-    except draining.PASSING_FAULTS as error:
+    except PASSING_FAULTS as error:
         return error
     except Exception as error:
         error_log.record_exception(f"the {job.kind} job", error)

@@ -12,6 +12,7 @@ from recorder import texts
 from recorder.core.entries import Answer, Call, Entry, Goal, Interaction, Message
 from recorder.live.journal import Fact, Journal, LiveSession, StoredReport
 from recorder.store.projects import visible_keys
+from recorder.tasks.state import TaskState
 from recorder.text.prose import clip, listing, sentences, unique
 
 BRIEF_LIMIT = 700
@@ -57,14 +58,13 @@ def refresh(journal: Journal, session: LiveSession) -> None:
     from recorder.live import project_folder
     from recorder.reports.story.digest import digest, summary
 
-    folder = project_folder.locate(session)
-    if not session.task and folder.exists():
-        project_folder.show(session, anew=True)
-    # A session with no task yet does not wipe out the summary of one that has.
-    if not session.task and (
-        not session.seq or (folder / project_folder.SUMMARY).exists()
-    ):
-        return
+    if not session.task:
+        folder = project_folder.locate(session)
+        if folder.exists():
+            project_folder.show(session, anew=True)
+        # A session with no task yet does not wipe out the summary of one that has.
+        if not session.seq or (folder / project_folder.SUMMARY).exists():
+            return
     _handover(journal, session)
     task = digest(journal.entries(session.id, session.task))
     project_folder.write(
@@ -103,17 +103,14 @@ def brief(journal: Journal, session: LiveSession) -> str:
     handover = _handover(journal, session)
     main, *others = _by_weight(handover["tasks"])
     still_open = [item for note in (main, *others) for item in note["open"]]
+    also = [_in_a_line(note) for note in others if note["is_work"]]
     rows = (
         ("Goal", main["title"], 140),
         ("Outcome", main["ending"], 20),
         ("The user said", " / ".join(reversed(handover["constraints"])), 200),
         ("Open", "; ".join(still_open), 170),
         ("Its edits", listing(main["files"], 3), 90),
-        (
-            "Also",
-            "; ".join(_in_a_line(note) for note in others if note["is_work"]),
-            120,
-        ),
+        ("Also", "; ".join(also), 120),
         ("Last answer", main["closing"], 140),
     )
     lines = [f"{name}: {clip(text, limit)}" for name, text, limit in rows if text]
@@ -192,10 +189,8 @@ def correct(journal: Journal, stored: StoredReport) -> None:
         if stored.file and (handover := journal.fact(stored.session_id, HANDOVER)):
             for note in handover["tasks"]:
                 if note["task"] == stored.task:
-                    note["title"], note["ending"] = (
-                        clip(stored.title, 240),
-                        stored.outcome,
-                    )
+                    note["title"] = clip(stored.title, 240)
+                    note["ending"] = stored.outcome
             journal.set_fact(stored.session_id, HANDOVER, handover)
 
 
@@ -216,11 +211,9 @@ def _note(journal: Journal, session: LiveSession, task: int) -> TaskNote:
     request = next((entry.content for entry in entries if isinstance(entry, Goal)), "")
     # A task that was left for another with no word against it has nothing failing.
     is_sound = ending == "verified" or (ending == "unverified" and task != session.task)
-    errors = (
-        []
-        if is_sound
-        else [re.sub(TURN_LABEL, "", line) for line in told.open_errors[-3:]]
-    )
+    failing = [] if is_sound else told.open_errors[-3:]
+    errors = [re.sub(TURN_LABEL, "", line) for line in failing]
+    asked = _waiting_question(session.tracker) if task == session.task else []
     return TaskNote(
         task=task,
         title=clip(told.goal, 240),
@@ -228,24 +221,17 @@ def _note(journal: Journal, session: LiveSession, task: int) -> TaskNote:
         ending=ending,
         is_work=bool(told.files) or looks,
         files=told.files[:30],
-        open=_clipped(
-            [*errors, *told.open_items[:8], *_waiting_question(session, task)], 160
-        ),
+        open=_clipped([*errors, *told.open_items[:8], *asked], 160),
         decisions=_clipped(told.decisions[-6:], 200),
         steps=_clipped(told.steps[-10:], 300),
         closing=clip(told.closing, 400),
     )
 
 
-def _waiting_question(session: LiveSession, task: int) -> list[str]:
+def _waiting_question(state: TaskState) -> list[str]:
     from recorder.wording.cues import ends_in_question
 
-    state = session.tracker
-    if (
-        task != state.task
-        or not state.is_answered
-        or not ends_in_question(state.last_reply)
-    ):
+    if not state.is_answered or not ends_in_question(state.last_reply):
         return []
     last_line = state.last_reply.strip().rpartition("\n")[2]
     return [f"the user was asked: {sentences(last_line)[-1]}"]
@@ -278,10 +264,7 @@ def _constraints(entries: Iterable[Entry]) -> Iterator[str]:
 
 def _by_weight(notes: list[TaskNote]) -> list[TaskNote]:
     """Changes come before questions, and those before chores; the latest first."""
-    latest_first = notes[::-1]
-    return sorted(
-        latest_first, key=lambda note: (not note["files"], not note["is_work"])
-    )
+    return sorted(notes, key=lambda note: (bool(note["files"]), note["is_work"]))[::-1]
 
 
 def _in_a_line(note: TaskNote) -> str:

@@ -4,14 +4,12 @@ A batch is one transaction, which also names its inbox files. They are removed a
 the commit, so a kill at any point leaves the batch either undone or recognisable.
 """
 
-import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from recorder.core import events
 from recorder.core.entries import Entry, Message
-from recorder.core.errors import RecorderError
 from recorder.core.events import Event, Json
 from recorder.core.hooks import Hook
 from recorder.core.settings import Settings
@@ -20,6 +18,7 @@ from recorder.live import auto_execute, exclusion, inbox, log, owed
 from recorder.live.journal import Fact, Journal, LiveSession
 from recorder.live.unseen import Reconciler
 from recorder.store import error_log, pauses
+from recorder.store.database import PASSING_FAULTS
 from recorder.store.files import file_name, store_folder
 from recorder.store.known_secrets import redactor
 from recorder.store.locks import locked_for
@@ -32,8 +31,6 @@ BATCH_SIZE = 250
 RECENT = Fact[list[Json]]("recent")
 RECENT_COUNT = 8
 RECENT_SIZE_LIMIT = 200_000
-# Faults of the machine or the settings. The events wait until they are mended.
-PASSING_FAULTS = (OSError, sqlite3.Error, MemoryError, RecorderError)
 
 
 def drain(

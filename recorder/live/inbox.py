@@ -44,6 +44,8 @@ TEXT_LIMIT = 1_000_000
 JSON_TEXT = rb'"(?:[^"\\]++|\\.)*+"'
 # To the last space or line end: no escape, letter or secret is cut in two.
 WHOLE_WORDS = rb"(?s).*(?: |(?<!\\)\\n)"
+# Most clients write the id first, which spares us parsing others' payloads.
+LEADING_ID = rb'{"session_id" *: *"([A-Za-z0-9-]{1,200})"'
 HEAD_SIZE = 32_768
 LONGEST_WRITE_SECONDS = 600
 
@@ -58,7 +60,8 @@ class Delivery:
         if self.agent not in registry.NAMES:
             raise ValueError("it comes from an agent that we do not know")
         self._offset = file.tell() - len(start)
-        self.session_id = _leading_session_id(start)
+        leading = re.match(LEADING_ID, start)
+        self.session_id = leading[1].decode() if leading else ""
         if not self.session_id:
             self.read(file)
 
@@ -70,9 +73,9 @@ class Delivery:
         if not isinstance(payload, dict):
             raise ValueError("it is no JSON object")
         named = registry.live(self.agent).session_of(payload)
-        if not _is_id(named):
+        if not isinstance(named, str) or not 0 < len(named) <= 200:
             raise ValueError("it names no session")
-        self.session_id = self.session_id or str(named)
+        self.session_id = self.session_id or named
         status = os.fstat(file.fileno())
         self.size = status.st_size
         self.ts = clock.timestamp(status.st_mtime)
@@ -155,41 +158,18 @@ def _own_hook(payload: Json) -> Hook | None:
     return Hook(event=event, cwd=text(payload, "cwd"))
 
 
-def _is_id(value: object) -> bool:
-    return isinstance(value, str) and 0 < len(value) <= 200
-
-
-def _leading_session_id(start: bytes) -> str:
-    """The client writes the id first, which spares us parsing others' payloads."""
-    parts = start[:256].split(b'"', 4)
-    if (
-        len(parts) == 5
-        and parts[:2] == [b"{", b"session_id"]
-        and parts[2].strip() == b":"
-    ):
-        found = parts[3].decode("ascii", "replace")
-        if found.replace("-", "").isalnum() and found.isascii() and _is_id(found):
-            return found
-    return ""
-
-
 def _refuse(path: Path, reason: ValueError) -> None:
+    """Unless its writer is still at work, or has finished since we read it."""
     writer = path.name.split("-")[0]
     with suppress(FileNotFoundError):
-        if writer.isdigit() and is_running(int(writer)):
-            if abs(time.time() - path.stat().st_mtime) < LONGEST_WRITE_SECONDS:
-                return
-        elif _is_whole(path):
-            # Its writer finished and left after we had read it.
+        is_young = abs(time.time() - path.stat().st_mtime) < LONGEST_WRITE_SECONDS
+        if is_young and writer.isdigit() and is_running(int(writer)):
+            return
+        with path.open("rb") as file, suppress(ValueError):
+            Delivery(file, path).read(file)
             return
         path.unlink()
         error_log.record(f"A hook payload was refused: {reason}.")
-
-
-def _is_whole(path: Path) -> bool:
-    with path.open("rb") as file, suppress(ValueError):
-        return bool(Delivery(file, path).read(file))
-    return False
 
 
 def folder() -> Path:

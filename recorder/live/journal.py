@@ -25,178 +25,9 @@ ATTEMPTS = 5
 
 Value = TypeVar("Value")
 
-
-class Job(NamedTuple):
-    id: int
-    session_id: str
-    kind: str
-    task: int
-    failures: int
-
-
-class JobTable:
-    database: sqlite3.Connection
-
-    def owe(self, session_id: str, kind: str, task: int = 0) -> None:
-        """Owing a job again gives it a new id, so that a run under way does not clear it."""
-        self.database.execute(
-            "INSERT OR REPLACE INTO jobs (session_id, kind, task) VALUES (?, ?, ?)",
-            (session_id, kind, task),
-        )
-
-    def owes(self, session_id: str, kind: str) -> bool:
-        query = "SELECT 1 FROM jobs WHERE session_id = ? AND kind = ?"
-        return bool(self.database.execute(query, (session_id, kind)).fetchone())
-
-    def jobs(self, kind: str) -> list[Job]:
-        """Without those that keep failing; they wait for `retry_failed_jobs`."""
-        query = "SELECT * FROM jobs WHERE kind = ? AND failures < ? ORDER BY id"
-        return [Job(*row) for row in self.database.execute(query, (kind, ATTEMPTS))]
-
-    def retry_failed_jobs(self) -> None:
-        self.database.execute("UPDATE jobs SET failures = 0 WHERE failures")
-
-    def clear(self, job: Job) -> None:
-        self.database.execute("DELETE FROM jobs WHERE id = ?", (job.id,))
-
-    def count_failure(self, job: Job) -> None:
-        query = "UPDATE jobs SET failures = failures + 1 WHERE id = ?"
-        self.database.execute(query, (job.id,))
-
-
-CURRENT = "replaced_by = ''"
-
-
-class StoredReport(NamedTuple):
-    """`file` is the name under the project's reports/; a backfilled report has none.
-
-    `task` is 0 where an upgrade made it of the transcript, in place of hooks' reports.
-    """
-
-    id: str
-    session_id: str
-    task: int
-    project: str
-    project_key: str
-    started_at: str
-    finished_at: str
-    first_event_id: str
-    prompt_id: str
-    title: str
-    outcome: str
-    file: str
-    text: str
-    # The report that took its place when its session was compiled again.
-    replaced_by: str = ""
-
-    @property
-    def report(self) -> Json:
-        report: Json = json.loads(self.text)
-        return report
-
-
-class ReportTable:
-    database: sqlite3.Connection
-
-    def save_reports(self, reports: Sequence[StoredReport]) -> None:
-        marks = ", ".join("?" * len(StoredReport._fields))
-        with transaction(self.database):
-            self.database.executemany(
-                f"INSERT OR REPLACE INTO reports VALUES ({marks})", reports
-            )
-
-    def reports(
-        self,
-        session_id: str | None = None,
-        project: str | None = None,
-        limit: int | None = None,
-        offset: int = 0,
-        outcome: str | None = None,
-        *,
-        since: str = "",
-        until: str = "",
-        keys: Collection[str] | None = None,
-        replaced: bool = False,
-    ) -> list[StoredReport]:
-        """The newest first. `project` is any folder of the project, and `keys` are projects'."""
-        filters = {
-            "session_id = ?": session_id,
-            "project_key = ?": project and project_key(project),
-            "project_key IN (SELECT value FROM json_each(?))": keys is not None
-            and json.dumps(list(keys)),
-            "outcome = ?": outcome,
-            "finished_at >= ?": since,
-            "finished_at < ?": until,
-        }
-        given = {name: value for name, value in filters.items() if value}
-        condition = " AND ".join(["1" if replaced else CURRENT, *given])
-        rows = self.database.execute(
-            f"SELECT * FROM reports WHERE {condition}"
-            " ORDER BY finished_at DESC, task DESC LIMIT ? OFFSET ?",
-            (*given.values(), min(limit or -1, sys.maxsize), offset),
-        )
-        return [StoredReport(*row) for row in rows]
-
-    def report_at(self, session_id: str, ts: str) -> StoredReport | None:
-        """Of the finished task within which this moment falls."""
-        row = self.database.execute(
-            f"SELECT * FROM reports WHERE session_id = ?1 AND {CURRENT}"
-            " AND started_at <= ?2 AND finished_at >= ?2 ORDER BY started_at DESC",
-            (session_id, ts),
-        ).fetchone()
-        return StoredReport(*row) if row else None
-
-    def report_places(self) -> list[Place]:
-        query = "SELECT DISTINCT project, project_key FROM reports"
-        return [Place(*row) for row in self.database.execute(query)]
-
-    def outdated_sessions(self) -> set[str]:
-        """Those with a report of version 2.0.0 that nothing has replaced."""
-        rows = self.database.execute(
-            f"SELECT DISTINCT session_id FROM reports WHERE {CURRENT}"
-            " AND json_extract(text, '$.context.kind') IS NULL"
-        )
-        return {row[0] for row in rows}
-
-    def outcomes_by_day(self, since: str = "") -> list[tuple[str, str, int]]:
-        """Local days, each outcome with its count."""
-        rows = self.database.execute(
-            "SELECT date(finished_at, 'localtime') AS day, outcome, count(*) FROM reports"
-            f" WHERE finished_at >= ? AND {CURRENT} AND day IS NOT NULL GROUP BY 1, 2 ORDER BY 1",
-            (since,),
-        )
-        return [(day, outcome, count) for day, outcome, count in rows]
-
-    def count_reports(self, project_key: str) -> int:
-        query = f"SELECT count(*) FROM reports WHERE project_key = ? AND {CURRENT}"
-        return int(self.database.execute(query, (project_key,)).fetchone()[0])
-
-    def report_ids(self, session_id: str) -> list[str]:
-        query = "SELECT id FROM reports WHERE session_id = ?"
-        return [row[0] for row in self.database.execute(query, (session_id,))]
-
-    def report_if_any(self, report_id: str) -> StoredReport | None:
-        query = "SELECT * FROM reports WHERE id = ?"
-        row = self.database.execute(query, (report_id,)).fetchone()
-        return StoredReport(*row) if row else None
-
-    def has_report_file(self, name: str) -> bool:
-        query = "SELECT 1 FROM reports WHERE file = ? AND file != ''"
-        return bool(self.database.execute(query, (name,)).fetchone())
-
-    def report(self, id_or_prefix: str) -> StoredReport:
-        """Raises RecorderError unless exactly one report is meant."""
-        if exact := self.report_if_any(id_or_prefix):
-            return exact
-        rows = self.database.execute(
-            f"SELECT id FROM reports ORDER BY {CURRENT} DESC, finished_at DESC, task DESC"
-        ).fetchall()
-        found = ids.resolve(id_or_prefix, (row[0] for row in rows), "report", "reports")
-        query = "SELECT * FROM reports WHERE id = ?"
-        return StoredReport(*self.database.execute(query, (found,)).fetchone())
-
-
 NAME = "recording.db"
+SESSION_TABLES = ("entries", "facts", "jobs", "reports", "told")
+CURRENT = "replaced_by = ''"
 IS_WRITTEN = """substr(entry, 1, 23) = '{"type": "file_written"'"""
 MIGRATIONS = [
     """
@@ -252,6 +83,42 @@ MIGRATIONS = [
     "ALTER TABLE reports ADD COLUMN replaced_by TEXT NOT NULL DEFAULT ''",
     f"CREATE INDEX entries_written ON entries (session_id) WHERE {IS_WRITTEN}",
 ]
+
+
+class Job(NamedTuple):
+    id: int
+    session_id: str
+    kind: str
+    task: int
+    failures: int
+
+
+class StoredReport(NamedTuple):
+    """`file` is the name under the project's reports/; a backfilled report has none.
+
+    `task` is 0 where an upgrade made it of the transcript, in place of hooks' reports.
+    """
+
+    id: str
+    session_id: str
+    task: int
+    project: str
+    project_key: str
+    started_at: str
+    finished_at: str
+    first_event_id: str
+    prompt_id: str
+    title: str
+    outcome: str
+    file: str
+    text: str
+    # The report that took its place when its session was compiled again.
+    replaced_by: str = ""
+
+    @property
+    def report(self) -> Json:
+        report: Json = json.loads(self.text)
+        return report
 
 
 class Fact(Generic[Value]):
@@ -318,12 +185,15 @@ class LiveSession:
 COLUMNS = ("id", "project", "project_key", "first_ts", "last_ts", "ended", "task")
 
 
-class Journal(JobTable, ReportTable):
+class Journal:
     def __init__(self, database: sqlite3.Connection) -> None:
         self.database = database
 
     def transaction(self) -> AbstractContextManager[None]:
         return transaction(self.database)
+
+    def _column(self, query: str, *values: str) -> list[str]:
+        return [row[0] for row in self.database.execute(query, values)]
 
     def session(self, session_id: str) -> LiveSession | None:
         return next(self._sessions("id = ?", session_id), None)
@@ -338,7 +208,7 @@ class Journal(JobTable, ReportTable):
             raise
 
     def has_sessions(self) -> bool:
-        return bool(self.database.execute("SELECT 1 FROM sessions").fetchone())
+        return bool(self._column("SELECT id FROM sessions LIMIT 1"))
 
     def open_sessions(self) -> list[LiveSession]:
         return list(self._sessions("NOT ended"))
@@ -406,36 +276,33 @@ class Journal(JobTable, ReportTable):
             )
 
     def _place(self, session_id: str, placement: Placement) -> None:
-        query = "SELECT seq, entry FROM entries WHERE session_id = ? AND task = 0"
-        for seq, text in self.database.execute(query, (session_id,)).fetchall():
-            if placement.take(entry := entry_from_json(json.loads(text))):
+        for seq, entry in list(self._entries("AND task = 0", session_id)):
+            if placement.take(entry):
                 self.database.execute(
                     "UPDATE entries SET task = ?, entry = ? WHERE session_id = ? AND seq = ?",
                     (entry.task, json_text.dumps(entry.as_json()), session_id, seq),
                 )
 
+    def _entries(self, condition: str, *values: object) -> Iterator[tuple[int, Entry]]:
+        """Each with its number. The first of the values is the session's id."""
+        query = f"SELECT seq, entry FROM entries WHERE session_id = ? {condition}"
+        with closing(self.database.execute(query, values)) as rows:
+            for seq, text in rows:
+                yield seq, entry_from_json(json.loads(text))
+
+    def _entries_with(self, condition: str, *values: object) -> list[Entry]:
+        found = self._entries(f"AND {condition} ORDER BY seq", *values)
+        return [entry for _, entry in found]
+
     def entries(self, session_id: str, task: int) -> list[Entry]:
-        query = (
-            "SELECT entry FROM entries WHERE session_id = ? AND task = ? ORDER BY seq"
-        )
-        rows = self.database.execute(query, (session_id, task))
-        return [entry_from_json(json.loads(row[0])) for row in rows]
+        return self._entries_with("task = ?", session_id, task)
 
     def entries_since(self, session_id: str, seq: int) -> list[Entry]:
-        query = (
-            "SELECT entry FROM entries WHERE session_id = ? AND seq > ? ORDER BY seq"
-        )
-        rows = self.database.execute(query, (session_id, seq))
-        return [entry_from_json(json.loads(row[0])) for row in rows]
+        return self._entries_with("seq > ?", session_id, seq)
 
     def entries_after(self, session_id: str, ts: str) -> list[Entry]:
         """From that moment on."""
-        query = (
-            "SELECT entry FROM entries WHERE session_id = ?"
-            " AND json_extract(entry, '$.ts') >= ? ORDER BY seq"
-        )
-        rows = self.database.execute(query, (session_id, ts))
-        return [entry_from_json(json.loads(row[0])) for row in rows]
+        return self._entries_with("json_extract(entry, '$.ts') >= ?", session_id, ts)
 
     def written(self, keys: Collection[str], name: str) -> list[tuple[str, Written]]:
         """What commands did to files of this name in these projects, with each session."""
@@ -450,16 +317,12 @@ class Journal(JobTable, ReportTable):
 
     def entries_since_turn(self, session_id: str, turn: int) -> list[Entry]:
         """Whatever their task: a turn gets its task only when it ends."""
-        query = "SELECT entry FROM entries WHERE session_id = ? ORDER BY seq DESC"
-        with closing(self.database.execute(query, (session_id,))) as rows:
-            latest = (entry_from_json(json.loads(row[0])) for row in rows)
-            return list(takewhile(lambda entry: entry.turn >= turn, latest))[::-1]
+        latest = (entry for _, entry in self._entries("ORDER BY seq DESC", session_id))
+        return list(takewhile(lambda entry: entry.turn >= turn, latest))[::-1]
 
     def unlogged_lines(self, session: LiveSession) -> list[Json]:
-        query = "SELECT seq, entry FROM entries WHERE session_id = ? AND seq > ? ORDER BY seq"
-        rows = self.database.execute(query, (session.id, session.logged_seq))
-        entries = ((seq, entry_from_json(json.loads(text))) for seq, text in rows)
-        return [entry.line(session.id, seq) for seq, entry in entries if entry.logged]
+        new = self._entries("AND seq > ? ORDER BY seq", session.id, session.logged_seq)
+        return [entry.line(session.id, seq) for seq, entry in new if entry.logged]
 
     def fact(self, session_id: str, fact: Fact[Value]) -> Value | None:
         query = "SELECT value FROM facts WHERE session_id = ? AND name = ?"
@@ -472,18 +335,131 @@ class Journal(JobTable, ReportTable):
             (session_id, fact.name, json_text.dumps(value)),
         )
 
-    def forget(self, session_ids: Collection[str]) -> None:
-        rows = list(zip(session_ids))
-        with self.transaction():
-            self.database.executemany("DELETE FROM sessions WHERE id = ?", rows)
+    def owe(self, session_id: str, kind: str, task: int = 0) -> None:
+        """Owing a job again gives it a new id, so that a run under way does not clear it."""
+        self.database.execute(
+            "INSERT OR REPLACE INTO jobs (session_id, kind, task) VALUES (?, ?, ?)",
+            (session_id, kind, task),
+        )
+
+    def owes(self, session_id: str, kind: str) -> bool:
+        query = "SELECT 1 FROM jobs WHERE session_id = ? AND kind = ?"
+        return bool(self.database.execute(query, (session_id, kind)).fetchone())
+
+    def jobs(self, kind: str) -> list[Job]:
+        """Without those that keep failing; they wait for `retry_failed_jobs`."""
+        query = "SELECT * FROM jobs WHERE kind = ? AND failures < ? ORDER BY id"
+        return [Job(*row) for row in self.database.execute(query, (kind, ATTEMPTS))]
+
+    def retry_failed_jobs(self) -> None:
+        self.database.execute("UPDATE jobs SET failures = 0 WHERE failures")
+
+    def clear(self, job: Job) -> None:
+        self.database.execute("DELETE FROM jobs WHERE id = ?", (job.id,))
+
+    def count_failure(self, job: Job) -> None:
+        query = "UPDATE jobs SET failures = failures + 1 WHERE id = ?"
+        self.database.execute(query, (job.id,))
+
+    def save_reports(self, reports: Sequence[StoredReport]) -> None:
+        marks = ", ".join("?" * len(StoredReport._fields))
+        with transaction(self.database):
             self.database.executemany(
-                "DELETE FROM told WHERE origin_session = ? AND origin_session != ''",
-                rows,
+                f"INSERT OR REPLACE INTO reports VALUES ({marks})", reports
             )
-            for table in ("entries", "facts", "jobs", "reports", "told"):
-                self.database.executemany(
-                    f"DELETE FROM {table} WHERE session_id = ?", rows
-                )
+
+    def reports(
+        self,
+        session_id: str | None = None,
+        project: str | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+        outcome: str | None = None,
+        *,
+        since: str = "",
+        until: str = "",
+        keys: Collection[str] | None = None,
+        replaced: bool = False,
+    ) -> list[StoredReport]:
+        """The newest first. `project` is any folder of the project, and `keys` are projects'."""
+        filters = {
+            "session_id = ?": session_id,
+            "project_key = ?": project and project_key(project),
+            "project_key IN (SELECT value FROM json_each(?))": keys is not None
+            and json.dumps(list(keys)),
+            "outcome = ?": outcome,
+            "finished_at >= ?": since,
+            "finished_at < ?": until,
+        }
+        given = {name: value for name, value in filters.items() if value}
+        condition = " AND ".join(["1" if replaced else CURRENT, *given])
+        order = "ORDER BY finished_at DESC, task DESC LIMIT ? OFFSET ?"
+        most = min(limit or -1, sys.maxsize)
+        return self._reports(f"{condition} {order}", *given.values(), most, offset)
+
+    def _reports(self, condition: str, *values: object) -> list[StoredReport]:
+        rows = self.database.execute(f"SELECT * FROM reports WHERE {condition}", values)
+        return [StoredReport(*row) for row in rows]
+
+    def report_at(self, session_id: str, ts: str) -> StoredReport | None:
+        """Of the finished task within which this moment falls."""
+        within = (
+            f"session_id = ? AND {CURRENT} AND ? BETWEEN started_at AND finished_at"
+        )
+        found = self._reports(within, session_id, ts)
+        return max(found, key=lambda stored: stored.started_at, default=None)
+
+    def report_places(self) -> list[Place]:
+        query = "SELECT DISTINCT project, project_key FROM reports"
+        return [Place(*row) for row in self.database.execute(query)]
+
+    def outdated_sessions(self) -> set[str]:
+        """Those with a report of version 2.0.0 that nothing has replaced."""
+        rows = self.database.execute(
+            f"SELECT DISTINCT session_id FROM reports WHERE {CURRENT}"
+            " AND json_extract(text, '$.context.kind') IS NULL"
+        )
+        return {row[0] for row in rows}
+
+    def outcomes_by_day(self, since: str = "") -> list[tuple[str, str, int]]:
+        """Local days, each outcome with its count."""
+        rows = self.database.execute(
+            "SELECT date(finished_at, 'localtime') AS day, outcome, count(*) FROM reports"
+            f" WHERE finished_at >= ? AND {CURRENT} AND day IS NOT NULL GROUP BY 1, 2 ORDER BY 1",
+            (since,),
+        )
+        return [(day, outcome, count) for day, outcome, count in rows]
+
+    def count_reports(self, project_key: str) -> int:
+        query = f"SELECT count(*) FROM reports WHERE project_key = ? AND {CURRENT}"
+        return int(self.database.execute(query, (project_key,)).fetchone()[0])
+
+    def report_ids(self, session_id: str) -> list[str]:
+        return self._column("SELECT id FROM reports WHERE session_id = ?", session_id)
+
+    def report_if_any(self, report_id: str) -> StoredReport | None:
+        return next(iter(self._reports("id = ?", report_id)), None)
+
+    def has_report_file(self, name: str) -> bool:
+        return bool(self._reports("file = ? AND file != ''", name))
+
+    def report(self, name: str) -> StoredReport:
+        """Raises RecorderError unless exactly one report is meant."""
+        if exact := self.report_if_any(name):
+            return exact
+        known = self._column(
+            f"SELECT id FROM reports ORDER BY {CURRENT} DESC, finished_at DESC, task DESC"
+        )
+        return self._reports("id = ?", ids.resolve(name, known, "report", "reports"))[0]
+
+    def forget(self, session_ids: Collection[str]) -> None:
+        with self.transaction():
+            for rows in (
+                "sessions WHERE id = ?",
+                "told WHERE origin_session = ? AND origin_session != ''",
+                *(f"{table} WHERE session_id = ?" for table in SESSION_TABLES),
+            ):
+                self.database.executemany(f"DELETE FROM {rows}", zip(session_ids))
         self.database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
 
 from recorder.core.events import Json
 from recorder.live import project_folder
@@ -30,39 +29,25 @@ def append(place: project_folder.Placed, lines: Sequence[Json], since: int) -> N
         open(path, "a+b", opener=private_opener) as file,
     ):
         end = file.seek(0, os.SEEK_END)
-        written = _written(file, since if since <= end else 0, lines[0]["session_id"])
+        file.seek(since if since <= end else 0)
+        own = json_text.dumps(lines[0]["session_id"]).encode()
+        written = {line for line in file if own in line}
         encoded = (json_text.dumps(line).encode() + b"\n" for line in lines)
         content = b"".join(line for line in encoded if line not in written)
-        torn = _torn_line(file, end)
-        if content.startswith(torn):
-            content = content[len(torn) :]
-        elif content:
-            content = b"\n" + content
-        _write_or_undo(file.fileno(), content, end)
+        # A killed run may have left half of a line: ours to finish, or another's to end.
+        file.seek(max(end - 1, 0))
+        if content and file.read(1).strip(b"\n"):
+            file.seek(max(end - TAIL_SIZE, 0))
+            torn = file.read().rpartition(b"\n")[2]
+            is_ours = content.startswith(torn)
+            content = content.removeprefix(torn) if is_ours else b"\n" + content
+        try:
+            while content:
+                content = content[os.write(file.fileno(), content) :]
+        except OSError:
+            os.ftruncate(file.fileno(), end)
+            raise
     project_folder.hide_if_unsafe(place)
-
-
-def _written(file: BinaryIO, since: int, session_id: str) -> set[bytes]:
-    file.seek(since)
-    own = json_text.dumps(session_id).encode()
-    return {line for line in file if own in line}
-
-
-def _torn_line(file: BinaryIO, end: int) -> bytes:
-    file.seek(max(end - 1, 0))
-    if file.read(1) in (b"", b"\n"):
-        return b""
-    file.seek(max(end - TAIL_SIZE, 0))
-    return file.read().rpartition(b"\n")[2]
-
-
-def _write_or_undo(descriptor: int, content: bytes, end: int) -> None:
-    try:
-        while content:
-            content = content[os.write(descriptor, content) :]
-    except OSError:
-        os.ftruncate(descriptor, end)
-        raise
 
 
 def forget(folder: Path, session_ids: Collection[str]) -> None:

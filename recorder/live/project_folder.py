@@ -155,12 +155,10 @@ def remove(place: Placed) -> None:
     """All that we put into the project, and nothing of the user's."""
     take_in(place)
     if link := link_of(place):
+        hide(link)
         with suppress(OSError):
-            hide(link)
-            if path := _exclude_file(link.parent):
-                lines = path.read_bytes()
-                if EXCLUDE_LINES.encode() in lines:
-                    path.write_bytes(lines.replace(EXCLUDE_LINES.encode(), b""))
+            if (path := _exclude_file(link.parent)) and EXCLUDE_LINES in _read(path):
+                path.write_bytes(path.read_bytes().replace(EXCLUDE_LINES.encode(), b""))
 
 
 def _inside(place: Placed) -> str | None:

@@ -27,6 +27,8 @@ LOCAL_FILE_SYSTEMS = (
 # The major device number of every disk on macOS. Other mounts get made-up ones.
 MAC_DISK = 1
 DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+# Faults of the machine or the settings. Work waits until they are mended.
+PASSING_FAULTS = (OSError, sqlite3.Error, MemoryError, RecorderError)
 
 
 def open_database(name: str | Path, migrations: Sequence[str]) -> sqlite3.Connection:

@@ -258,3 +258,10 @@ def test_an_event_that_trips_a_bug_is_kept_and_holds_up_no_other(
     assert_each_once(project, ["one"], 2)
     assert len(list((store / "set-aside/one").iterdir())) == 1
     assert "AssertionError" in faults()
+
+
+def test_a_new_session_is_told_that_earlier_events_cannot_be_recorded(project, store):
+    deliver_session(project, "one")
+    (store / "projects").touch()
+    output = HookedSession(project).start()
+    assert "is not recording" in output["systemMessage"] and context(output)
