@@ -1,13 +1,11 @@
 """`recall`, `export` and `save-transcript`."""
 
-import functools
 import os
 import select
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import fields
-from functools import partial
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -21,7 +19,7 @@ from recorder.core.errors import RecorderError
 from recorder.core.events import Json
 from recorder.core.settings import Settings
 from recorder.history import loading
-from recorder.history.markdown.selection import Selection
+from recorder.history.exporting import Selection, write_json
 from recorder.redaction.exits import Exit
 from recorder.store.files import replacing
 from recorder.store.known_secrets import exit_to, redactor, remember_environment
@@ -45,11 +43,9 @@ STDIN_SECONDS = 3
 def selection_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Gives `selection`."""
 
-    @functools.wraps(command)
+    @wraps(command)
     def with_selection(**values: Any) -> Any:
-        selection = Selection(
-            **{field.name: values.pop(field.name) for field in fields(Selection)}
-        )
+        selection = Selection(*map(values.pop, Selection._fields))
         if selection.main_only and selection.compacted_only:
             raise RecorderError(
                 "--main-only leaves out what --compacted-only asks for. Give one of them."
@@ -108,18 +104,11 @@ def export_command(
     form = form or ("json" if output and output.suffix.lower() == ".json" else "md")
     with _destination(output) as file:
         if form == "json":
-            from recorder.history.json_export import write_json
-
             write_json(file, transcript, selection, cleaner)
         else:
             from recorder.history.markdown.document import Document
 
-            document = Document(
-                transcript=transcript,
-                selection=selection,
-                cleaner=cleaner,
-                source=source,
-            )
+            document = Document(transcript, selection, cleaner, source)
             document.write(file, settings.template, settings.tools_dir)
 
 
@@ -129,10 +118,7 @@ def export_command(
 @click.option("--output-dir", metavar="DIR", help="Save the file in this folder.")
 @tools_option
 @source_options
-def save_transcript_command(
-    name: str | None,
-    **flags: str | None,
-) -> None:
+def save_transcript_command(name: str | None, **flags: str | None) -> None:
     """Save a session as Markdown, as a compaction does.
 
     It prints the file's path. Without an ID it reads a hook's JSON from stdin, or takes the current session.

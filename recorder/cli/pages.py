@@ -14,7 +14,7 @@ from recorder.cli.output import print_text, progress_bar
 from recorder.cli.session_options import filter_options, homes, source_options
 from recorder.core.errors import RecorderError
 from recorder.history import site_folder
-from recorder.history.markdown.selection import Selection
+from recorder.history.exporting import Selection
 from recorder.history.sessions import Filters
 from recorder.store.files import replacing
 from recorder.store.projects import work_tree

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from recorder import texts
 from recorder.agents.transcript import Transcript
 from recorder.core import events
+from recorder.history.exporting import messages_of
 from recorder.history.index.words import text_of
-from recorder.history.json_export import messages_of
 from recorder.library.ranking.terms import terms
 from recorder.redaction.exits import Exit
 from recorder.text.prose import ELLIPSIS, cut

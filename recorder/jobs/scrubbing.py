@@ -2,9 +2,11 @@
 
 import json
 
+from recorder.history.markdown import saved
 from recorder.library.fixes import known
 from recorder.live import log, owed, project_folder
 from recorder.live.journal import Journal, LiveSession
+from recorder.store.known_secrets import redactor
 from recorder.store.locks import locked_for
 from recorder.store.remembered import Remembered
 from recorder.text import json_text
@@ -25,6 +27,7 @@ def scrub(journal: Journal, session: LiveSession, _task: int) -> None:
             return document
         return json_text.dumps(remembered.without_in(json.loads(document)))
 
+    saved.rewrite(session.id, lambda text: redactor().redact(remembered.without(text)))
     database = journal.database
     database.create_function("scrubbed", 1, without)
     with locked_for("session", session.id), journal.transaction():

@@ -240,7 +240,7 @@ class Memory:
         return page_of([recall(transcript, topic, RECALLED, self._clean)], page)
 
     def _stretch(self, session: SessionInfo, start: int) -> Iterator[str]:
-        from recorder.history.json_export import messages_of
+        from recorder.history.exporting import messages_of
 
         if start >= session.events:
             raise RecorderError(

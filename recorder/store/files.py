@@ -47,9 +47,10 @@ def private_opener(path: str, flags: int) -> int:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
+def replacing(path: Path, aside: Path | None = None) -> Iterator[BinaryIO]:
     """Build a file aside, then rename it over `path`; a symlink there is replaced."""
-    aside = private_folder(path.parent) / f".{os.urandom(6).hex()}.tmp"
+    folder = private_folder(path.parent)
+    aside = aside or folder / f".{os.urandom(6).hex()}.tmp"
     try:
         with open(aside, "xb", opener=private_opener) as file:
             yield file

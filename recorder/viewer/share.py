@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from recorder.core.events import Event, Image, Thinking
-from recorder.history.markdown.selection import Selection
+from recorder.history.exporting import Selection
 from recorder.history.session_info import SessionInfo
 from recorder.history.sessions import History
 from recorder.live.journal import open_journal

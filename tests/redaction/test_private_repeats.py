@@ -1,5 +1,7 @@
 """What is `<private>` once stays out wherever its session repeats it."""
 
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -98,3 +100,16 @@ def test_it_also_leaves_what_was_recorded_before_it_was_tagged(project):
     session.stop()
     log = str(log_of(project))
     assert "off by a cent" in log and "Quillfeather" not in log
+
+
+def test_it_also_leaves_markdown_that_was_saved_before(project, home, cli):
+    session = HookedSession(project)
+    written = ClaudeSession(session.id, project)
+    written.turn("Round the invoices", "That of Quillfeather is off by a cent.")
+    written.save(home / ".claude")
+    saved = Path(cli("save-transcript", session.id).stdout.strip())
+    assert "Quillfeather" in saved.read_text()
+    session.prompt("Mend that of <private>Quillfeather</private> first")
+    session.stop()
+    cli("sync")
+    assert "That of [REDACTED] is off by a cent." in saved.read_text()

@@ -1,16 +1,18 @@
 """The record of the Markdown files that we wrote, so that they can be forgotten."""
 
-import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from recorder.core import places
 from recorder.store.database import open_database
-from recorder.store.files import remove_unfinished
+from recorder.store.files import remove_unfinished, replacing
 from recorder.store.locks import locked
 
 NAME = "transcripts.db"
+# Held while a file is written, so that it is not forgotten meanwhile.
+LOCK = "saved-transcripts"
 MIGRATIONS = [
     """
     CREATE TABLE files (
@@ -20,53 +22,51 @@ MIGRATIONS = [
 ]
 
 
-class SavedFiles:
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self._database = database
-
-    def of(self, session_id: str) -> list[Path]:
-        rows = self._database.execute(
-            "SELECT path FROM files WHERE session_id = ?", (session_id,)
-        )
-        return [Path(row[0]) for row in rows]
-
-    def session_ids(self) -> list[str]:
-        rows = self._database.execute("SELECT DISTINCT session_id FROM files")
-        return [row[0] for row in rows]
-
-    def add(self, session_id: str, path: Path) -> None:
-        self._database.execute(
-            "INSERT OR REPLACE INTO files VALUES (?, ?)", (session_id, str(path))
-        )
-
-    def remove(self, session_id: str) -> list[Path]:
-        paths = self.of(session_id)
-        for path in paths:
-            path.unlink(missing_ok=True)
-            remove_unfinished(path.parent, deep=False)
-        self._database.execute("DELETE FROM files WHERE session_id = ?", (session_id,))
-        return paths
-
-
 @contextmanager
-def saved_files() -> Iterator[SavedFiles]:
-    """Under a lock, so that a session is not saved while it is being forgotten."""
-    with (
-        locked("saved-transcripts"),
-        closing(open_database(NAME, MIGRATIONS)) as database,
-    ):
-        yield SavedFiles(database)
+def writing(session_id: str, path: Path) -> Iterator[BinaryIO]:
+    """Under LOCK. If it is killed, the next save or `forget` removes what it leaves."""
+    _aside(path).unlink(missing_ok=True)
+    with replacing(path, _aside(path)) as file:
+        _execute("INSERT OR REPLACE INTO files VALUES (?, ?)", session_id, str(path))
+        yield file
+
+
+def files_of(session_id: str) -> list[Path]:
+    """In whichever folders they were saved, or were about to be."""
+    if not (places.store() / NAME).exists():
+        return []
+    paths = _execute("SELECT path FROM files WHERE session_id = ?", session_id)
+    return list(map(Path, paths))
+
+
+def rewrite(session_id: str, change: Callable[[str], str]) -> None:
+    """By paragraphs, so that one message is not read as the context of another."""
+    with locked(LOCK):
+        for path in filter(Path.is_file, files_of(session_id)):
+            paragraphs = path.read_text("utf-8", "replace").split("\n\n")
+            if (changed := list(map(change, paragraphs))) != paragraphs:
+                with writing(session_id, path) as file:
+                    file.write("\n\n".join(changed).encode())
+
+
+def forget(session_ids: Iterable[str]) -> None:
+    with locked(LOCK):
+        for session_id in session_ids:
+            for path in files_of(session_id):
+                path.unlink(missing_ok=True)
+                _aside(path).unlink(missing_ok=True)
+                remove_unfinished(path.parent, deep=False)
+                _execute("DELETE FROM files WHERE path = ?", str(path))
 
 
 def forget_all() -> None:
-    with saved_files() as files:
-        for session_id in files.session_ids():
-            files.remove(session_id)
+    forget(_execute("SELECT DISTINCT session_id FROM files"))
 
 
-def forget(session_ids: Iterable[str]) -> list[Path]:
-    """Delete these sessions' files, in whichever folders they were saved."""
-    if not (places.store() / NAME).exists():
-        return []
-    with saved_files() as files:
-        return [path for session_id in session_ids for path in files.remove(session_id)]
+def _aside(path: Path) -> Path:
+    return path.with_name(f".{path.name}.tmp")
+
+
+def _execute(statement: str, *values: str) -> list[str]:
+    with closing(open_database(NAME, MIGRATIONS)) as database:
+        return [row[0] for row in database.execute(statement, values)]

@@ -1,6 +1,7 @@
 """Saving a session as Markdown: one file for each, brought up to date."""
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,17 +9,18 @@ from recorder.agents.discovery import session_files
 from recorder.agents.transcript import Transcript
 from recorder.core import clock, places
 from recorder.core.errors import RecorderError
-from recorder.core.events import Event
+from recorder.core.events import Event, Prompt, Reply, ToolCall
 from recorder.core.settings import Settings
+from recorder.history.exporting import Selection
 from recorder.history.loading import is_excluded, read_session
+from recorder.history.markdown import saved
 from recorder.history.markdown.document import Document
-from recorder.history.markdown.lag import with_pending
-from recorder.history.markdown.saved import SavedFiles, saved_files
-from recorder.history.markdown.selection import Selection
 from recorder.store import error_log
-from recorder.store.files import file_name, replacing
+from recorder.store.files import file_name
 from recorder.store.known_secrets import exit_to, redactor
+from recorder.store.locks import locked
 from recorder.store.pauses import OffRecord
+from recorder.store.remembered import Remembered
 
 PROJECT_NAME_LIMIT = 40
 
@@ -41,21 +43,19 @@ def save_transcript(
     if transcript_path.name:
         source = session_files(transcript_path, agent, session_id)
     transcript = read_session(session_id, source)
-    if not transcript or not transcript.events:
-        with saved_files() as files:
-            earlier = [path for path in files.of(session_id) if path.is_file()]
-        if earlier:
-            # One turn must not replace the whole session.
-            return earlier[0]
+    is_lost = not transcript or not transcript.events
+    if is_lost and (earlier := [*filter(Path.is_file, saved.files_of(session_id))]):
+        # One turn must not replace the whole session.
+        return earlier[0]
     transcript = transcript or Transcript(id=session_id, agent=agent)
     transcript.project = transcript.project or str(settings.project or "")
-    off_record = OffRecord()
+    off_record, remembered = OffRecord(), Remembered(session_id)
     on_record = [
-        event
+        remembered.cleaned(event)
         for event in pending
         if not off_record.covers(session_id, event.ts, event.prompt_id)
     ]
-    transcript.events = with_pending(transcript.events, on_record)
+    transcript.events = _with_pending(transcript.events, on_record)
     return write_transcript(transcript, transcript_path, settings, lenient=lenient)
 
 
@@ -66,12 +66,7 @@ def write_transcript(
     if not transcript.events or any(map(is_excluded, folders)):
         return None
     transcript.started_at = transcript.started_at or transcript.events[0].ts
-    document = Document(
-        transcript=transcript,
-        selection=Selection(thinking=True),
-        cleaner=exit_to("file"),
-        source=source,
-    )
+    document = Document(transcript, Selection(thinking=True), exit_to("file"), source)
     # Each attempt gives up one more of the user's choices.
     default_folder = places.claude_dir() / "transcripts"
     attempts = [
@@ -80,22 +75,21 @@ def write_transcript(
         (default_folder, "default", None),
     ]
     *fallible, last = dict.fromkeys(attempts if lenient else attempts[:1])
-    with saved_files() as files:
+    with locked(saved.LOCK):
         if transcript.id in OffRecord().sessions:
             return None
         for attempt in fallible:
             try:
-                return _write(document, files, settings, *attempt)
+                return _write(document, settings, *attempt)
             except (RecorderError, OSError) as error:
                 error_log.record(
                     f"saving the transcript: {error} The default was used."
                 )
-        return _write(document, files, settings, *last)
+        return _write(document, settings, *last)
 
 
 def _write(
     document: Document,
-    files: SavedFiles,
     settings: Settings,
     folder: Path,
     template: str,
@@ -103,11 +97,10 @@ def _write(
 ) -> Path:
     _refuse_link_out_of_project(folder, settings.project)
     transcript = document.transcript
-    earlier = (path for path in files.of(transcript.id) if path.parent == folder)
+    earlier = (path for path in saved.files_of(transcript.id) if path.parent == folder)
     path = next(earlier, folder / _name(transcript))
-    with replacing(path) as file:
+    with saved.writing(transcript.id, path) as file:
         document.write(file, template, tools_dir)
-        files.add(transcript.id, path)
     return path
 
 
@@ -134,3 +127,64 @@ def _name(transcript: Transcript) -> str:
         file_name(transcript.id),
     )
     return "-".join(filter(None, parts)) + ".md"
+
+
+def _with_pending(written: list[Event], pending: Sequence[Event]) -> list[Event]:
+    """The client writes its transcript late, so hooks may know calls and texts that it lacks."""
+    if not pending:
+        return written
+    events = list(written)
+    calls = {
+        event.call_id: place
+        for place, event in enumerate(events)
+        if isinstance(event, ToolCall)
+    }
+    turn = _turn_of(events, pending)
+    # Texts repeat ("yes", "Done."), so they count only within that turn.
+    said = Counter(_saying(event) for event in events[turn:])
+    missing: list[Event] = []
+    for event in pending:
+        if isinstance(event, ToolCall) and event.call_id in calls:
+            place = calls[event.call_id]
+            known = events[place]
+            if isinstance(known, ToolCall) and known.result == "unanswered":
+                events[place] = event.replaced(
+                    ts=known.ts, result_ts=event.ts, status=known.status
+                )
+        elif isinstance(event, ToolCall):
+            missing.append(event)
+        elif said[saying := _saying(event)]:
+            said[saying] -= 1
+        elif saying[1] and not _is_part_of_reply(event, events[turn:]):
+            missing.append(event)
+    return events + missing
+
+
+def _turn_of(events: list[Event], pending: Sequence[Event]) -> int:
+    """Where the turns of the pending events begin in the transcript."""
+    turns = {event.prompt_id for event in pending} - {""}
+    for place, event in enumerate(events):
+        if event.prompt_id in turns:
+            return place
+    # Older clients give a turn no id, or none that hooks see.
+    prompts = [
+        place
+        for place, event in enumerate(events)
+        if isinstance(event, Prompt) and not event.queued
+    ]
+    if not prompts or (
+        turns and events[prompts[-1]].prompt_id != events[prompts[-1]].id
+    ):
+        return len(events)
+    return prompts[-1]
+
+
+def _saying(event: Event) -> tuple[type, str]:
+    is_text = isinstance(event, Prompt | Reply)
+    return type(event), "".join(getattr(event, "text", "").split()) if is_text else ""
+
+
+def _is_part_of_reply(event: Event, turn: list[Event]) -> bool:
+    """A hook joins the blocks of a reply, which the transcript keeps apart."""
+    replies = "".join(_saying(each)[1] for each in turn if isinstance(each, Reply))
+    return isinstance(event, Reply) and _saying(event)[1] in replies

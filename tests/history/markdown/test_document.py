@@ -8,8 +8,8 @@ import pytest
 from recorder.agents.transcript import Transcript
 from recorder.core.errors import RecorderError
 from recorder.core.events import Prompt, Reply, Thinking, ToolCall
+from recorder.history.exporting import Selection
 from recorder.history.markdown import blocks, document
-from recorder.history.markdown.selection import Selection
 from recorder.redaction.exits import Exit
 from recorder.redaction.redactor import Redactor
 from tests.support.secrets import github_token

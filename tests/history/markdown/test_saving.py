@@ -1,6 +1,7 @@
 """One Markdown file for each session: whole, private, and gone when forgotten."""
 
 import json
+import os
 
 import pytest
 
@@ -112,7 +113,8 @@ def test_a_forgotten_session_loses_all_its_files_for_good(session, save, project
     configure(project, output_dir="notes")
     second = save()
     pauses.mark_sessions(session.id)
-    assert set(saved_files.forget([session.id])) == {first, second}
+    assert first.exists() and second.exists() and first != second
+    saved_files.forget([session.id])
     assert save(Prompt(text="More")) is None
     assert not first.exists() and not second.exists()
 
@@ -143,3 +145,21 @@ def test_a_link_in_place_of_the_file_is_replaced(save, tmp_path):
     saved.symlink_to(other)
     assert not save().is_symlink()
     assert other.read_text() == "mine"
+
+
+@pytest.mark.parametrize("then", ["save", "forget"])
+def test_a_killed_first_save_leaves_nothing_for_long(session, save, home, then):
+    if not (child := os.fork()):
+        os.replace = lambda *_: os._exit(9)
+        try:
+            save()
+        finally:
+            os._exit(1)
+    os.waitpid(child, 0)
+    folder = home / ".claude/transcripts"
+    [left] = folder.iterdir()
+    assert "Fix the cart" in left.read_text()
+    if then == "forget":
+        saved_files.forget([session.id])
+    expected = [save()] if then == "save" else []
+    assert list(folder.iterdir()) == expected

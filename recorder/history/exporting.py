@@ -1,17 +1,16 @@
-"""A session as JSON: a flat list of messages."""
+"""Which events an export shows, and a session as JSON: a flat list of messages."""
 
 from collections.abc import Iterator
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from recorder.agents.transcript import Transcript
 from recorder.core import events
 from recorder.core.events import Json
-from recorder.history.markdown.cleaning import TITLE_LIMIT, describe
-from recorder.history.markdown.selection import Selection
 from recorder.redaction.exits import Exit
 from recorder.text import json_text
 
 VERSION = 1
+TITLE_LIMIT = 100
 # Each kind of event as (role, kind).
 KINDS = {
     events.Prompt: ("user", "prompt"),
@@ -23,6 +22,39 @@ KINDS = {
     events.Interrupted: ("system", "interrupted"),
     events.ApiError: ("system", "error"),
 }
+
+
+class Selection(NamedTuple):
+    """By default: live and compacted messages with their tool calls, and no thinking."""
+
+    branches: bool = False
+    main_only: bool = False
+    thinking: bool = False
+    no_tools: bool = False
+    compacted_only: bool = False
+
+    def keeps(self, event: events.Event) -> bool:
+        if isinstance(event, events.Thinking) and not self.thinking:
+            return False
+        if isinstance(event, events.ToolCall) and self.no_tools:
+            return False
+        if event.status == "rewound":
+            return self.branches
+        if event.status == "compacted":
+            return not self.main_only
+        return not self.compacted_only
+
+
+def describe(event: events.Event) -> str:
+    """All the text of an event, verbatim."""
+    match event:
+        case events.ToolCall():
+            return f"{json_text.dumps(event.input)}\n{event.output}"
+        case events.LocalCommand():
+            return f"{event.command}\n{event.output}"
+        case events.Compaction():
+            return event.summary
+    return str(getattr(event, "text", ""))
 
 
 def write_json(
@@ -60,22 +92,12 @@ def messages_of(event: events.Event, cleaner: Exit) -> Iterator[Json]:
         tool = {"tool": cleaner.text(event.name), "call_id": event.call_id}
         arguments = cleaner.json(event.input)
         text = "\n".join([tool["tool"], *map(_field, arguments.items())])
-        call = {"role": "assistant", "kind": "tool_call", "text": text}
-        yield (
-            call
-            | shared
-            | tool
-            | {"input": arguments, "subagent": event.subagent or None}
-        )
+        call = {"role": "assistant", "kind": "tool_call", "text": text} | shared | tool
+        yield call | {"input": arguments, "subagent": event.subagent or None}
         if event.result != "unanswered":
-            result = {
-                "role": "tool",
-                "kind": "tool_result",
-                "text": cleaner.text(event.output),
-            }
-            yield (
-                result | shared | tool | {"result": event.result, "ts": event.result_ts}
-            )
+            text = cleaner.text(event.output)
+            result = {"role": "tool", "kind": "tool_result", "text": text} | shared
+            yield result | tool | {"result": event.result, "ts": event.result_ts}
     elif type(event) in KINDS:
         role, kind = KINDS[type(event)]
         if isinstance(event, events.Prompt) and event.origin == "notification":
