@@ -42,7 +42,8 @@ save() {
   while [ -e "$folder/$name" ]; do name=$name-; done
   file=$folder/$name
   [ -d "$folder" ] || mkdir -p "$folder"
-  echo "$name" >>"$folder/.order" &&
+  # A full disk may have left the last name without its line's end.
+  printf '\n%s\n' "$name" >>"$folder/.order" &&
     printf '%s\0' 2 "$PPID" "$@" "CLAUDE_CONFIG_DIR=$CLAUDE_CONFIG_DIR" \
       "TRANSCRIPT_TEMPLATE=$TRANSCRIPT_TEMPLATE" "TRANSCRIPT_OUTPUT_DIR=$TRANSCRIPT_OUTPUT_DIR" \
       "TRANSCRIPT_TOOLS_DIR=$TRANSCRIPT_TOOLS_DIR" '' >"$file" &&
@@ -69,6 +70,11 @@ may_have_fix() {
 unset payload output has_spoken listening is_broken
 # It is held here until it is saved whole, so that a disk which fills loses nothing.
 payload=$(cat)
+
+if [ "${mode-}" = guard ]; then
+  # The client also sends any command that it cannot match against the hook's "if".
+  case $payload in *hatch* | *"zip "* | *"cp -"*) mode=answer ;; *) exit ;; esac
+fi
 
 # A session outlives `uninstall`, and would set the plugin up again from the user's clone.
 # Only a new install ends this: the client starts with it, or lists it.
@@ -102,8 +108,6 @@ done
 set +f
 case $handling/${moment-} in
   answer/tool | answer/failure) may_have_fix || handling=save ;;
-  # A client passes on any command that it cannot match against the hook's "if".
-  guard/*) case $payload in *hatch* | *"zip "* | *"cp -"*) handling=answer ;; *) exit ;; esac ;;
 esac
 
 if [ "$handling" = answer ] && [ -x "$python" ]; then

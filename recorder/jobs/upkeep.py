@@ -18,6 +18,9 @@ from recorder.store.projects import folder_of, project_key
 
 ONCE = math.inf
 COMMUNITY = "community.db"
+DAMAGED = "library.db.damaged-*"
+# install.sh leaves it when a hook has set us up.
+WANTED = "backfill-wanted"
 
 
 class Chore(NamedTuple):
@@ -26,10 +29,8 @@ class Chore(NamedTuple):
     function: str
     # It is left out unless the store has such a file.
     needs: str = ""
-    # The file whose time says when it was last done, and the seconds that it then rests.
-    stamp: str = ""
+    # The seconds that it rests once it is done, unless one of these files changes.
     rest: float = 0
-    # A change of one of these files ends the rest.
     follows: tuple[str, ...] = ()
 
 
@@ -37,40 +38,17 @@ SEND = Chore("community.outbox:flush", COMMUNITY)
 CHORES = {
     "recording": Chore("jobs.syncing:do_all"),
     "meeting excluded repositories": Chore("jobs.upkeep:meet_excluded"),
-    "taking over from version 2": Chore(
-        "jobs.upkeep:take_over", stamp="settled", rest=ONCE
-    ),
+    "taking over from version 2": Chore("jobs.upkeep:take_over", rest=ONCE),
     "sending the outbox": SEND,
-    "fetching withdrawals": Chore(
-        "jobs.retracting:retract_withdrawn", COMMUNITY, "retracted", 600
-    ),
+    "fetching withdrawals": Chore("jobs.retracting:retract_withdrawn", COMMUNITY, 600),
     "fetching known fixes": Chore(
-        "jobs.fixes:fetch",
-        COMMUNITY,
-        "fixes-fetched",
-        120,
-        follows=(COMMUNITY, "repositories.jsonl"),
+        "jobs.fixes:fetch", COMMUNITY, 120, (COMMUNITY, "repositories.jsonl")
     ),
-    "reading imported fixes": Chore(
-        "jobs.fixes:take_imported", "library.db", "fixes-imported", ONCE
-    ),
-    "applying retention": Chore(
-        "jobs.forgetting:expire", stamp="expired", rest=24 * 3600
-    ),
-    "restoring the library": Chore(
-        "jobs.finishing:restore_library", "library.db.damaged-*"
-    ),
-    # install.sh asks for it when a hook set us up.
-    "the first backfill": Chore(
-        "jobs.upkeep:first_backfill",
-        "backfill-wanted",
-        "backfilled",
-        ONCE,
-        follows=("backfill-wanted",),
-    ),
-    "compiling past sessions again": Chore(
-        "jobs.upkeep:recompile", stamp="recompiled", rest=ONCE
-    ),
+    "reading imported fixes": Chore("jobs.fixes:take_imported", "library.db", ONCE),
+    "applying retention": Chore("jobs.forgetting:expire", rest=24 * 3600),
+    "restoring the library": Chore("jobs.finishing:restore_library", DAMAGED),
+    "the first backfill": Chore("jobs.upkeep:first_backfill", WANTED, ONCE, (WANTED,)),
+    "compiling past sessions again": Chore("jobs.upkeep:recompile", rest=ONCE),
 }
 
 
@@ -93,23 +71,25 @@ def in_foreground() -> None:
 
 
 def _do(chore: Chore, at_once: bool) -> None:
+    """The time of a file in `done/` says when it last was."""
     if chore.needs and not any(places.store().glob(chore.needs)):
         return
-    if not chore.stamp:
+    name = chore.function.partition(":")[2]
+
+    def is_due() -> bool:
+        done = _changed_at(f"done/{name}")
+        if not done or any(_changed_at(other) > done for other in chore.follows):
+            return True
+        # A clock may also have gone back.
+        return (at_once and chore.rest != ONCE) or abs(time.time() - done) >= chore.rest
+
+    if not chore.rest:
         _run(chore)
-    elif _is_due(chore, at_once):
-        with locked(chore.stamp, wait=None if at_once else 0) as held:
-            if held and _is_due(chore, at_once):
+    elif is_due():
+        with locked(name, wait=None if at_once else 0) as held:
+            if held and is_due():
                 _run(chore)
-                write_private(places.store() / chore.stamp, "")
-
-
-def _is_due(chore: Chore, at_once: bool) -> bool:
-    done = _changed_at(chore.stamp)
-    if not done or any(_changed_at(name) > done for name in chore.follows):
-        return True
-    # A clock may also have gone back.
-    return (at_once and chore.rest != ONCE) or abs(time.time() - done) >= chore.rest
+                write_private(places.store() / "done" / name, "")
 
 
 def _changed_at(name: str) -> float:
@@ -159,7 +139,7 @@ def take_over() -> None:
 
 def first_backfill() -> None:
     _backfill(None)
-    (places.store() / "backfill-wanted").unlink()
+    (places.store() / WANTED).unlink()
 
 
 def recompile() -> None:

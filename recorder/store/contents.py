@@ -9,6 +9,7 @@ from recorder.store.files import UNFINISHED
 FOLDERS = (
     "archive",
     "baselines",
+    "done",
     "inbox",
     "locks",
     "mail",
@@ -31,13 +32,10 @@ DATABASES = (
 )
 FILES = (
     "backfill-wanted",
-    "backfilled",
     "errors.jsonl",
     "errors.old.jsonl",
     "expired",
     "fix-words",
-    "fixes-fetched",
-    "fixes-imported",
     "install-failed",
     "install.log",
     "known-secrets.json",
@@ -45,10 +43,7 @@ FILES = (
     "list-prices.json",
     "paused",
     "preferences.json",
-    "recompiled",
     "repositories.jsonl",
-    "retracted",
-    "settled",
     UNFINISHED,
 )
 

@@ -112,7 +112,7 @@ def as_an_earlier_version_left_it(report_id):
         journal.save_reports([old])
         library.remove(stored.id)
         library.put_many([solution_of(old)])
-    (places.store() / "recompiled").unlink(missing_ok=True)
+    (places.store() / "done/recompile").unlink(missing_ok=True)
 
 
 @pytest.mark.parametrize("recorded_by", ["hooks", "backfill"])

@@ -27,7 +27,7 @@ def rounds(store, monkeypatch):
 
 @pytest.mark.parametrize(
     "name, seconds",
-    [("fixes-fetched", -200), ("fixes-fetched", 200), ("repositories.jsonl", 1)],
+    [("done/fetch", -200), ("done/fetch", 200), ("repositories.jsonl", 1)],
 )
 def test_a_rest_ends_with_time_a_wrong_clock_or_news(rounds, store, name, seconds):
     (store / name).touch()

@@ -150,7 +150,7 @@ def as_version_2_left_it(project, store):
     folder.unlink()
     shutil.move(folder_of(project), folder)
     (folder / ".gitignore").write_text("*\n")
-    for name in ("settled", "repositories.jsonl"):
+    for name in ("done/take_over", "repositories.jsonl"):
         (store / name).unlink()
     return {
         path.relative_to(folder): path.read_bytes()
