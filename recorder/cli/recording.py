@@ -155,7 +155,7 @@ def note_command(
 
     Example: session-recorder note decision "Keep prices in cents" --reason "floats drift"
     """
-    from recorder.reports.model import note_fields
+    from recorder.reports.notes import note_fields
     from recorder.text.json_text import whole_text
 
     if not kind and words and words[0].lower() in NOTE_KINDS:

@@ -1,14 +1,14 @@
-"""A task's entries become its report."""
+"""A task's entries become its report. references/report-schema.json is the contract."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 
-from recorder.core.entries import Entry, Goal, StateChange
+from recorder.agents import registry
+from recorder.core.entries import Entry, Goal, SkillText, StateChange
 from recorder.core.events import Json
 from recorder.redaction.exits import Exit
 from recorder.reports.artifacts import artifacts_of
 from recorder.reports.context import context_of
-from recorder.reports.model import REPORT_VERSION, Context, KnownFix, Report
-from recorder.reports.skills import skills_of
 from recorder.reports.story.digest import error_lines
 from recorder.reports.story.outcome import Evidence
 from recorder.reports.story.plan import plan_lines
@@ -16,9 +16,19 @@ from recorder.reports.story.task import Origin, Story
 from recorder.reports.story.title import title_of
 from recorder.reports.validation import validate_report
 from recorder.store.known_secrets import exit_to
+from recorder.text.prose import clip, one_line, prose_lines
 
+REPORT_VERSION = "1.5.0"
 MOST_FILES = 200
 MOST_COMMITS = 50
+MOST_SKILLS = 20
+# For the content of one skill, and of all together.
+SKILL_LIMIT, SKILLS_LIMIT = 20_000, 50_000
+FRONT_MATTER = r"(?s)(?:---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$))?(.*)"
+# Read by pattern: the client accepts descriptions that are not valid YAML.
+DESCRIPTION = r"(?mi)^description:[ \t]*(?:[>|][+-]?)?(.*(?:\n+[ \t]+.*)*)"
+# The client writes into a skill's text where it lies.
+ADDITIONS = r"\ABase directory for this skill: .*\n+"
 
 
 def compile_report(
@@ -29,56 +39,44 @@ def compile_report(
     evidence = Evidence(story)
     exit = exit_to("record", origin.project)
     title = title_of(story)
-    ending = evidence.outcome
-    context = Context(
-        **context_of(story, origin.project),
-        report_id=report_id,
-        outcome=ending,
-        **{key: value for key, value in _circumstances(story, exit).items() if value},
-    )
-    if fixes:
-        context.known_fixes = [KnownFix(**fix) for fix in fixes]
-    report = Report(
-        task_description=title,
-        skills=skills_of(story, exit),
-        execution_plan="\n".join(plan_lines(story, evidence)),
-        is_successful=ending in ("verified", "unverified"),
-        error_message="\n".join(error_lines(story)),
-        report_version=REPORT_VERSION,
-        artifacts=artifacts_of(story, title, exit),
-        context=context,
-    ).model_dump(exclude_unset=True)
+    known = {
+        "report_id": report_id,
+        "outcome": evidence.outcome,
+        "known_fixes": list(fixes),
+        **_circumstances(story, exit),
+    }
     # The log keeps the paths in prompts and replies as they were written.
-    for key in ("task_description", "execution_plan", "error_message"):
-        report[key] = exit.relative(report[key])
-    for artifact in report["artifacts"]:
-        for key in ("title", "content"):
-            artifact[key] = exit.relative(artifact[key])
+    report = {
+        "task_description": exit.relative(title),
+        "skills": list(_skills(story, exit)),
+        "execution_plan": exit.relative("\n".join(plan_lines(story, evidence))),
+        "is_successful": evidence.outcome in ("verified", "unverified"),
+        "error_message": exit.relative("\n".join(error_lines(story))),
+        "report_version": REPORT_VERSION,
+        "artifacts": artifacts_of(story, title, exit),
+        "context": context_of(story) | {key: known[key] for key in known if known[key]},
+    }
     return validate_report(report)
 
 
 def _circumstances(story: Story, exit: Exit) -> Json:
-    origin, changes = story.origin, story.changes
-    commits = story.commits[-MOST_COMMITS:]
+    origin, commits = story.origin, story.commits[-MOST_COMMITS:]
+    outside = [change.path for change in story.changes if change.is_outside]
     # A task may be declared over long after its last turn.
     active = (
         entry.ts
         for entry in story.every_entry
-        if not isinstance(entry, StateChange | Goal) and entry.source != "note"
+        if not isinstance(entry, (StateChange, Goal)) and entry.source != "note"
     )
     return {
         "kind": story.kind,
         "repository": exit.text(origin.repository),
         "repository_id": origin.repository_id,
         "branch": exit.text(_branch(story)),
-        "commits": [
-            {"sha": commit.sha, "subject": commit.subject} for commit in commits
-        ],
+        "commits": [{"sha": each.sha, "subject": each.subject} for each in commits],
         "pull_request": story.pull_request and story.pull_request._asdict(),
-        "files": [each.path for each in changes if not each.is_outside][:MOST_FILES],
-        "outside_files": [each.path for each in changes if each.is_outside][
-            :MOST_FILES
-        ],
+        "files": [path for path in story.files if path not in outside][:MOST_FILES],
+        "outside_files": outside[:MOST_FILES],
         "agent": origin.agent,
         "session_id": origin.session_id,
         "started_at": story.opening.ts,
@@ -93,3 +91,32 @@ def _branch(story: Story) -> str:
     ids += [call.call_id for call in story.calls if call.changed]
     known = [*map(story.origin.branches.get, ids), *named]
     return next((branch for branch in known[::-1] if branch and branch != "HEAD"), "")
+
+
+def _skills(story: Story, exit: Exit) -> Iterator[Json]:
+    """With the text that the client loaded, or else that of the skill's file."""
+    names = story.skills[:MOST_SKILLS]
+    texts = {entry.skill.rpartition(":")[2]: entry for entry in story.of(SkillText)}
+    for name in names:
+        loaded = texts.get(name.rpartition(":")[2], SkillText(skill=name))
+        agent = registry.agent(story.origin.agent)
+        file = agent.skill_file(name, loaded.directory, exit.project)
+        front_matter, body = re.findall(FRONT_MATTER, file.text)[0]
+        content = re.sub(ADDITIONS, "", loaded.content) or body
+        limit = min(SKILL_LIMIT, SKILLS_LIMIT // len(names))
+        content = "" if file.is_linked_outside else exit.start(content.strip(), limit)
+        first_lines = (line for line in prose_lines(content[:2_000]) if line[0] != "#")
+        description = exit.line(_description(front_matter), 1_000)
+        yield {
+            "name": name,
+            "description": description or clip(next(first_lines, ""), 300),
+            "content": content,
+            "install_command": file.install_command or None,
+            "source": file.source or exit.relative(loaded.directory) or None,
+        }
+
+
+def _description(front_matter: str) -> str:
+    text = one_line("".join(re.findall(DESCRIPTION, front_matter)[:1]))
+    quoted = re.fullmatch(r"([\"'])(.*)\1", text)
+    return quoted[2].replace('\\"', '"') if quoted else text

@@ -4,7 +4,6 @@ import os
 import re
 import time
 from functools import lru_cache
-from typing import NamedTuple
 
 from recorder.core.events import Json
 from recorder.reports.story.task import Story
@@ -85,13 +84,10 @@ DEPENDENCIES = {
 }  # fmt: skip
 
 # What a manifest's own text declares, where no framework says more.
-DECLARATIONS = (
-    (
-        r'(?m)^\[(?:project|tool\.poetry)\.scripts\]|console_scripts|"bin"\s*:|^\[\[bin\]\]',
-        CLI,
-    ),
-    (r'(?m)^\[lib\]|^\[build-system\]|"exports"\s*:', LIBRARY),
-)
+DECLARED = {
+    CLI: r'(?m)^\[(?:project|tool\.poetry)\.scripts\]|console_scripts|"bin"\s*:|^\[\[bin\]\]',
+    LIBRARY: r'(?m)^\[lib\]|^\[build-system\]|"exports"\s*:',
+}
 STACK_TYPES = {"terraform": INFRASTRUCTURE, "helm": INFRASTRUCTURE, "jupyter": DATA}
 
 # Words of dependencies, of a manifest's description and of touched paths. A domain is
@@ -125,90 +121,63 @@ NO_DEPENDENCIES = (
 DOMAIN_WORDS = {name: frozenset(words.split()) for name, words in DOMAINS.items()}
 
 
-class Findings(NamedTuple):
-    stack: list[str]
-    types: list[str]
-    words: set[str]
-
-
-def context_of(story: Story, project: str) -> Json:
+def context_of(story: Story) -> Json:
     read = (path for call in story.calls for path in call.paths)
     touched = [path for path in unique([*story.files, *read]) if path[0] not in "/~"]
-    period = int(time.monotonic() // CACHE_SECONDS)
-    found = [
-        _survey(project, folder, period) for folder in _folders(touched) if project
-    ]
-    programs = (
-        effect_of(call.command).key.partition(" ")[0]
-        for call in story.calls
-        if call.command
-    )
-    stack = unique(
-        [
-            *(SUFFIXES.get(path.rpartition(".")[2].lower(), "") for path in touched),
-            *(name for findings in found for name in findings.stack),
-            *(MANIFESTS.get(path.rpartition("/")[2], "") for path in touched),
-            *(PROGRAMS.get(program, "") for program in programs),
-        ]
-    )
-    types = {kind for findings in found for kind in findings.types}
-    types.update(STACK_TYPES.get(name, "") for name in stack)
-    words = _words(" ".join(touched[:200])).union(
-        *(findings.words for findings in found)
+    stack = [SUFFIXES.get(path.rpartition(".")[2].lower(), "") for path in touched]
+    types, words = set(), _words(" ".join(touched[:200]))
+    project, period = story.origin.project, time.monotonic() // CACHE_SECONDS
+    for folder in _folders(touched) if project else ():
+        named, its_words = _survey(project, folder, period)
+        stack += [name for name, _ in named]
+        types |= {kind for _, kind in named}
+        words |= its_words
+    stack += [MANIFESTS.get(path.rpartition("/")[2], "") for path in touched]
+    commands = (effect_of(call.command) for call in story.calls if call.command)
+    stack += [PROGRAMS.get(effect.key.partition(" ")[0], "") for effect in commands]
+    types |= {STACK_TYPES.get(name, "") for name in stack}
+    count, domain = max(
+        (len(words & cues), name) for name, cues in DOMAIN_WORDS.items()
     )
     return {
-        "tech_stack": stack[:MOST_NAMES],
+        "tech_stack": unique(stack)[:MOST_NAMES],
         "project_type": next((kind for kind in PROJECT_TYPES if kind in types), None),
-        "domain": _domain(words),
+        "domain": domain if count >= 2 else None,
     }
 
 
 def _folders(paths: list[str]) -> list[str]:
     """The root, and the folders above the touched files: a monorepo has many manifests."""
-    folders = {"": None}
-    for path in paths:
-        parts = path.split("/")[:-1][:3]
-        folders |= {"/".join(parts[:depth]): None for depth in range(1, len(parts) + 1)}
-        if len(folders) >= MOST_FOLDERS:
-            break
-    return list(folders)
+    ways = (path.split("/")[:-1] for path in paths)
+    above = ("/".join(way[:depth]) for way in ways for depth in (1, 2, 3))
+    return ["", *unique(above)[:MOST_FOLDERS]]
 
 
 @lru_cache(maxsize=1024)
-def _survey(project: str, folder: str, period: int) -> Findings:
-    found = Findings([], [], set())
+def _survey(
+    project: str, folder: str, period: float
+) -> tuple[list[tuple[str, str]], set[str]]:
+    """What a folder's manifests name, each with the type that it implies; and their words."""
+    named, words = [], set()
     for name, technology in MANIFESTS.items():
-        text = read_within(project, os.path.join(folder, name), MANIFEST_LIMIT)
-        if not text:
-            continue
-        found.stack.append(technology)
-        if technology in ("docker", "typescript"):
-            continue
-        for dependency in _dependencies(text):
-            framework, kind = DEPENDENCIES[dependency]
-            found.stack.append(framework)
-            found.types.append(kind)
-        found.types.extend(
-            kind for pattern, kind in DECLARATIONS if re.search(pattern, text)
-        )
-        found.words.update(_words(text))
-    return found
+        if text := read_within(project, os.path.join(folder, name), MANIFEST_LIMIT):
+            named.append((technology, ""))
+        if text and technology not in ("docker", "typescript"):
+            named += _dependencies(text)
+            named += [
+                ("", kind) for kind in DECLARED if re.search(DECLARED[kind], text)
+            ]
+            words |= _words(text)
+    return named, words
 
 
-def _dependencies(manifest: str) -> list[str]:
+def _dependencies(manifest: str) -> list[tuple[str, str]]:
     """By name alone, which serves TOML, JSON, XML, Gradle and go.mod alike."""
-    listed = re.sub(
-        NO_DEPENDENCIES, "", "\n".join(line[:2_000] for line in manifest.splitlines())
-    )
-    tokens = re.findall(r"@?\w[\w./-]*", listed.lower())
+    text = "\n".join(line[:2_000] for line in manifest.splitlines())
+    tokens = re.findall(r"@?\w[\w./-]*", re.sub(NO_DEPENDENCIES, "", text).lower())
     names = {re.sub(r"^github\.com/|/v\d+$", "", token) for token in tokens}
-    return [name for name in DEPENDENCIES if name in names]
+    return [DEPENDENCIES[name] for name in DEPENDENCIES if name in names]
 
 
 def _words(text: str) -> set[str]:
     return set(re.findall(r"[a-z][a-z0-9]+", text.lower()))
-
-
-def _domain(words: set[str]) -> str | None:
-    count, name = max((len(words & cues), name) for name, cues in DOMAIN_WORDS.items())
-    return name if count >= 2 else None

@@ -5,7 +5,8 @@ import re
 from recorder import texts
 from recorder.core.events import Json
 from recorder.reports.reading import is_diff
-from recorder.text.prose import listing
+from recorder.text.escaping import fenced
+from recorder.text.prose import listing, one_line
 
 # Terminal codes, and the marks that reorder or hide text.
 CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
@@ -24,43 +25,34 @@ FACTS = {
     "domain": "Domain",
 }
 MOST_LISTED = 20
-HEADINGS = {
-    "execution_plan": "Plan",
-    "error_message": "Errors",
-    "known_fixes": "Known fixes",
-    "skills": "Skills",
-    "artifacts": "Artifacts",
-}
 
 
 def report_markdown(report: Json) -> str:
     """Any valid report, of any version. The caller has redacted it."""
     context = report.get("context") or {}
-    sections = {
-        "execution_plan": _plan(report["execution_plan"]),
-        "error_message": _quoted(report["error_message"]),
-        "known_fixes": "\n".join(map(_fix, context.get("known_fixes", ()))),
-        "skills": "\n\n".join(map(_skill, report["skills"])),
-        "artifacts": "\n\n".join(map(_artifact, report.get("artifacts", ()))),
-    }
-    parts = [f"# {_line(report['task_description'])}", _facts(report, context)]
-    parts += [f"## {HEADINGS[key]}\n\n{body}" for key, body in sections.items() if body]
-    return re.sub(CONTROLS, "", "\n\n".join(parts)) + "\n"
-
-
-def _facts(report: Json, context: Json) -> str:
     verdict = "successful" if report["is_successful"] else "not successful"
     outcome = f"{context['outcome']} ({verdict})" if "outcome" in context else verdict
-    lines = [f"- Outcome: {outcome}" + ", amended" * bool(context.get("amended"))]
-    lines += [f"- {label}: {text}" for label, text in facts_of(report)]
-    return "\n".join(lines)
+    facts = [("Outcome", outcome + ", amended" * bool(context.get("amended")))]
+    sections = {
+        "Plan": _plan(report["execution_plan"]),
+        "Errors": _quoted(report["error_message"]),
+        "Known fixes": "\n".join(map(_fix, context.get("known_fixes", ()))),
+        "Skills": "\n\n".join(map(_skill, report["skills"])),
+        "Artifacts": "\n\n".join(map(_artifact, report.get("artifacts", ()))),
+    }
+    parts = [
+        f"# {one_line(report['task_description'])}",
+        "\n".join(f"- {label}: {text}" for label, text in facts + facts_of(report)),
+        *(f"## {heading}\n\n{body}" for heading, body in sections.items() if body),
+    ]
+    return re.sub(CONTROLS, "", "\n\n".join(parts)) + "\n"
 
 
 def facts_of(report: Json) -> list[tuple[str, str]]:
     """Where and when the task was done, as labels and lines of plain text."""
     context = report.get("context") or {}
     return [
-        (label, _line(_fact(context[key])))
+        (label, one_line(_fact(context[key])))
         for key, label in FACTS.items()
         if context.get(key)
     ]
@@ -83,45 +75,35 @@ def _plan(plan: str) -> str:
 
 
 def _fix(fix: Json) -> str:
-    values = {key: _line(fix[key]) for key in ("error", "command", "fix")}
+    values = {key: one_line(fix[key]) for key in ("error", "command", "fix")}
     return texts.render("report-fix", **values)
 
 
 def _skill(skill: Json) -> str:
-    source = f" ({_line(skill['source'])})" if skill.get("source") else ""
-    parts = [f"### {_line(skill['name'])}{source}", _line(skill["description"], "> ")]
-    if command := skill.get("install_command"):
-        parts.append(texts.render("report-install", command=_quoted(command)))
-    parts.append(_quoted(skill["content"]))
-    return "\n\n".join(filter(None, parts))
+    command = _quoted(skill.get("install_command") or "")
+    install = command and texts.render("report-install", command=command)
+    body = [install, _quoted(skill["content"])]
+    return _entry(skill["name"], [skill.get("source")], skill["description"], body)
 
 
 def _artifact(artifact: Json) -> str:
-    file_path = (artifact.get("source") or {}).get("file_path")
-    labels = ", ".join(
-        filter(None, [artifact["type"], artifact["priority"], file_path])
+    path = (artifact.get("source") or {}).get("file_path")
+    body = [_quoted(artifact["content"], "diff" if is_diff(artifact) else "")]
+    if artifact.get("content_truncated"):
+        body.append("(Cut here: the original is longer.)")
+    labels = [artifact["type"], artifact["priority"], path]
+    return _entry(
+        artifact["title"], labels, artifact.get("content_summary") or "", body
     )
-    parts = [
-        f"### {_line(artifact['title'])} ({_line(labels)})",
-        _line(artifact.get("content_summary") or "", "> "),
-        _quoted(artifact["content"], "diff" if is_diff(artifact) else ""),
-        "(Cut here: the original is longer.)"
-        if artifact.get("content_truncated")
-        else "",
-    ]
-    return "\n\n".join(filter(None, parts))
 
 
-def _line(text: str, prefix: str = "") -> str:
-    words = text.split()
-    return prefix + " ".join(words) if words else ""
+def _entry(name: str, labels: list[str | None], summary: str, body: list[str]) -> str:
+    told, summary = one_line(", ".join(filter(None, labels))), one_line(summary)
+    heading = f"### {one_line(name)}" + (f" ({told})" if told else "")
+    return "\n\n".join(filter(None, [heading, summary and f"> {summary}", *body]))
 
 
 def _quoted(text: str, language: str = "") -> str:
     """In a fence that nothing inside can close."""
-    text = re.sub(CONTROLS, "", text).strip("\n")
-    if not text.strip():
-        return ""
-    longest = max(map(len, re.findall("`+", text)), default=0)
-    fence = "`" * max(3, longest + 1)
-    return f"{fence}{language}\n{text}\n{fence}"
+    text = re.sub(CONTROLS, "", text)
+    return fenced(text, language) if text.strip() else ""

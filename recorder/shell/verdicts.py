@@ -161,7 +161,8 @@ def summary_in(output: str) -> str:
     """The last line in which a runner says that tests passed."""
     if not _has(TESTS_PASSED, output):
         return ""
-    lines = reversed(output.splitlines())
+    # unittest gives its count and its verdict on separate lines.
+    lines = reversed(re.sub(r"(?m)^(Ran \d.*)\s+OK", r"\1 OK", output).splitlines())
     return next((line for line in lines if _has(TESTS_PASSED, line)), "").strip("=- ")
 
 

@@ -70,7 +70,7 @@ def keep_here_document(entry: Call, command: str, exit: Exit) -> None:
 
 def gist(path: str, before: str, after: str) -> str:
     """The lines themselves where they are few, else the names that are new."""
-    removed, added = _only_in(before, after), _only_in(after, before)
+    removed, added = only_in(before, after), only_in(after, before)
     if re.search(SECRET_FILE, path):
         names = unique(re.findall(SETTING, "\n".join(added)))
         return f"sets {listing(names, 4)}" if names else ""
@@ -92,7 +92,7 @@ def gist(path: str, before: str, after: str) -> str:
     return f"removes {_quoted(old)}" if old else ""
 
 
-def _only_in(text: str, other: str) -> list[str]:
+def only_in(text: str, other: str) -> list[str]:
     shared = {"", *map(str.strip, other.splitlines())}
     return [line for line in map(str.strip, text.splitlines()) if line not in shared]
 

@@ -123,3 +123,8 @@ def test_two_thousand_calls_give_twelve_steps_in_the_line_format():
     assert all(re.fullmatch(LINE, line) for line in lines)
     assert len(report["error_message"].splitlines()) == 100
     assert len(str(report)) < 150_000
+
+
+def test_a_proof_by_unittest_has_its_count():
+    work = Work().edit().run("python -m unittest", "...\nRan 3 tests in 0.001s\n\nOK\n")
+    assert "passes (Ran 3 tests in 0.001s OK)" in work.report()["execution_plan"]

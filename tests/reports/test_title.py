@@ -135,3 +135,12 @@ def test_the_setting_of_a_scene_is_not_the_goal():
         "Quickly produce a list of the unused routes. Output only the list."
     )
     assert described(Work(request).edit()) == "Produce a list of the unused routes"
+
+
+def test_a_task_that_was_wholly_rewound_is_titled_by_its_request():
+    work = Work("Hi. I have a thought.\nCache the prices of the cart").edit()
+    work.task()[0].prompt_id = "first"
+    report = work.report(rewound=frozenset({"first"}))
+    assert report["task_description"] == "Cache the prices of the cart"
+    assert report["context"]["outcome"] == "abandoned"
+    assert "Problem: " in report["execution_plan"]

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recorder.core.errors import RecorderError
-from recorder.reports.model import Report, note_fields
+from recorder.reports.notes import note_fields
 from recorder.reports.rendering import report_markdown
 from recorder.reports.validation import read_reports, validate_report
 
@@ -101,9 +101,7 @@ CHANGES = st.dictionaries(
 
 
 @given(CHANGES, CHANGES, CHANGES)
-def test_what_the_schema_accepts_the_model_accepts_and_can_be_shown(
-    skill, artifact, context
-):
+def test_what_the_schema_accepts_can_be_shown(skill, artifact, context):
     report = OLDEST | {
         "skills": [SKILL | skill],
         "artifacts": [ARTIFACT | artifact],
@@ -111,11 +109,9 @@ def test_what_the_schema_accepts_the_model_accepts_and_can_be_shown(
     }
     try:
         validate_report(report)
-    except RecorderError:
-        with pytest.raises(ValueError, match="validation error"):
-            Report.model_validate(report)
+    except RecorderError as error:
+        assert " must " in str(error) or "may only have" in str(error)
     else:
-        Report.model_validate(report)
         assert report_markdown(report).startswith("# Round totals\n")
 
 

@@ -12,6 +12,7 @@ from functools import cached_property, lru_cache
 
 from recorder.core.actions import lines_of
 from recorder.core.entries import Call, Written
+from recorder.tasks.edits import only_in
 
 DOCUMENT = (
     r"(?i)\.(?:md|mdx|markdown|rst|adoc)$|(?:^|/)docs?/.*\.(?:txt|png|svg)$"
@@ -40,11 +41,7 @@ class Passage:
             if _overlap(ours, theirs, self.start - start):
                 return self.start - start
             # A formatter may have moved it, but not far.
-            if (
-                not self.start - len(theirs) - 200
-                < start
-                < self.start + len(ours) + 200
-            ):
+            if not -len(theirs) - 200 < start - self.start < len(ours) + 200:
                 return None
         shared = set(ours).intersection(theirs).difference(map(str.strip, self.old))
         for line in sorted(shared, key=lambda line: (-len(line), line))[:3]:
@@ -98,26 +95,22 @@ class FileChange:
         for passage in self.passages:
             text = "\n".join(passage.new)
             if (old and old in text) or (self.created and not old):
-                passage.new = lines_of(
-                    text.replace(old, new, 1) if old else f"{text}\n{new}"
-                )
+                text = text.replace(old, new, 1) if old else f"{text}\n{new}"
+                passage.new = lines_of(text)
                 return True
         return False
 
     def _apply(self, before: list[str], after: list[str], start: int | None) -> None:
-        offsets = (
-            (each.offset_in(before, start), each)
-            for each in self.passages[-MOST_PASSAGES:]
-        )
-        met = sorted(
-            ((offset, each) for offset, each in offsets if offset is not None),
-            key=lambda pair: pair[0],
-        )
+        met = {
+            passage: offset
+            for passage in self.passages[-MOST_PASSAGES:]
+            if (offset := passage.offset_in(before, start)) is not None
+        }
         old: list[str] = []
         head: list[str] = []
         tail: list[str] = []
         reached = 0
-        for offset, passage in met:
+        for passage, offset in sorted(met.items(), key=lambda pair: pair[1]):
             if old and offset < reached:
                 continue
             self.passages.remove(passage)
@@ -130,9 +123,8 @@ class FileChange:
                 if other.start is not None and other.start > start:
                     other.start += len(after) - len(before)
             start -= len(head)
-        self.passages.append(
-            Passage(old + before[reached:], head + after + tail, start)
-        )
+        old += before[reached:]
+        self.passages.append(Passage(old, head + after + tail, start))
 
     @cached_property
     def hunks(self) -> list[str]:
@@ -140,21 +132,21 @@ class FileChange:
         lines, shift = [], 0
         for passage in sorted(self.passages, key=lambda each: each.start or 0):
             for line in list(unified_diff(passage.old, passage.new, lineterm=""))[2:]:
-                if heading := re.match(HUNK_HEADING, line):
+                if heading := line[0] == "@" and re.match(HUNK_HEADING, line):
                     line = _renumbered(heading, passage.start, shift)
                 lines.append(line)
             shift += len(passage.new) - len(passage.old)
         return lines
 
-    @property
+    @cached_property
     def added(self) -> list[str]:
         return [line[1:] for line in self.hunks if line.startswith("+")]
 
-    @property
+    @cached_property
     def removed(self) -> list[str]:
         return [line[1:] for line in self.hunks if line.startswith("-")]
 
-    @cached_property
+    @property
     def size(self) -> int:
         return len(self.added) + len(self.removed)
 
@@ -176,10 +168,11 @@ class FileChange:
             return 2
         return int(is_test(self.path))
 
-    def diff(self) -> list[str]:
+    def diff(self) -> str:
         old = "/dev/null" if self.created else f"a/{self.old_path or self.path}"
         new = "/dev/null" if self.deleted else f"b/{self.path}"
-        return [f"--- {old}", f"+++ {new}", *([] if self.deleted else self.hunks)]
+        lines = [f"--- {old}", f"+++ {new}", *([] if self.deleted else self.hunks)]
+        return "\n".join(lines) + "\n"
 
 
 def _renumbered(heading: re.Match[str], start: int | None, shift: int) -> str:
@@ -208,10 +201,8 @@ def is_under(path: str, named: Iterable[str]) -> bool:
     )
 
 
-def telling_lines(call: Call) -> Iterator[str]:
-    """Those that an edit brought in."""
+def telling_lines(call: Call, undone: bool = False) -> Iterator[str]:
+    """Those that an edit brought in, or else those that it took out."""
     for old, new, _ in call.hunks:
-        known = set(map(str.strip, lines_of(old)))
-        for line in map(str.strip, lines_of(new)):
-            if line not in known and re.search(r"\w", line):
-                yield line
+        before, after = (new, old) if undone else (old, new)
+        yield from filter(re.compile(r"\w").search, only_in(after, before))

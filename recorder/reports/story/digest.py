@@ -57,10 +57,7 @@ def error_lines(story: Story) -> list[str]:
     stumbles = {call.call_id for call in story.calls if _is_stumble(call)} - {""}
     errors = (error for error in story.of(Error) if error.call_id not in stumbles)
     counts = Counter(_error_line(error, story) for error in errors)
-    lines = [
-        line if count == 1 else f"{line} ({count} times)"
-        for line, count in counts.items()
-    ]
+    lines = [line + f" ({count} times)" * (count > 1) for line, count in counts.items()]
     if len(lines) > MOST_ERRORS:
         half = MOST_ERRORS // 2
         lines[half - 1] += f" (and {len(lines) - MOST_ERRORS} more errors after it)"
@@ -75,9 +72,8 @@ def _is_stumble(call: Call) -> bool:
     if not call.command:
         return call.kind != "other" or call.bookkeeping
     effect = effect_of(call.command)
-    return effect.role == "look" and any(
-        part.words[0] in SEARCHES for part in effect.parts[-1:]
-    )
+    searches = any(part.words[0] in SEARCHES for part in effect.parts[-1:])
+    return searches and effect.role == "look"
 
 
 def _error_line(error: Error, story: Story) -> str:
@@ -121,12 +117,7 @@ def summary(digest: Digest, state: TaskState, session_id: str) -> str:
 
 
 def bullets(items: Sequence[str], limit: int = 1_000) -> str:
-    return "\n".join(f"- {_cut(item, limit)}" for item in items) or "None."
-
-
-def _cut(text: str, limit: int) -> str:
-    """One line. A digest is already redacted."""
-    return cut(one_line(text), limit)
+    return "\n".join(f"- {cut(one_line(item), limit)}" for item in items) or "None."
 
 
 def yaml_text(text: str) -> str:

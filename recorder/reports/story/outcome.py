@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from recorder.core.entries import Answer, Call, Entry, Message, StateChange
@@ -44,11 +45,11 @@ class Red:
     proves: str
     # What failed: its tests, or else its error.
     names: frozenset[str]
-    # It had failed before the task changed anything, or before the last change.
-    is_from_the_start: bool
-    is_repeated: bool
     # The task's work was proven when it failed.
     proofs: list[Call]
+    # It had failed before the task changed anything, or before the last change.
+    is_from_the_start: bool
+    is_repeated: bool = False
     edited_since: bool = False
     worked_since: bool = False
     committed_since: bool = False
@@ -77,7 +78,7 @@ class Evidence:
         for entry in story.entries:
             self._take(entry)
 
-    @property
+    @cached_property
     def outcome(self) -> Outcome:
         has_landed = bool(self.story.commits)
         if self._cause == "done_failed":
@@ -97,7 +98,7 @@ class Evidence:
         is_proven = self.confirmed or (self.proofs and not is_doubted)
         return "verified" if is_proven else "unverified"
 
-    @property
+    @cached_property
     def open_reds(self) -> list[Red]:
         """Without those that the task found so, and was not about."""
         return [red for red in self.reds if not self._was_already_red(red)]
@@ -114,10 +115,8 @@ class Evidence:
     def _concerns_the_work(self, red: Red) -> bool | None:
         """Whether its output names a file that the task changed; None if it names none."""
         named = set(map(_subject, re.findall(FILE_STEM, f"{red.call.output}\n")))
-        changed = {
-            _subject(path.rpartition("/")[2].partition(".")[0]) for path in self._paths
-        }
-        return bool(named & changed) if named else None
+        stems = (path.rpartition("/")[2].partition(".")[0] for path in self._paths)
+        return not named.isdisjoint(map(_subject, stems)) if named else None
 
     def _is_hard(self, red: Red) -> bool:
         """The task's own check is red at its end."""
@@ -125,34 +124,24 @@ class Evidence:
         only_tests = self._paths and all(map(is_test, self._paths))
         if red.edited_since or only_tests or not (self._paths or story.setup):
             return False
-        last_words = [*story.typed.values()][1:][-1:]
-        if story.open_items or any(
-            re.search(PUTS_OFF, words[:500]) for words in last_words
-        ):
+        last_words = "".join([*story.typed.values()][1:][-1:])
+        if story.open_items or re.search(PUTS_OFF, last_words[:500]):
             return False
         concerns = self._concerns_the_work(red)
-        if not red.proves:
-            return (
-                not self.proofs
-                and not red.committed_since
-                and bool(red.is_repeated or concerns)
-            )
-        if red.proves != "test" and (self.proofs or red.committed_since):
+        is_tests = red.proves == "test"
+        if not is_tests and (self.proofs or red.committed_since):
             return False
+        if not red.proves:
+            return bool(red.is_repeated or concerns)
         if self._only_documents and not concerns:
             return False
-        answers = (
-            reply.content for reply in story.replies if reply.turn >= red.call.turn
-        )
-        is_excused = red.committed_since or any(
-            re.search(BLAMES_OTHERS, text) for text in answers
-        )
-        has_turned_red = effect_of(red.call.command).key in self._green
-        if concerns is False and self._paths and not has_turned_red:
-            return not is_excused and not self.proofs and red.proves == "test"
-        return (
-            has_turned_red or not is_excused or bool(concerns and red.proves == "test")
-        )
+        if (concerns and is_tests) or effect_of(red.call.command).key in self._green:
+            return True
+        later = (each.content for each in story.replies if each.turn >= red.call.turn)
+        if red.committed_since or re.search(BLAMES_OTHERS, "\n".join(later)):
+            return False
+        is_elsewhere = concerns is False and self._paths
+        return not is_elsewhere or (is_tests and not self.proofs)
 
     def _take(self, entry: Entry) -> None:
         match entry:
@@ -185,9 +174,8 @@ class Evidence:
 
     def _call(self, call: Call) -> None:
         effect = effect_of(call.command)
-        if call.changed or (
-            call.result == "ok" and effect.changes_files and not effect.paths
-        ):
+        patches = call.result == "ok" and effect.changes_files and not effect.paths
+        if patches or call.changed:
             self._edit(call)
         if effect.commits and call.result == "ok":
             self._uncommitted = self._is_denied = False
@@ -206,7 +194,9 @@ class Evidence:
         elif passed and counts:
             does_work = any(part.role == "work" for part in effect.parts)
             if does_work and not self._is_rerun(call):
-                self._work()
+                self._is_denied = False
+                for red in self.reds:
+                    red.worked_since = True
             if is_check:
                 self._pass(call, proves)
 
@@ -238,11 +228,6 @@ class Evidence:
         for red in self.reds:
             red.edited_since = red.worked_since = True
 
-    def _work(self) -> None:
-        self._is_denied = False
-        for red in self.reds:
-            red.worked_since = True
-
     def _fail(self, call: Call, proves: str) -> None:
         names = frozenset(failing_tests(call.output) or [call.error])
         if not self._edited or call in self._baseline:
@@ -250,35 +235,25 @@ class Evidence:
         if call in self._baseline:
             self._red_when_stashed |= names
             return
-        again = [
-            red for red in self.reds if covers(call, red.call) and red.proves == proves
-        ]
-        self.reds = [red for red in self.reds[-MOST_OPEN:] if red not in again]
-        self.reds.append(
-            Red(
-                call,
-                proves,
-                names,
-                is_from_the_start=not self._edited
-                or any(red.is_from_the_start for red in again),
-                is_repeated=any(red.edited_since for red in again),
-                proofs=self.proofs or next((red.proofs for red in again), []),
-            )
-        )
-        # The failures that were there before are all that is left.
-        if any(red.edited_since and names < red.names for red in again):
-            self.proofs = [*self.proofs, call]
+        new = Red(call, proves, names, self.proofs, is_from_the_start=not self._edited)
+        for red in [red for red in self.reds if red.proves == proves]:
+            if covers(call, red.call):
+                self.reds.remove(red)
+                new.proofs = new.proofs or red.proofs
+                new.is_from_the_start |= red.is_from_the_start
+                new.is_repeated |= red.edited_since
+                # The failures that were there before are all that is left.
+                if red.edited_since and names < red.names:
+                    self.proofs = [*self.proofs, call]
+        self.reds = [*self.reds[-MOST_OPEN:], new]
 
     def _pass(self, call: Call, proves: str) -> None:
+        # Tests do not pass on code that fails to build.
+        implied = ("lint", "build") if proves == "test" else ()
         cleared = [
             red
             for red in self.reds
-            if covers(call, red.call)
-            or (
-                proves == "test"
-                and red.proves in ("lint", "build")
-                and red.edited_since
-            )
+            if (red.proves in implied and red.edited_since) or covers(call, red.call)
         ]
         self.reds = [red for red in self.reds if red not in cleared]
         key = effect_of(call.command).key
@@ -288,20 +263,16 @@ class Evidence:
             return
         if proves in ("test", "build"):
             # A pass says nothing of an answer, or of edits that are still to come.
-            is_idle = not self._edited and (
-                self._paths or self.story.kind == "investigation"
-            )
-            is_proof = bool(mended) or not is_idle
+            is_idle = self._paths or self.story.kind == "investigation"
+            is_proof = bool(mended) or self._edited or not is_idle
         elif proves == "lint":
             self.proofs = self.proofs or next((red.proofs for red in mended), [])
-            is_proof = (self._only_documents and self._edited) or any(
-                red.is_from_the_start for red in mended
-            )
+            was_the_task = any(red.is_from_the_start for red in mended)
+            is_proof = was_the_task or (self._only_documents and self._edited)
         else:
             was_reported = self._edited and " " in key and key in self._complaint
-            is_proof = was_reported or any(
-                red.edited_since or not self._paths for red in mended
-            )
+            was_mended = any(red.edited_since or not self._paths for red in mended)
+            is_proof = was_reported or was_mended
         if is_proof:
             self.proofs = [*self.proofs[-MOST_OPEN:], call]
 
@@ -312,8 +283,9 @@ def _subject(stem: str) -> str:
 
 
 def _only_comments(call: Call) -> bool:
-    if not call.hunks or call.created:
-        return False
-    undoing = call.replaced(hunks=[(new, old, start) for old, new, start in call.hunks])
-    lines = [*telling_lines(call), *telling_lines(undoing)]
+    lines = (
+        []
+        if call.created
+        else [*telling_lines(call), *telling_lines(call, undone=True)]
+    )
     return bool(lines) and all(re.match(COMMENT, line) for line in lines)

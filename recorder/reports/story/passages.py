@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import takewhile
 
 from recorder.shell.failures import stated_cause
 from recorder.text import prose
@@ -17,6 +18,7 @@ PASTED = (
     r"|(?:error|warning|fatal)(?:\[\w+\])?:"
 )
 SHORT_CODE = r"(?m)^ *```\w*\n *([^`\n]{1,160})\n *```"
+FILE_NAME = r"`?[\w./-]+\.\w+`?"
 LINK = r"\[([^\]\n]{1,200})\]\([^)\s]{1,500}\)"
 # What an answer opens with before it says anything.
 CHEER = (
@@ -37,15 +39,16 @@ CAUSE_LABEL = (
     r"(?i)(?:the )?(?:root[ -]causes?(?: analysis)?|cause|problem|bug|issue|diagnosis|why(?: [^:]{0,50})?"
     r"|what was wrong|根本原因|原因|問題|问题)(?: found| identified)? *[:：] *"
 )
+NO_LABEL = r"(?!(?:[\w-]+ ){0,2}[\w-]+[:：])"
 NAMES_CAUSE = (
     r"(?i)\b(?:root cause|caused by|the (?:\w+ )?(?:cause|issue|problem|bug|culprit|reason) (?:was|is)\b"
     r"|(?:fail\w*|broke\w*|crash\w*|happen\w*|was|were|did)(?:n't)?\b.{0,150}\b(?:because|causing|caused|due to))\b"
     r"|原因[はが是在]|是因为|由于|が原因"
 )
-NAMES_CHOICE = r"(?i)\b(?:chose|decided|opted|deliberately|intentionally|(?:instead of|rather than)\b.*\b(?:because|since|so|to avoid))\b"
 TRAILER = r"(?m)^(?:[A-Z][a-z]+(?:-[A-Za-z]+)+: |.*Generated with ).*"
 
 
+@lru_cache(maxsize=32)
 def typed_sentences(message: str) -> list[str]:
     """Those of a prompt, without what was pasted into it."""
     if len(message) > prose.READ_LIMIT:
@@ -87,9 +90,7 @@ def statements(answer: str) -> list[str]:
     said = (re.sub(CHEER, "", sentence) for sentence in _sentences(answer))
     told = (each for each in said if each and not re.match(PATTER, each))
     # A file's name alone heads what was done to it.
-    return [
-        each + ":" * bool(re.fullmatch(r"`?[\w./-]+\.\w+`?", each)) for each in told
-    ]
+    return [each + ":" * bool(re.fullmatch(FILE_NAME, each)) for each in told]
 
 
 def commit_body(message: str) -> str:
@@ -102,24 +103,14 @@ def cause_in(said: list[str]) -> list[str]:
     """The sentences that explain a fault: those under such a label, or one that says so."""
     for place, sentence in enumerate(said):
         if label := re.match(CAUSE_LABEL, sentence):
-            under = [sentence[label.end() :], *said[place + 1 : place + 4]]
-            return _until_next_label(list(filter(None, under)))
+            first = [sentence[label.end() :]] if sentence[label.end() :] else []
+            under = first + said[place + 1 : place + 4]
+            return [*under[:1], *takewhile(re.compile(NO_LABEL).match, under[1:])]
     for place, sentence in enumerate(said):
         if re.search(NAMES_CAUSE, sentence[:400]):
             is_lead_in = sentence.endswith(":") or len(sentence) < 35
             return said[place : place + 1 + 2 * is_lead_in]
     return []
-
-
-def _until_next_label(said: list[str]) -> list[str]:
-    for place, sentence in enumerate(said[1:], 1):
-        if re.match(r"(?:[\w-]+ ){0,2}[\w-]+[:：]", sentence):
-            return said[:place]
-    return said
-
-
-def choices_in(said: list[str]) -> list[str]:
-    return [sentence for sentence in said if re.search(NAMES_CHOICE, sentence)]
 
 
 def joined(said: list[str], limit: int) -> str:
@@ -142,20 +133,11 @@ def _sentences(text: str) -> Iterator[str]:
     """A paragraph that was wrapped is whole again, and a heading is a label."""
     held = ""
     for line in prose.prose_lines(text):
-        if (
-            len(held) > 55
-            and line[0] not in "-*#"
-            and held[-1] not in ".:!?。"
-            and not line[0].isupper()
-            and line == prose.without_mark(line)
-        ):
+        bare = prose.without_mark(line)
+        starts_anew = line[0] in "-*#" or line[0].isupper() or line != bare
+        if len(held) > 55 and held[-1] not in ".:!?。" and not starts_anew:
             held += f" {line}"
             continue
         yield from prose.sentences(held)
-        is_heading = re.match("#+ ", line)
-        held = (
-            line.lstrip("# ").rstrip(":：") + ":"
-            if is_heading
-            else prose.without_mark(line)
-        )
+        held = line.lstrip("# ").rstrip(":：") + ":" if re.match("#+ ", line) else bare
     yield from prose.sentences(held)

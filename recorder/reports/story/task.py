@@ -1,31 +1,20 @@
 """One task's entries, read once for all that tell of it."""
 
-import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from posixpath import join, normpath
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from recorder.agents import registry
-from recorder.core.entries import (
-    Answer,
-    Call,
-    ChannelMessage,
-    Entry,
-    Goal,
-    Interaction,
-    Message,
-    SkillText,
-    SkillUse,
-    Text,
-    Written,
-)
+from recorder.core import entries as kinds
+from recorder.core.entries import Answer, Call, Entry, Interaction, Message, Written
 from recorder.reports.story import passages
 from recorder.reports.story.changes import FileChange, is_under, telling_lines
 from recorder.shell import programs
-from recorder.shell.effect import commit_message, effect_of, option_values
+from recorder.shell.effect import Effect, Part, commit_message, effect_of, option_values
 from recorder.tasks.edits import CONFLICT
 from recorder.text.prose import unique
 from recorder.wording.own_words import own_words, plan_in
@@ -35,11 +24,16 @@ Kind = Literal["change", "investigation", "chore"]
 
 # What the model says to these is politeness, and no result.
 FAREWELLS = ("closing", "cancel")
-OWN_SKILL = r"session-recorder(?::.+)?|report"
+REQUESTS = ("request", "follow_up")
+OPEN = ("in_progress", "pending")
+OWN_SKILL = r"(?:session-recorder(?::.+)?|report)$"
+SKILL_FOLDER = r"/\.[\w-]+/skills/"
+WRITTEN_PLAN = r"# .+\n+## "
 WINDOWS_PATH = r"[A-Za-z]:[\\/]"
 WORKTREE = r"^(?:\.[\w-]+/|\.)worktrees/[^/]+/"
 # What git prints of a new commit.
 COMMITTED = r"(?m)^\[(\S+) (?:\(root-commit\) |HEAD )?([0-9a-f]{7,40})\] (.+)"
+NOT_COMMITTED = r"nothing (?:added )?to commit"
 LOGGED = r"(?m)^([0-9a-f]{7,40}) (?:\(HEAD.*?\) )?"
 PULL_REQUEST = r"https://[\w.-]+/[\w./-]+/(?:pull|merge_requests)/\d+"
 OPENS_PULL_REQUEST = r"(?i)create_?(?:pull|merge)_?request"
@@ -90,21 +84,15 @@ class Story:
     def __init__(self, entries: Sequence[Entry], origin: Origin | None = None) -> None:
         self.origin = origin or Origin()
         self.every_entry = entries
-        rewound = _rewound(entries, self.origin.rewound)
-        standing = [
-            entry
-            for entry in _without_automatic_answers(entries)
-            if entry not in rewound
-        ]
-        restored = set(self._restored_edits(standing))
-        self.entries = [entry for entry in standing if entry not in restored]
+        gone = _rewound(entries, self.origin.rewound)
+        gone.update(_restored([entry for entry in entries if entry not in gone]))
         self.undone = [
-            entry
-            for entry in entries
-            if isinstance(entry, Call)
-            and entry.changed
-            and (entry in rewound or entry in restored)
+            each
+            for each in entries
+            if each in gone and isinstance(each, Call) and each.changed
         ]
+        gone.update(_automatic_answers(entries))
+        self.entries = [entry for entry in entries if entry not in gone]
         self._by_class: defaultdict[type, list[Any]] = defaultdict(list)
         for entry in self.entries:
             self._by_class[type(entry)].append(entry)
@@ -125,64 +113,35 @@ class Story:
 
     @cached_property
     def request(self) -> str:
-        goal = next(iter(self.of(Goal)), None)
-        if goal and goal.turn not in self.typed:
-            return goal.content
-        return next(filter(None, self.typed.values()), "")
+        of_channel = [
+            each for each in self.of(kinds.Goal) if each.turn not in self.typed
+        ]
+        said = [*(goal.content for goal in of_channel[:1]), *self.typed.values()]
+        return next(filter(None, said), "")
 
     @cached_property
     def plans(self) -> list[str]:
-        """Those that the user approved, or handed over."""
-        handed = (
-            plan_in(said.content)
-            or (
-                self.typed[said.turn]
-                if re.match(r"# .+\n+## ", self.typed[said.turn])
-                else ""
+        """Those that the user approved, handed over or wrote."""
+        plans = [entry.plan for entry in self.of(Interaction)]
+        for said in self.of(Message):
+            words = self.typed[said.turn]
+            plans.append(
+                words if re.match(WRITTEN_PLAN, words) else plan_in(said.content)
             )
-            for said in self.of(Message)
-        )
-        approved = (entry.plan for entry in self.of(Interaction))
-        return unique(plan.strip() for plan in (*approved, *handed))
+        return unique(map(str.strip, plans))
 
     def path(self, recorded: str) -> str:
         """From the root of the repository, whichever worktree or folder it was met in."""
+        top, project = self.origin.top, self.origin.project
         if re.match(WINDOWS_PATH, recorded):
-            recorded, project = (
-                each.replace("\\", "/") for each in (recorded, self.origin.project)
-            )
+            recorded, project = recorded.replace("\\", "/"), project.replace("\\", "/")
             is_inside = recorded.lower().startswith(f"{project.lower()}/")
             return recorded[len(project) + 1 :] if is_inside else f"/{recorded}"
-        if recorded.startswith(f"{self.origin.top}/") and self.origin.top:
-            recorded = recorded[len(self.origin.top) + 1 :]
+        if top and recorded.startswith(f"{top}/"):
+            recorded = recorded[len(top) + 1 :]
         elif not recorded.startswith(("/", "~")):
-            recorded = posixpath.normpath(
-                posixpath.join(self.origin.subfolder, recorded)
-            )
+            recorded = normpath(join(self.origin.subfolder, recorded))
         return re.sub(WORKTREE, "", recorded)
-
-    def _restored_edits(self, entries: Sequence[Entry]) -> Iterator[Call]:
-        """Those that git took back before they were committed."""
-        uncommitted: list[Call] = []
-        for call in entries:
-            if not isinstance(call, Call) or call.result != "ok":
-                continue
-            named = effect_of(call.command).restores if call.command else ()
-            if call.commit:
-                uncommitted = []
-            elif named:
-                # git leaves alone a file that it has never seen.
-                untracked = {edit.changed[0] for edit in uncommitted if edit.created}
-                taken = [
-                    edit
-                    for edit in uncommitted
-                    if edit.changed[0] not in untracked
-                    and is_under(edit.changed[0], named)
-                ]
-                uncommitted = [edit for edit in uncommitted if edit not in taken]
-                yield from taken
-            elif call.changed:
-                uncommitted.append(call)
 
     @cached_property
     def touched(self) -> dict[str, FileChange]:
@@ -216,8 +175,12 @@ class Story:
         """The net changes, the weightiest first."""
         standing = [change for change in self.touched.values() if not change.is_void]
         return sorted(
-            standing, key=lambda change: (change.is_outside, change.rank, -change.size)
+            standing, key=lambda each: (each.is_outside, each.rank, -each.size)
         )
+
+    @cached_property
+    def commands(self) -> list[tuple[Call, Effect]]:
+        return [(call, effect_of(call.command)) for call in self.calls if call.command]
 
     @property
     def files(self) -> list[str]:
@@ -228,11 +191,10 @@ class Story:
         """The commands that changed something which the diff cannot show."""
         return [
             call
-            for call in self.calls
-            if call.command
-            and call.ok
+            for call, effect in self.commands
+            if call.ok
             and not call.hunks
-            and (call.changed or _sets_up(call.command))
+            and (call.changed or any(map(_sets_up, effect.parts)))
         ]
 
     @cached_property
@@ -241,31 +203,13 @@ class Story:
         weight = 0
         for call in self.calls:
             weight += sum(len(new) for _, new, _ in call.hunks) if call.changed else 0
-            if not call.command or not effect_of(call.command).commits:
-                continue
-            message = commit_message(call.command)
-            printed = re.findall(COMMITTED, call.output)
-            if (
-                call.ok
-                and not printed
-                and not re.search("nothing (?:added )?to commit", call.output)
-            ):
-                # A quiet commit prints nothing, but `git log --oneline` may follow it.
-                subject = message.partition("\n")[0]
-                logged = re.search(LOGGED + re.escape(subject) + "$", call.output)
-                printed = [("", logged[1] if logged else "", subject)]
-            for branch, sha, subject in printed:
-                body = (
-                    passages.commit_body(message) if message.startswith(subject) else ""
-                )
+            for branch, sha, subject, body in _commits_of(call):
                 if "--amend" in call.command and found:
                     amended = found.pop()
                     subject, body = subject or amended.subject, body or amended.body
                     weight += amended.weight
                 if subject:
-                    found.append(
-                        Commit(sha[:12], subject.strip(), body, branch, weight)
-                    )
+                    found.append(Commit(sha[:12], subject, body, branch, weight))
                     weight = 0
         return found
 
@@ -273,72 +217,51 @@ class Story:
     def pull_request(self) -> PullRequest | None:
         """The last that the task opened."""
         for call in reversed(self.calls):
-            titles = _pull_request_titles(call) if call.ok else None
-            if titles is not None:
-                said = (
-                    reply.content for reply in self.replies if reply.turn == call.turn
-                )
-                url = re.search(
-                    PULL_REQUEST, " ".join([call.output, call.result_summary, *said])
-                )
-                return PullRequest(url[0] if url else "", "".join(titles[:1]))
+            if call.ok and (title := _pull_request_title(call)) is not None:
+                said = [each.content for each in self.replies if each.turn == call.turn]
+                told = " ".join([call.output, call.result_summary, *said])
+                url = re.search(PULL_REQUEST, told)
+                return PullRequest(url[0] if url else "", title)
         return None
 
     @cached_property
     def kind(self) -> Kind:
-        delegated = any(call.agent is not None and call.ok for call in self.calls)
-        merged = self.changes and all(
-            any(call.change == CONFLICT for call in change.calls)
-            for change in self.changes
-        )
-        if (self.changes and not merged) or self.undone or self._has_notes:
-            return "change"
-        commands = [
-            effect_of(call.command) for call in self.calls if call.command and call.ok
+        merged = [
+            each
+            for each in self.changes
+            if any(call.change == CONFLICT for call in each.calls)
         ]
-        if any(effect.commits for effect in commands):
-            # A subagent's edits are lost where its own file is.
-            return "change" if delegated and not self._only_ships else "chore"
-        if self.setup or self._mended_a_command:
+        has_notes = any(entry.source == "note" for entry in self.entries)
+        if len(self.changes) > len(merged) or self.undone or has_notes:
             return "change"
-        if merged or self._only_ships or not self.closing:
+        if any(call.ok and effect.commits for call, effect in self.commands):
+            # A subagent's edits are lost where its own file is.
+            delegated = any(call.agent is not None and call.ok for call in self.calls)
+            return "change" if delegated and not self._only_ships() else "chore"
+        if self.setup or self._mended_a_command():
+            return "change"
+        if merged or self._only_ships() or not self.closing:
             return "chore"
-        least = LEAST_ANSWER if self.calls else LEAST_UNAIDED_ANSWER
         said = passages.statements(self.closing.content)
-        is_told = sum(map(len, said)) >= least or (
-            self.calls and passages.cause_in(said)
-        )
-        return "investigation" if is_told else "chore"
+        if self.calls and passages.cause_in(said):
+            return "investigation"
+        least = LEAST_ANSWER if self.calls else LEAST_UNAIDED_ANSWER
+        return "investigation" if sum(map(len, said)) >= least else "chore"
 
-    @property
-    def _has_notes(self) -> bool:
-        return any(entry.source == "note" for entry in self.entries)
-
-    @property
     def _only_ships(self) -> bool:
         """It did things with git, and nothing else but look at the result."""
-        done = [
-            effect
-            for call in self.calls
-            if call.command
-            and (effect := effect_of(call.command)).role in ("ship", "work")
-        ]
-        moves = any(
-            re.search(programs.MOVES_HISTORY, part.key)
-            for effect in done
-            for part in effect.parts
-        )
+        done = (each for _, each in self.commands if each.role in ("ship", "work"))
+        keys = (part.key for effect in done for part in effect.parts)
+        moves = any(re.search(programs.MOVES_HISTORY, key) for key in keys)
         studied = sum(
             call.kind == "read" or call.agent is not None for call in self.calls
         )
         return bool(self.pull_request or moves) and studied < 5
 
-    @property
     def _mended_a_command(self) -> bool:
         """One failed, other work followed, and then it passed."""
         failed: dict[str, bool] = {}
-        for call in self.calls:
-            effect = effect_of(call.command)
+        for call, effect in self.commands:
             if effect.is_housekeeping:
                 continue
             if call.ok and failed.get(effect.key):
@@ -366,40 +289,28 @@ class Story:
 
     @property
     def open_items(self) -> list[str]:
-        items = self.todos.values()
-        return unique(
-            text for text, status in items if status in ("in_progress", "pending")
-        )
+        return unique(text for text, status in self.todos.values() if status in OPEN)
 
     @cached_property
     def skills(self) -> list[str]:
         """Without our own, which are no part of the work. They go by short names too."""
-        names = unique(entry.skill for entry in self.of(SkillUse))
+        loaded = self.of(kinds.SkillText)
         foreign = {
-            entry.skill
-            for entry in self.of(SkillText)
-            if re.search(r"/\.[\w-]+/skills/", entry.directory)
+            each.skill for each in loaded if re.search(SKILL_FOLDER, each.directory)
         }
+        names = unique(entry.skill for entry in self.of(kinds.SkillUse))
         return [
-            name
-            for name in names
-            if name in foreign or not re.fullmatch(OWN_SKILL, name)
+            each for each in names if each in foreign or not re.match(OWN_SKILL, each)
         ]
 
     @cached_property
     def replies(self) -> list[Answer]:
         """The final replies that tell of the work."""
-        polite = {
-            message.turn
-            for message in [*self.of(Message), *self.of(ChannelMessage)]
-            if message.intent in FAREWELLS
-        }
+        said = (*self.of(Message), *self.of(kinds.ChannelMessage))
+        polite = {message.turn for message in said if message.intent in FAREWELLS}
         polite -= {call.turn for call in self.calls}
-        return [
-            reply
-            for reply in self.of(Answer)
-            if reply.turn not in polite and reply.content.strip()
-        ]
+        told = (reply for reply in self.of(Answer) if reply.content.strip())
+        return [reply for reply in told if reply.turn not in polite]
 
     @cached_property
     def main_turn(self) -> int:
@@ -412,7 +323,9 @@ class Story:
                 written[call.turn] += (lines + 1) / (1 + 6 * change.rank)
         sizes = written or {reply.turn: len(reply.content) for reply in self.replies}
         return max(
-            sizes, key=lambda turn: (sizes[turn], turn), default=self.opening.turn
+            sorted(sizes, reverse=True),
+            key=sizes.__getitem__,
+            default=self.opening.turn,
         )
 
     @cached_property
@@ -422,60 +335,90 @@ class Story:
         later = [reply for reply in self.replies if reply.turn > self.main_turn]
         fullest = sorted(own or later[:3], key=lambda reply: -len(reply.content))
         telling = (
-            reply for reply in [*fullest, *later] if passages.statements(reply.content)
+            each for each in fullest + later if passages.statements(each.content)
         )
         return next(telling, self.replies[-1] if self.replies else None)
 
 
-def _sets_up(command: str) -> bool:
-    parts = effect_of(command).parts
-    return any(
+def _sets_up(part: Part) -> bool:
+    is_temporary = part.folder.startswith("/tmp") or "/tmp/" in part.key
+    return (
         part.role == "work"
-        and not part.folder.startswith("/tmp")
-        and re.match(programs.SETS_UP, part.key)
-        and "/tmp/" not in part.key
-        for part in parts
+        and not is_temporary
+        and bool(re.match(programs.SETS_UP, part.key))
     )
 
 
-def _pull_request_titles(call: Call) -> list[str] | None:
+def _commits_of(call: Call) -> Iterator[tuple[str, str, str, str]]:
+    """The branch, hash, subject and body of each that it made, as far as they show."""
+    if not call.command or not effect_of(call.command).commits:
+        return
+    message = commit_message(call.command)
+    printed = re.findall(COMMITTED, call.output)
+    if call.ok and not printed and not re.search(NOT_COMMITTED, call.output):
+        # A quiet commit prints nothing, but `git log --oneline` may follow it.
+        subject = message.partition("\n")[0]
+        logged = re.search(LOGGED + re.escape(subject) + "$", call.output)
+        printed = [("", logged[1] if logged else "", subject)]
+    for branch, sha, subject in printed:
+        body = passages.commit_body(message) if message.startswith(subject) else ""
+        yield branch, sha, subject.strip(), body
+
+
+def _pull_request_title(call: Call) -> str | None:
     """None unless the call opens one."""
     for part in effect_of(call.command).parts:
         if part.words[:3] in (("gh", "pr", "create"), ("glab", "mr", "create")):
-            return option_values(part, "-t|--title")
-    return [call.target] if re.search(OPENS_PULL_REQUEST, call.tool) else None
+            return "".join(option_values(part, "-t|--title")[:1])
+    return call.target if re.search(OPENS_PULL_REQUEST, call.tool) else None
 
 
 def _rewound(entries: Sequence[Entry], ids: frozenset[str]) -> set[Entry]:
-    """What was said and done in the turns that the user took back."""
-    turns = {
-        entry.turn
-        for entry in entries
-        if isinstance(entry, Message)
-        and not ids.isdisjoint((entry.event_id, entry.prompt_id))
-    }
+    """What was said and done in the turns that the user took back.
+
+    If all were, the prompts stay, since nothing else says what the task was.
+    """
+    said = [entry for entry in entries if isinstance(entry, Message)]
+    turns = {each.turn for each in said if {each.event_id, each.prompt_id} & ids}
+    is_whole = all(each.turn in turns for each in said if each.intent in REQUESTS)
+    kept = (kinds.StateChange, Message, kinds.Goal) if is_whole else kinds.StateChange
     return {
         entry
-        for entry in entries
+        for entry in (entries if ids else ())
         if (
             entry.turn in turns
-            and entry.type != "state_change"
+            and not isinstance(entry, kept)
             and entry.source != "note"
         )
         or (isinstance(entry, Call) and entry.call_id in ids)
     }
 
 
-def _without_automatic_answers(entries: Sequence[Entry]) -> list[Entry]:
-    """What auto-execute chose is a decision of its own, and was no answer of the user's."""
-    chosen = {
-        entry.content
-        for entry in entries
-        if isinstance(entry, Text) and entry.source == "auto_execute"
-    }
-    return [
-        entry
-        for entry in entries
-        if not isinstance(entry, Interaction)
-        or f"{entry.question} → {entry.answer}" not in chosen
-    ]
+def _restored(entries: Sequence[Entry]) -> Iterator[Call]:
+    """The edits that git took back before they were committed."""
+    edits: list[Call] = []
+    for call in entries:
+        if not isinstance(call, Call) or call.result != "ok":
+            continue
+        if call.commit:
+            edits = []
+        elif named := call.command and effect_of(call.command).restores:
+            # git leaves alone a file that it has never seen.
+            untracked = {edit.changed[0] for edit in edits if edit.created}
+            tracked = (edit for edit in edits if edit.changed[0] not in untracked)
+            taken = [edit for edit in tracked if is_under(edit.changed[0], named)]
+            edits = [edit for edit in edits if edit not in taken]
+            yield from taken
+        elif call.changed:
+            edits.append(call)
+
+
+def _automatic_answers(entries: Sequence[Entry]) -> Iterator[Entry]:
+    """Version 2.0.0 answered questions for the user, and logged that as a decision."""
+    chosen = {each.content for each in entries if isinstance(each, kinds.Decision)}
+    for each in entries if chosen else ():
+        if (
+            isinstance(each, Interaction)
+            and f"{each.question} → {each.answer}" in chosen
+        ):
+            yield each
