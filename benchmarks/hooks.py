@@ -21,6 +21,7 @@ LIMITS = {
     "SessionStart, after a compaction": 3,
     "UserPromptSubmit, opening a task": 0.35,
     "UserPromptSubmit, a follow-up": 0.35,
+    "PostToolUseFailure, with no known fix": 0.5,
     "PostToolUseFailure, with a known fix": 4.5,
 }
 
@@ -53,6 +54,7 @@ def _each_hook(user: User) -> Iterator[Figure]:
             "UserPromptSubmit, opening a task": user.prompt(task["task"]),
             "PostToolUse, with mail": user.tool(),
             "PostToolUse": user.tool(),
+            "PostToolUseFailure, with no known fix": user.failure("OSError: no route"),
             "PostToolUseFailure, with a known fix": user.failure(),
             "Stop": user.stop(),
             "unit": run_process(BARE_PYTHON, user.env),

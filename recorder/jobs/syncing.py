@@ -39,12 +39,11 @@ class Work(NamedTuple):
 MAIL = Work(owed.MAIL, mailbox.LOCK, "jobs.turns:leave_mail")
 JOBS = (
     Work(owed.SCRUB, "reports", "jobs.scrubbing:scrub"),
+    Work(owed.WATCH, mailbox.LOCK, "jobs.compactions:watch"),
     MAIL,
     Work(owed.BASELINE, "baselines", "jobs.session_files:take_baseline"),
     Work(owed.LOOK, "baselines", "live.git_changes:look"),
     Work(owed.SUMMARY, "reports", "jobs.turns:summarise"),
-    # The summary may have found a compaction, and posted the recovery.
-    MAIL,
     Work(owed.FIXES, "reports", "jobs.fixes:learn"),
     Work(owed.REPORT, "reports", "jobs.finishing:finish"),
     Work(owed.WRAP_UP, "baselines", "jobs.session_files:wrap_up", is_slow=True),

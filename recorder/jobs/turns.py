@@ -1,6 +1,5 @@
 """What the worker does in each turn of a session: its mail, and its summary."""
 
-from recorder.jobs import compactions
 from recorder.live import briefing, draining, ledger, mailbox
 from recorder.live.journal import Journal, LiveSession
 from recorder.store import error_log
@@ -17,7 +16,6 @@ def summarise(journal: Journal, session: LiveSession, _task: int) -> None:
         with locked_for("session", session.id):
             draining.write_log(journal, journal.session(session.id) or session)
     briefing.refresh(journal, session)
-    compactions.watch(journal, session)
 
 
 def leave_mail(journal: Journal, session: LiveSession, _task: int) -> None:

@@ -284,11 +284,8 @@ class Batch:
         journal, session = self.journal, self.session
         with error_log.contained("heeding preferences"):
             auto_execute.heed(journal, session, message)
-        if (
-            message.source == "user"
-            and known.exists()
-            and may_be_told(session.scripted)
-        ):
+        is_typed = message.source == "user" and may_be_told(session.scripted)
+        if is_typed and known.may_know(message.content):
             with error_log.contained("looking for a pasted error's fix"):
                 from recorder.live import hints
 

@@ -8,6 +8,7 @@ from recorder.core.entries import Call, Entry, Placement, StateChange
 from recorder.tasks.state import TaskState
 
 SCRUB = "scrub"
+WATCH = "watch"
 MAIL = "mail"
 BASELINE = "baseline"
 LOOK = "look"
@@ -24,7 +25,11 @@ def owed_for(
 ) -> Iterator[tuple[str, int]]:
     """Each job's kind and task."""
     yield MAIL, 0
-    yield SUMMARY, 0
+    yield WATCH, 0
+    # A prompt that is not yet placed in a task adds nothing to its summary.
+    is_unplaced = isinstance(event, events.Prompt) and state.turn_stage == "undecided"
+    if not is_unplaced or any(entry.task for entry in entries):
+        yield SUMMARY, 0
     for entry in entries:
         if isinstance(entry, StateChange) and entry.after == "DONE":
             yield REPORT, entry.task

@@ -7,7 +7,6 @@ We never write through it.
 
 import os
 import re
-import shutil
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
@@ -301,5 +300,5 @@ def _move(source: Path, target: Path) -> None:
             file.writelines(line + b"\n" for line in dict.fromkeys(lines))
     elif not target.exists() or target.stat().st_mtime < source.stat().st_mtime:
         with source.open("rb") as old, replacing(target) as file:
-            shutil.copyfileobj(old, file)
+            file.writelines(old)
     source.unlink()

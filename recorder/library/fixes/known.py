@@ -44,6 +44,7 @@ MIGRATIONS = [
     """,
 ]
 IMPORTED = "imported"
+WORDS = "fix-words"
 # What a signature may say although the output did not.
 PUT_IN = ("modulenotfounderror", "command", "redacted")
 # However often it worked, a fix is gone after failing in so many sessions in a row.
@@ -202,12 +203,22 @@ def _delete(
 
 
 def _list_words(database: sqlite3.Connection) -> None:
-    """hooks/record.sh starts Python only for a failure that has all the words of a line."""
+    """A line for each error. hooks/record.sh reads it as `may_know` does."""
     lines = []
     for (signature,) in database.execute("SELECT DISTINCT signature FROM signatures"):
         words = re.findall("[a-z0-9]{3,}", signature)
         lines.append(" ".join(word for word in words if word not in PUT_IN) + "\n")
-    write_private(places.store() / "fix-words", "".join(lines))
+    write_private(places.store() / WORDS, "".join(lines))
+
+
+def may_know(text: str) -> bool:
+    """Whether it has all the words of a known error. Far quicker than a real look."""
+    try:
+        lines = (places.store() / WORDS).read_text().splitlines()
+    except FileNotFoundError:
+        return exists()
+    lowered = text.lower()
+    return any(all(word in lowered for word in line.split()) for line in lines)
 
 
 def _trials(condition: str, *values: str) -> Iterator[Trial]:
