@@ -1,13 +1,38 @@
-"""A session's files, of any agent, as one Transcript."""
+"""A session's files, of any agent, as one Transcript; or only its last turns."""
 
-from recorder.agents import registry
+import io
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from recorder.agents import records, registry
 from recorder.agents.files import Locate, SessionFiles
 from recorder.agents.transcript import Transcript
 from recorder.core.actions import Delegate, Run
-from recorder.core.events import Event, LocalCommand, Prompt, Reply, ToolCall
+from recorder.core.events import (
+    Compaction,
+    Event,
+    LocalCommand,
+    Prompt,
+    Reply,
+    ToolCall,
+)
 from recorder.wording.own_words import own_words
 
 GREETING_LIMIT = 40
+# How many turns are read again, in each attempt. One is too few: Esc takes back the last
+# prompt, and the next one then hangs from the turn before.
+TURNS_READ_AGAIN = (2, 3, 5, 8)
+# A smaller file is read whole in no time.
+SMALLEST_CONTINUED = 1_000_000
+
+
+class Growth(NamedTuple):
+    """A session's last turns, read alone: without the bytes `added`, and with them."""
+
+    before: Transcript
+    after: Transcript
+    added: bytes
 
 
 def read(
@@ -30,6 +55,57 @@ def read(
     if times:
         transcript.started_at, transcript.ended_at = min(times), max(times)
     return transcript
+
+
+def growths(files: SessionFiles, known: int) -> Iterator[Growth]:
+    """Of a session whose last file had `known` bytes, and has only grown since: ever more
+    of its last turns, but only where what is new does not reach back beyond them."""
+    path = files.paths[-1]
+    size = path.stat().st_size
+    if path.suffix != ".jsonl" or not SMALLEST_CONTINUED <= known < size < 2 * known:
+        return
+
+    def read_alone(content: bytes) -> Transcript:
+        return read(replace(files, export=lambda: io.BytesIO(content)))
+
+    with open(path, "rb") as file:
+        first_line = file.readline()
+        # It may describe the whole file.
+        header = b"" if read_alone(first_line).events else first_line
+        for start in _starts_of_last_turns(files, known):
+            file.seek(start)
+            turns, added = header + file.read(known - start), file.read(size - known)
+            before, after = read_alone(turns), read_alone(turns + added)
+            if _compactions(before) != _compactions(after) or not after.can_go_on:
+                return
+            if before.events and after.events and _reach(before) == _reach(after):
+                yield Growth(before, after, added)
+
+
+def _starts_of_last_turns(files: SessionFiles, known: int) -> Iterator[int]:
+    """In the file's second half: from before that, a whole reading is as quick."""
+    rules = registry.agent(files.agent).pause_rules(lambda: iter(()))
+    turns: set[str | int] = set()
+    start = 0
+    for offset, record in records.placed_backwards(str(files.paths[-1]), known):
+        if offset < known // 2 or len(turns) > TURNS_READ_AGAIN[-1]:
+            return
+        if (turn := rules.turn_opened_by(record)) is not None:
+            # Several records may bear their turn's id, and in old files none does.
+            if (turn or offset) not in turns and len(turns) in TURNS_READ_AGAIN:
+                yield start
+            turns.add(turn or offset)
+            start = offset
+
+
+def _compactions(turns: Transcript) -> int:
+    return sum(isinstance(event, Compaction) for event in turns.events)
+
+
+def _reach(turns: Transcript) -> tuple[object, ...]:
+    """What stays the same as long as nothing before these turns changes. A rewind beyond
+    them takes back their first event too."""
+    return turns.events[0].status, turns.loose_ends, turns.forked_from
 
 
 def _opening_words(events: list[Event]) -> str:

@@ -21,9 +21,8 @@ from recorder.cli.session_options import LIMIT, filter_options, homes, source_op
 from recorder.core import clock, ids
 from recorder.core.events import Json
 from recorder.history.index import database as index
-from recorder.history.index.outcome import Outcome
 from recorder.history.indexing import catch_up, is_behind
-from recorder.history.session_info import short_id
+from recorder.history.session_info import Outcome, short_id
 from recorder.history.sessions import (
     Filters,
     History,

@@ -1,10 +1,12 @@
 """Work in other processes: to use more cores, or to confine a template."""
 
+import gc
 import marshal
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
@@ -17,6 +19,9 @@ Result = TypeVar("Result")
 MOST_WORKERS = 4
 # Fewer events than this take less time than starting another process does.
 SHARED_FROM = 3_000
+# The events that a worker is given at a time, and how many such shares wait beyond those in work.
+SHARE = 800
+SHARES_AHEAD = 6
 
 
 def side_by_side(
@@ -79,25 +84,43 @@ def confined(work: Callable[[], None], seconds: int, memory: int, failure: str) 
 
 
 def spread(
-    work: Callable[[Order], Result], orders: Sequence[Order], events: int
+    work: Callable[[Sequence[Order]], Iterable[Result]],
+    orders: Sequence[Order],
+    sizes: Sequence[int],
 ) -> Iterator[Result]:
-    """`map(work, orders)`, where the orders' sessions hold `events` in all."""
+    """`work(orders)`, where each order is a session of so many events, and has one result."""
     workers = min(os.cpu_count() or 1, MOST_WORKERS, len(orders))
-    if workers < 2 or events < SHARED_FROM:
-        yield from map(work, orders)
+    if workers < 2 or sum(sizes) - max(sizes) < SHARED_FROM:
+        yield from work(orders) if orders else ()
         return
-    from concurrent.futures import ProcessPoolExecutor
+    from concurrent.futures import Future, ProcessPoolExecutor
     from multiprocessing import get_context
 
     # Not forked: a child must not share our databases, or our locks.
-    pool = ProcessPoolExecutor(workers, get_context("spawn"), _end_with_parent)
+    pool = ProcessPoolExecutor(workers, get_context("spawn"), _begin_worker)
+    waiting: deque[Future[list[Result]]] = deque()
+    start = size = 0
     try:
-        yield from pool.map(work, orders, chunksize=4)
+        for stop, its_size in enumerate(sizes, 1):
+            if (size := size + its_size) >= SHARE or stop == len(sizes):
+                waiting.append(pool.submit(_listed, work, orders[start:stop]))
+                start, size = stop, 0
+            # Or the results of quick workers would fill our memory.
+            if len(waiting) > workers + SHARES_AHEAD:
+                yield from waiting.popleft().result()
+        while waiting:
+            yield from waiting.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _end_with_parent() -> None:
+def _listed(
+    work: Callable[[Sequence[Order]], Iterable[Result]], orders: Sequence[Order]
+) -> list[Result]:
+    return list(work(orders))
+
+
+def _begin_worker() -> None:
     """A pool's worker would otherwise wait for ever after its parent was killed."""
     from multiprocessing import parent_process
 
@@ -106,5 +129,6 @@ def _end_with_parent() -> None:
             parent.join()
             os._exit(1)
 
+    gc.set_threshold(200_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=wait, daemon=True).start()

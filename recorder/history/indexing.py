@@ -10,7 +10,7 @@ from contextlib import closing
 from recorder.agents import discovery, registry
 from recorder.agents.files import SessionFiles
 from recorder.history.index import database as index
-from recorder.history.index.outcome import Outcome, Progress
+from recorder.history.session_info import Outcome, Progress
 from recorder.store.files import is_read_only
 from recorder.store.locks import locked
 
@@ -39,52 +39,51 @@ def is_behind(homes: discovery.Homes | None = None, but: str | None = None) -> b
         files for files in sessions if not but or but not in (files.id, files.parent_id)
     ]
     with closing(index.open_index()) as database:
-        owed = index.chores(database) & {index.SWEEP, index.OUTDATED}
-        return bool(owed or _changed(database, others))
+        owed = index.is_outdated(database) or index.SWEEP in index.chores(database)
+        return owed or bool(_changed(database, others))
 
 
 def archive_session(session: SessionFiles) -> Outcome:
     """One session with its subagents, at a compaction or at its end."""
     sessions = [session, *registry.agent(session.agent).subagents(session)]
-    present = [files for files in sessions if files.paths[0].is_file()]
-    return _take_in(present, None, False, False)
+    return _take_in([files for files in sessions if files.paths[0].is_file()])
 
 
 def _take_in(
     sessions: list[SessionFiles],
-    progress: Progress | None,
-    thorough: bool,
-    rebuild: bool,
+    progress: Progress | None = None,
+    thorough: bool = False,
+    rebuild: bool = False,
 ) -> Outcome:
+    """An index that turns out damaged is built anew."""
     try:
-        return _attempt(sessions, progress, thorough, rebuild)
+        if not (thorough or rebuild or _has_work(sessions)):
+            return Outcome()
+        from recorder.history.archiving import Run
+
+        with locked(index.LOCK):
+            if rebuild or _is_outdated():
+                index.discard()
+            with closing(index.open_index()) as database:
+                run = Run(database, progress)
+                if thorough:
+                    run.reconsider()
+                return run.take_in(_changed(database, sessions))
     except Exception as error:
-        if not index.shows_damage(error):
+        if rebuild or not index.shows_damage(error):
             raise
-    return _attempt(sessions, progress, thorough, rebuild=True)
+    return _take_in(sessions, progress, thorough, rebuild=True)
 
 
-def _attempt(
-    sessions: list[SessionFiles],
-    progress: Progress | None,
-    thorough: bool,
-    rebuild: bool,
-) -> Outcome:
-    if not (thorough or rebuild):
-        with closing(index.open_index()) as database:
-            if not index.chores(database) and not _changed(database, sessions):
-                return Outcome()
-    from recorder.history.archiving import Run
-    from recorder.history.index.writer import Batches
+def _is_outdated() -> bool:
+    with closing(index.open_index()) as database:
+        return index.is_outdated(database)
 
-    with locked(index.LOCK):
-        if rebuild or index.is_outdated():
-            index.discard()
-        with closing(index.open_index()) as database, closing(Batches()) as batches:
-            run = Run(database, batches, progress)
-            if thorough:
-                run.reconsider()
-            return run.take_in(_changed(database, sessions))
+
+def _has_work(sessions: list[SessionFiles]) -> bool:
+    with closing(index.open_index()) as database:
+        owed = index.is_outdated(database) or index.chores(database)
+        return bool(owed or _changed(database, sessions))
 
 
 def _changed(

@@ -13,7 +13,7 @@ from recorder.core import ids
 from recorder.core.errors import RecorderError
 from recorder.history.archive import folders as archive
 from recorder.history.archive.admission import excluded_moments
-from recorder.history.archive.reading import without_remembered
+from recorder.history.archive.reading import remove_remembered
 from recorder.history.sessions import History, open_history
 from recorder.store.pauses import OffRecord
 from recorder.store.projects import project_key, settings_for
@@ -45,7 +45,8 @@ def read_directly(files: SessionFiles) -> Transcript | None:
         or _archive_has_more(transcript)
     ):
         return None
-    return without_remembered(transcript)
+    remove_remembered(transcript)
+    return transcript
 
 
 def read_session(session_id: str, files: SessionFiles | None) -> Transcript | None:

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections.abc import Callable
 from typing import NamedTuple
 
 from recorder.core import clock
@@ -9,6 +10,20 @@ from recorder.core.events import Json
 from recorder.history.index.words import ROLES
 from recorder.store.known_secrets import redactor
 from recorder.text.json_text import whole_text
+
+# Sessions done, and in all.
+Progress = Callable[[int, int], None]
+
+
+class Outcome:
+    """What one run of indexing did."""
+
+    def __init__(self) -> None:
+        self.indexed = 0
+        # Paused, excluded, forgotten or expired.
+        self.left_out = 0
+        # A line for each session that could not be read.
+        self.failures: list[str] = []
 
 
 class SessionInfo(NamedTuple):

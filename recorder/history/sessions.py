@@ -151,15 +151,15 @@ class History:
         return {name: int(count) for name, count in dict(row).items()}
 
     def load(self, session_id: str, images: bool = False) -> Transcript:
-        """The whole session. Only the archive has the data of images."""
+        """The session, but for its tokens. Only the archive has the data of images."""
         from recorder.history.archive import reading
-        from recorder.history.index import usage
 
         with self._snapshot():
             number = self._number(session_id)
             [info] = self._select("WHERE number = :number", number=number)
             if images:
                 transcript = reading.read(session_id, images=True)
+                reading.remove_remembered(transcript)
                 self._mark_inherited(number, transcript.events, 0)
             else:
                 transcript = Transcript(
@@ -170,7 +170,6 @@ class History:
                     ended_at=info.ended_at,
                     parent_id=info.parent_id,
                     events=self.window(session_id, 0, END),
-                    usage=usage.responses_of(self.database, number),
                     damaged_records=info.damaged_records,
                     unknown_records=info.unknown_records,
                 )
@@ -185,7 +184,7 @@ class History:
         with self._snapshot():
             number = self._number(session_id)
             stored = stored_events(self.database, number, start, min(stop, END))
-            found = [getattr(events, kind)(**fields) for kind, fields in stored]
+            found = list(map(index.event_of, stored))
             self._mark_inherited(number, found, start)
         return found
 
@@ -256,7 +255,7 @@ class History:
 
         Unless `for_good`, a session is archived again if its client goes on with it.
         """
-        from recorder.history.forgetting import forget
+        from recorder.history.archiving import forget
 
         # A rebuild may have replaced the file that our own connection reads.
         with locked(index.LOCK), closing(index.open_index()) as database:

@@ -5,7 +5,7 @@ An upgrade takes the same way, for the sessions that have an earlier version's r
 
 import heapq
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -75,9 +75,9 @@ def backfill(
         orders = list(_orders(chosen, journal))
         batch: list[tuple[Order, list[StoredReport]]] = []
         count = stored = failures = 0
-        events = sum(order.session.events for order in orders)
-        results = zip(orders, spread(_compile, orders, events), strict=True)
-        for done, (order, reports) in enumerate(results, 1):
+        events = [order.session.events for order in orders]
+        results = spread(partial(map, _compile), orders, events)
+        for done, (order, reports) in enumerate(zip(orders, results, strict=True), 1):
             if reports is None:
                 failures += 1
             else:

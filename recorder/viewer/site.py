@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from recorder.core.events import Json
 from recorder.core.processes import spread
 from recorder.history import site_folder
-from recorder.history.index.outcome import Progress
-from recorder.history.session_info import SessionInfo
+from recorder.history.session_info import Progress, SessionInfo
 from recorder.history.sessions import History, open_history
 from recorder.live.journal import open_journal
 from recorder.pages.formats import moment
@@ -102,8 +102,9 @@ class Site:
         )
 
     def _texts(self, orders: list[Order], progress: Progress | None) -> Iterator[Json]:
-        events = sum(order.info.events for order in orders)
-        written = zip(spread(_write_session, orders, events), orders, strict=True)
+        events = [order.info.events for order in orders]
+        results = spread(partial(map, _write_session), orders, events)
+        written = zip(results, orders, strict=True)
         for done, (messages, order) in enumerate(written, 1):
             project = self.projects[order.info.repository]
             yield {

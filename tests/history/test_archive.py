@@ -32,7 +32,7 @@ def test_the_copy_is_private_and_has_every_byte_after_each_growth(session, store
         index()
         assert unpacked(copy_of(session).read_bytes()) == path.read_bytes()
     names = {entry.name for entry in copy_of(session).parent.iterdir()}
-    assert names == {copy_of(session).name, "about.json"}
+    assert names == {copy_of(session).name}
     modes = {stat.S_IMODE(path.stat().st_mode) for path in store.rglob("*")}
     assert modes == {0o700, 0o600}
 

@@ -13,20 +13,24 @@ from datetime import UTC, datetime
 import pytest
 
 from recorder.agents.discovery import session_files
+from recorder.core import processes
+from recorder.history import archiving
 from recorder.history.archive import folders as archive
-from recorder.history.index import words, writer
+from recorder.history.archive import reading
+from recorder.history.index import database
 from recorder.history.indexing import archive_session, catch_up, is_behind
 from recorder.history.sessions import open_history
-from tests.support.history import ask, index, save, search, traces
+from tests.support.history import ask, index, save, search, texts, traces
 from tests.support.stored import SAMPLES
-from tests.support.transcripts import ClaudeSession
+from tests.support.transcripts import ClaudeSession, CodexSession
 
 # Kills itself at the Nth call of a file's or the database's, in small batches.
 DYING_RUN = """
 import os, sys
 from recorder.history import archiving, indexing
-from recorder.history.index import writer
-writer.BATCH_BYTES = 1_500
+from recorder.agents import reading
+archiving.BATCH_EVENTS = 2
+reading.SMALLEST_CONTINUED = 0
 left = int(sys.argv[1])
 def count(frame, event, function):
     global left
@@ -63,11 +67,30 @@ def test_only_what_changed_is_indexed_and_progress_is_told():
     assert index().indexed == 1
 
 
-def test_small_batches_give_the_same_index(monkeypatch):
-    monkeypatch.setattr(writer, "BATCH_BYTES", 1)
-    monkeypatch.setattr(words, "MOST_WAITING", 10)
-    orchard(5)
-    assert len(search("tree")) == len(search("planted")) == 5
+def test_several_processes_and_small_batches_give_the_same_index(monkeypatch, home):
+    monkeypatch.setattr(archiving, "BATCH_EVENTS", 1)
+    monkeypatch.setattr(processes, "SHARED_FROM", 3)
+    monkeypatch.setattr(processes, "SHARE", 1)
+    orchard(12)
+    origin = CodexSession(id="f" * 36)
+    origin.turn("Plant the walnut", "Dug in")
+    fork = origin.fork()
+    fork.turn("Water it", "Watered")
+    save(origin, fork).with_name("rollout-bad.jsonl").write_text("{")
+    outcome = catch_up()
+    assert (outcome.indexed, len(outcome.failures)) == (14, 1)
+    assert len(search("tree")) == len(search("planted")) == 12
+    assert texts(fork.id) == ["Plant the walnut", "Dug in", "Water it", "Watered"]
+
+
+def test_the_index_of_an_earlier_release_is_built_anew_by_todays_rules(monkeypatch):
+    [session] = orchard(1)
+    session.turn("Open sesame, it says", "Opened")
+    save(session)
+    assert search("sesame")
+    monkeypatch.setattr(reading, "secrets_in", lambda *_: {"Open sesame"})
+    monkeypatch.setattr(database, "RELEASE", database.RELEASE + 1)
+    assert is_behind() and not search("sesame") and search("tree")
 
 
 def test_a_hook_archives_one_session_with_its_subagents(home):
@@ -130,8 +153,8 @@ def test_runs_at_once_each_see_everything_once():
 
 
 def overwrite(path, statement):
-    with closing(sqlite3.connect(path)) as database, database:
-        database.execute(statement)
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute(statement)
 
 
 HARMS = {

@@ -6,7 +6,7 @@ import pytest
 
 from recorder.agents import discovery, reading
 from recorder.core.errors import RecorderError
-from recorder.history.index import writer
+from recorder.history.index import rows
 from recorder.history.sessions import open_history
 from tests.support.history import ask, index, save, search, traces
 from tests.support.secrets import github_token
@@ -51,7 +51,7 @@ def test_an_id_may_be_a_unique_prefix_or_latest():
 
 
 def test_the_index_gives_the_readers_events_whole_or_in_any_window(monkeypatch):
-    monkeypatch.setattr(writer, "BLOCK_BYTES", 900)
+    monkeypatch.setattr(rows, "BLOCK_BYTES", 900)
     session = ClaudeSession()
     for number in range(8):
         session.prompt(f"Step {number}\u2028\udcb2")
@@ -62,7 +62,7 @@ def test_the_index_gives_the_readers_events_whole_or_in_any_window(monkeypatch):
     expected = list(map(repr, read.events))
     with open_history() as history:
         loaded = history.load(session.id)
-        assert (list(map(repr, loaded.events)), loaded.usage) == (expected, read.usage)
+        assert list(map(repr, loaded.events)) == expected
         for start, stop in ((0, 1), (3, 11), (15, 99), (99, 100), (5, 5)):
             window = history.window(session.id, start, stop)
             assert list(map(repr, window)) == expected[start:stop]

@@ -49,6 +49,26 @@ def texts(session_id):
     return [event.text for event in events if hasattr(event, "text")]
 
 
+# All that the index says, without the numbers of its rows.
+CONTENTS = (
+    "SELECT * FROM sessions",
+    "SELECT * FROM spending",
+    "SELECT * FROM responses",
+    "SELECT first, checksum FROM blocks",
+    "SELECT position, key, kind, status, time, failed, inherited, looked FROM messages",
+    "SELECT position, turn, size FROM passages",
+    "SELECT position, hunks.ts, path, text FROM hunks JOIN messages ON id = message",
+    "SELECT term, offset, position FROM stem_places LEFT JOIN messages ON id = doc",
+)
+
+
+def contents():
+    with open_history() as history:
+        tables = [history.database.execute(query).fetchall() for query in CONTENTS]
+    rows = ([dict(row) | {"bookmark": 0} for row in table] for table in tables)
+    return [sorted(table, key=repr) for table in rows]
+
+
 def unpacked(data):
     reader = zstandard.ZstdDecompressor().stream_reader(
         io.BytesIO(data), read_across_frames=True

@@ -36,8 +36,8 @@ class Tree:
         self._client_left = False
         # Prompts that began again from nothing, and the parents that they name.
         self.restarts: dict[int, int] = {}
-        # Records whose parent was not read before them.
-        self.orphans = 0
+        # Records whose parent was not read before them, and turns that count from 1.
+        self.loose_ends = 0
 
     def add(self, record: Line[Any]) -> None:
         """Add a record, with the events that have appeared since the last one."""
@@ -47,7 +47,7 @@ class Tree:
         if has_events and self._follows_a_spent_caveat(record):
             parent = self._leaf
         if parent is None:
-            self.orphans += 1
+            self.loose_ends += 1
             parent = self._missing_parent(record) if has_events else self._leaf
             if not has_events and (awaited := record.get("parentUuid")):
                 self._early[awaited] = uuid
@@ -148,6 +148,7 @@ class Tree:
             while self.restarts:
                 restart, parent = self.restarts.popitem()
                 self._parents[restart] = parent
+        self.loose_ends += number == 1
         if number == 1 and self._numbered_turns:
             node = self._same_record(node).start if node != ROOT else ROOT
             if (

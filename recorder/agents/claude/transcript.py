@@ -87,7 +87,7 @@ class Reader:
         transcript.title = self._title() or transcript.title
         # Resuming undoes a restart, however long ago it was.
         transcript.can_go_on = not self._tree.restarts and not self._sidechains.agents
-        transcript.loose_ends = self._main.loose_ends + self._tree.orphans
+        transcript.loose_ends = self._main.loose_ends + self._tree.loose_ends
         if self._is_subagent:
             transcript.summarises_parent = transcript.id.startswith("agent-acompact")
             transcript.parent_id = transcript.parent_id or self._other_session

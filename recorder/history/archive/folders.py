@@ -23,7 +23,7 @@ from recorder.history.archive.filtering import OnRecord
 from recorder.store.files import private_folder, replacing, write_private
 
 FORMAT = "v1"
-# The agent, and what the files' places told that the files themselves do not.
+# What the files' places told that the files and their names do not.
 ABOUT = "about.json"
 TOOL_RESULTS = "tool-results"
 EARLIER = "earlier"
@@ -31,7 +31,8 @@ LEVEL = 3
 # An empty skippable frame. Reading a copy that was cut off raises nothing, so this tells.
 END_MARK = b"\x50\x2a\x4d\x18\0\0\0\0"
 
-Relation = Literal["same", "grown", "shrunk", "rewritten"]
+# Of a file to its copy, once that is up to date.
+Relation = Literal["same", "shrunk", "rewritten"]
 
 
 def write(copy: Path, content: Iterable[bytes]) -> None:
@@ -41,38 +42,36 @@ def write(copy: Path, content: Iterable[bytes]) -> None:
 
 def update(copy: Path, content: Content) -> Relation:
     """Add to the copy what the content has gained, and tell how the two compare."""
-    if not copy.exists():
-        write(copy, content())
-        return "grown"
-    rest = iter(content())
-    with open(copy, "rb") as file:
-        file.seek(max(copy.stat().st_size - len(END_MARK), 0))
-        if file.read() != END_MARK:
-            return "rewritten"
-        file.seek(0)
-        kept = io.BufferedReader(
-            zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
-        )
-        try:
-            for chunk in rest:
-                known = kept.read(len(chunk))
-                if not chunk.startswith(known):
-                    return "rewritten"
-                if len(known) < len(chunk):
-                    _append(copy, chain([chunk[len(known) :]], rest))
-                    return "grown"
-            return "shrunk" if kept.read(1) else "same"
-        except zstandard.ZstdError:
-            return "rewritten"
+    if copy.exists():
+        with open(copy, "rb") as file:
+            file.seek(max(copy.stat().st_size - len(END_MARK), 0))
+            is_whole = file.read() == END_MARK
+            file.seek(0)
+            unpacking = zstandard.ZstdDecompressor().stream_reader
+            kept = io.BufferedReader(unpacking(file, read_across_frames=True))
+            rest = iter(content())
+            try:
+                for chunk in rest:
+                    known = kept.read(len(chunk))
+                    if not chunk.startswith(known):
+                        return "rewritten"
+                    if is_whole and len(known) < len(chunk):
+                        append(copy, chain([chunk[len(known) :]], rest))
+                        return "same"
+                if kept.read(1):
+                    return "shrunk"
+            except zstandard.ZstdError:
+                return "rewritten"
+        if is_whole:
+            return "same"
+    # A kill may have cut the copy off, but the content holds all of it.
+    write(copy, content())
+    return "same"
 
 
-def _append(copy: Path, content: Iterable[bytes]) -> None:
-    with replacing(copy) as file, open(copy, "rb") as earlier:
-        shutil.copyfileobj(earlier, file)
+def append(copy: Path, content: Iterable[bytes]) -> None:
+    with open(copy, "ab") as file:
         _add_frame(file, content)
-        # A power cut must not cost what was safe before.
-        file.flush()
-        os.fsync(file.fileno())
 
 
 def _add_frame(file: BinaryIO, content: Iterable[bytes]) -> None:
@@ -92,6 +91,10 @@ def folder_of(session_id: str) -> Path:
     return root() / (harmless or "_")
 
 
+def copy_of(session_id: str, name: str) -> Path:
+    return folder_of(session_id) / f"{name}.zst"
+
+
 def session_ids() -> list[str]:
     return sorted(os.listdir(root())) if root().is_dir() else []
 
@@ -99,7 +102,10 @@ def session_ids() -> list[str]:
 def keep(files: SessionFiles, on_record: OnRecord | None) -> bool:
     """Bring a session's copy up to date. True if it holds just what the client has."""
     folder = folder_of(files.id)
-    told = {"agent": files.agent, "parent_id": files.parent_id, "title": files.title}
+    parts = files.parts()
+    told = {"parent_id": files.parent_id, "title": files.title}
+    if files.agent != _agent_by_name(parts[0].name):
+        told["agent"] = files.agent
     about = _about(folder) | {key: value for key, value in told.items() if value}
     if on_record:
         about |= {"title": "", "filtered": "paused work"}
@@ -108,14 +114,12 @@ def keep(files: SessionFiles, on_record: OnRecord | None) -> bool:
     if about != _about(folder):
         write_private(folder / ABOUT, json.dumps(about))
     exact = not on_record
-    parts = files.parts()
     for part in parts:
         content = part.chunks
         if on_record and part.is_transcript:
             content = partial(on_record.lines, part)
         exact &= _keep_part(folder, part, content)
-    if outputs := registry.agent(files.agent).outputs_folder(files):
-        _keep_outputs(folder, outputs, on_record)
+    keep_outputs(files, on_record)
     kept = set(os.listdir(folder)) - {ABOUT, TOOL_RESULTS}
     return exact and kept == {f"{part.name}.zst" for part in parts}
 
@@ -141,14 +145,14 @@ def _retire(folder: Path) -> None:
     aside.rename(earlier / f"{len(os.listdir(earlier)):06}")
 
 
-def _keep_outputs(folder: Path, source: Path, on_record: OnRecord | None) -> None:
+def keep_outputs(files: SessionFiles, on_record: OnRecord | None) -> None:
+    if not (source := registry.agent(files.agent).outputs_folder(files)):
+        return
     found = [
         path for path in source.rglob("*") if path.is_file() and not path.is_symlink()
     ]
-    if on_record:
-        found = [path for path in found if on_record.keeps_output(path)]
-    for path in found:
-        copy = folder / TOOL_RESULTS / f"{path.relative_to(source)}.zst"
+    for path in filter(on_record.keeps_output, found) if on_record else found:
+        copy = copy_of(files.id, f"{TOOL_RESULTS}/{path.relative_to(source)}")
         if not copy.exists() or copy.stat().st_mtime <= path.stat().st_mtime:
             content = partial(jsonl.chunks, path)
             if update(copy, content) == "rewritten":
@@ -175,7 +179,7 @@ def versions(session_id: str) -> list[SessionFiles]:
     found = []
     for place in [folder, *earlier]:
         if paths := list(place.glob("*.jsonl.zst")):
-            agent = about.get("agent") or _agent_before_it_was_stored(paths[0])
+            agent = about.get("agent") or _agent_by_name(paths[0].name)
             paths.sort(key=lambda path: registry.agent(agent).file_order(path.name))
             paths += (
                 path for path in folder.glob("*.zst") if ".jsonl" not in path.name
@@ -187,9 +191,9 @@ def versions(session_id: str) -> list[SessionFiles]:
     return found
 
 
-def _agent_before_it_was_stored(copy: Path) -> str:
-    """There were only these two then."""
-    return "codex" if copy.name.startswith("rollout-") else "claude"
+def _agent_by_name(name: str) -> str:
+    """The first two agents. Most sessions thus need no `ABOUT`, and no page of disk for it."""
+    return "codex" if name.startswith("rollout-") else "claude"
 
 
 def is_filtered(session_id: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from pathlib import Path
 from typing import TypeVar
 
 from recorder.agents import jsonl, reading, registry
@@ -27,9 +28,8 @@ def locate(session_id: str) -> SessionFiles | None:
     return next(iter(archive.versions(session_id)), None)
 
 
-def read(
-    session_id: str, *, images: bool = False, unsearched: Unsearched | None = None
-) -> Transcript:
+def read(session_id: str, *, images: bool = False) -> Transcript:
+    """Verbatim, with all of its secrets."""
     versions = archive.versions(session_id)
     if not versions:
         raise RecorderError(
@@ -40,13 +40,16 @@ def read(
     for files in versions[1:]:
         _restore(transcript, reading.read(files, images=images, locate=locate))
     add_long_outputs(transcript)
-    return without_remembered(transcript, unsearched)
+    return transcript
 
 
-def without_remembered(
+def remove_remembered(
     transcript: Transcript, unsearched: Unsearched | None = None
-) -> Transcript:
-    """What is secret or `<private>` once is so wherever the session repeats it."""
+) -> int:
+    """What is secret or `<private>` once is so wherever the session repeats it.
+
+    Returns how much of that is known.
+    """
     remembered = Remembered(transcript.parent_id or transcript.id)
     remembered.learn(transcript.events)
     events, cleaned = transcript.events, []
@@ -57,7 +60,7 @@ def without_remembered(
         cleaned = list(map(remembered.cleaned, transcript.events))
     transcript.events = cleaned
     transcript.title = remembered.without(transcript.title)
-    return transcript
+    return len(remembered)
 
 
 def add_long_outputs(transcript: Transcript) -> None:
@@ -65,20 +68,24 @@ def add_long_outputs(transcript: Transcript) -> None:
     owner = archive.folder_of(transcript.parent_id or transcript.id)
     if not (owner / archive.TOOL_RESULTS).is_dir():
         return
+    agent = registry.agent(transcript.agent)
     for call in transcript.events:
-        if (
-            isinstance(call, ToolCall)
-            and call.result == "ok"
-            and (name := registry.agent(transcript.agent).output_file(call))
-        ):
-            copy = owner / archive.TOOL_RESULTS / f"{name}.zst"
-            if copy.is_file():
-                whole = b""
-                for chunk in jsonl.chunks(copy):
-                    if len(whole := whole + chunk) > LONGEST_OUTPUT:
-                        break
-                if 0 < len(whole) <= LONGEST_OUTPUT:
-                    call.output = whole.decode(errors="replace")
+        if isinstance(call, ToolCall) and call.result == "ok":
+            name = agent.output_file(call)
+            if (
+                name
+                and (copy := owner / archive.TOOL_RESULTS / f"{name}.zst").is_file()
+            ):
+                call.output = _long_output(copy) or call.output
+
+
+def _long_output(copy: Path) -> str:
+    whole = bytearray()
+    for chunk in jsonl.chunks(copy):
+        whole += chunk
+        if len(whole) > LONGEST_OUTPUT:
+            return ""
+    return whole.decode(errors="replace")
 
 
 def opened_at(files: SessionFiles) -> str:

@@ -1,6 +1,7 @@
 """The index's database. All of it is derived, and can be built again from the archive."""
 
 import json
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
@@ -8,8 +9,8 @@ from pathlib import Path
 
 import zstandard
 
-from recorder.core import places
-from recorder.core.events import Json
+from recorder import __version__
+from recorder.core import events, places
 from recorder.store.database import BUSY_SECONDS, is_damage, open_database
 from recorder.store.files import is_read_only
 from recorder.store.locks import locked
@@ -22,6 +23,9 @@ CREATION_LOCK = f"migrate-{NAME}"
 # What people and the model said is searched first; it is also a tenth of the size.
 TEXT_TABLES = ("conversation", "tool_text")
 STEMS = "stems"
+# The index tells which release made it. Each may read sessions better, and know more
+# secrets, so an earlier one's is built anew before it changes. It can still be read.
+RELEASE = int("".join(f"{part:>03}" for part in re.findall(r"\d+", __version__)[:3]))
 
 # Marks belong to their word (Hindi, Thai), but an emoji's selector to none.
 _TEXT_TABLE = """
@@ -171,18 +175,22 @@ MIGRATIONS = [
     ALTER TABLE sessions ADD COLUMN stated_cost_usd REAL NOT NULL DEFAULT 0;
     INSERT OR IGNORE INTO chores SELECT 'outdated' FROM sessions
     """,
+    """
+    -- How many secrets the session was cleaned of; -1 if the sweep must read it again.
+    ALTER TABLE sessions ADD COLUMN remembered INTEGER NOT NULL DEFAULT 0;
+    -- The size of its file, and a checksum by which to know that the file only grew since.
+    ALTER TABLE sessions ADD COLUMN read_to INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE sessions ADD COLUMN bookmark INTEGER NOT NULL DEFAULT 0
+    """,
 ]
 
-# Index what only the archive has.
+# Index what only the archive has, and read again what would now read otherwise.
 SWEEP = "sweep"
 # Remove the traces of deleted text.
 SCRUB = "scrub"
-# An earlier version wrote this index. It can be read, but must be built anew to change.
-OUTDATED = "outdated"
-ADD_CHORE = "INSERT OR IGNORE INTO chores VALUES (?)"
 
 # An event's class name, and its fields.
-Stored = tuple[str, Json]
+Stored = tuple[str, events.Json]
 END = 1 << 62
 
 
@@ -194,13 +202,14 @@ def open_index() -> sqlite3.Connection:
 
 
 def _create(path: Path) -> None:
-    """These two can only be chosen for an empty file."""
+    """Its pages can only be chosen while it is empty."""
     with locked(CREATION_LOCK):
         if not path.exists():
             path.touch(mode=0o600)
             with closing(sqlite3.connect(path, timeout=BUSY_SECONDS)) as database:
                 database.executescript(
-                    "PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL"
+                    "PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL;"
+                    f" PRAGMA application_id = {RELEASE}"
                 )
 
 
@@ -208,22 +217,16 @@ def chores(database: sqlite3.Connection) -> set[str]:
     return {row[0] for row in database.execute("SELECT name FROM chores")}
 
 
-def is_outdated() -> bool:
-    with closing(open_index()) as database:
-        return OUTDATED in chores(database)
+def is_outdated(database: sqlite3.Connection) -> bool:
+    return bool(database.execute("PRAGMA application_id").fetchone()[0] < RELEASE)
 
 
 def add_chore(database: sqlite3.Connection, name: str) -> None:
-    database.execute(ADD_CHORE, (name,))
+    database.execute("INSERT OR IGNORE INTO chores VALUES (?)", (name,))
 
 
 def finish_chore(database: sqlite3.Connection, name: str) -> None:
     database.execute("DELETE FROM chores WHERE name = ?", (name,))
-
-
-def shrink(database: sqlite3.Connection) -> None:
-    """Give back the pages that merging the text tables has freed."""
-    database.executescript("PRAGMA incremental_vacuum")
 
 
 def scrub(database: sqlite3.Connection) -> None:
@@ -267,8 +270,8 @@ def damage(what: str) -> sqlite3.DatabaseError:
     return error
 
 
-def compressor() -> zstandard.ZstdCompressor:
-    return zstandard.ZstdCompressor(level=2, write_checksum=True)
+def pack(data: bytes) -> bytes:
+    return zstandard.ZstdCompressor(write_checksum=True).compress(data)
 
 
 def unpack(data: bytes) -> bytes:
@@ -293,3 +296,9 @@ def stored_events(
         lines = unpack(data).split(b"\n")
         for line in lines[max(start - first, 0) : stop - first]:
             yield json.loads(line)
+
+
+def event_of(stored: Stored) -> events.Event:
+    kind, fields = stored
+    event: events.Event = getattr(events, kind)(**fields)
+    return event

@@ -1,17 +1,15 @@
-"""The words of each event: which they are, and putting them into the text tables.
+"""The words of each event, as the text tables get them.
 
 The text tables keep no text, so a row is deleted by giving its words again. Any change
-here therefore needs a migration that marks the index as outdated.
+here therefore needs a migration, which keeps earlier releases out of the new index.
 """
 
 import json
 import re
-import sqlite3
 from functools import cache, lru_cache
 
 from recorder.core.events import Json
 from recorder.core.own_tools import own_tool
-from recorder.history.index.database import STEMS, TEXT_TABLES
 from recorder.text.folding import fold
 from recorder.text.json_text import strings, whole_text
 from recorder.text.terminal import without_codes
@@ -44,11 +42,8 @@ UNSPACED = {
 # In JSON that a tool printed, an escape would run into the word after it.
 JSON_START = r'\s*[\[{][\[{\s]*"'
 ESCAPES = r"(?:\\[\\nrt]|\\u[0-9a-fA-F]{4})+"
-# The rest of a very long session is flushed as it comes.
-MOST_WAITING = 24_000_000
 # Unlike `[...]+`, this lets the engine skip ahead to the first such character.
 BEYOND_ASCII = r"[^\0-\x7f][^\0-\x7f]*"
-STAGE = "CREATE TEMP TABLE IF NOT EXISTS waiting (target, id, text)"
 
 
 def is_escaped(text: str) -> bool:
@@ -93,39 +88,3 @@ def stands_alone(character: str) -> bool:
 @cache
 def _unspaced() -> re.Pattern[str]:
     return re.compile(f"[{''.join(UNSPACED.values())}]+")
-
-
-class Additions:
-    """New text waits until `flush`, which needs one statement for each table."""
-
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self._database = database
-        self._waiting = 0
-        database.execute(STAGE)
-
-    def add(self, table: str, row_id: int, text: str) -> None:
-        self._database.execute(
-            "INSERT INTO waiting VALUES (?, ?, ?)", (table, row_id, text)
-        )
-        self._waiting += len(text)
-        if self._waiting > MOST_WAITING:
-            flush(self._database)
-            self._waiting = 0
-
-
-def flush(database: sqlite3.Connection) -> None:
-    for table in (*TEXT_TABLES, STEMS):
-        database.execute(
-            f"INSERT INTO {table} (rowid, text)"
-            " SELECT id, text FROM waiting WHERE target = ? ORDER BY rowid",
-            (table,),
-        )
-    database.execute("DELETE FROM waiting")
-
-
-def remove(database: sqlite3.Connection, table: str, row_id: int, text: str) -> None:
-    """`text` must be what was added."""
-    database.execute(
-        f"INSERT INTO {table} ({table}, rowid, text) VALUES ('delete', ?, ?)",
-        (row_id, text),
-    )

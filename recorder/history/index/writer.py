@@ -1,35 +1,24 @@
-"""Putting sessions into the index. The caller holds the lock."""
+"""Putting sessions into the index and taking them out, within the caller's transaction."""
 
+import json
 import sqlite3
-import zlib
-from bisect import bisect
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from hashlib import blake2b
-from threading import Thread
-
-import msgspec
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
 
 from recorder.agents import registry
-from recorder.agents.transcript import Transcript
-from recorder.core import clock
-from recorder.core.events import Event, Json, Prompt, ToolCall
+from recorder.core.events import Json
 from recorder.history.index import database as index
-from recorder.history.index import forks, titles, usage, words
-from recorder.history.index.database import compressor
-from recorder.history.index.meanings import Meaning, meaning_of
-from recorder.history.index.removal import (
-    remove_blocks,
-    remove_dependants,
-)
-from recorder.history.index.words import ROLES, TABLES, text_of
+from recorder.history.index import rows
+from recorder.history.index.database import END, STEMS, stored_events
+from recorder.history.index.rows import Block, Rows
+from recorder.history.index.words import ROLES, TABLES, spaced, text_of
+from recorder.store.database import transaction
+from recorder.store.known_secrets import redactor
 from recorder.store.projects import project_key
+from recorder.text.prose import heading
+from recorder.wording.own_words import plan_in
+from recorder.wording.recurring import open_recurring
 
-# A hit or a page costs one block to read; a larger one compresses better.
-BLOCK_BYTES = 256_000
-# With its id, this much of an event's text tells a copy from a namesake.
-KEY_CHARACTERS = 200
-BATCH_BYTES = 12_000_000
 DEEPEST_SUBAGENT = 10
 # A subagent may work in a worktree of its own, but belongs where its parent does.
 ADOPT = """
@@ -37,306 +26,290 @@ ADOPT = """
     FROM sessions up WHERE up.id = sessions.parent_id
     AND (up.project, up.repository) != (sessions.project, sessions.repository)
 """
+# A fork may copy nothing: its beginning is then read from its origin's files.
+DEPENDANTS = """
+    WITH RECURSIVE below (id) AS (
+        SELECT :id UNION SELECT fork.id
+        FROM sessions fork JOIN below ON fork.named_origin = below.id
+        WHERE fork.agent IN (SELECT value FROM json_each(:agents))
+    ) SELECT id FROM below WHERE id != :id
+"""
+# What a session or one of its subagents shows to be secret must leave them all.
+KNEW_LESS = """
+    WITH family AS (SELECT id, remembered FROM sessions WHERE id = :owner OR parent_id = :owner)
+    SELECT id FROM family WHERE remembered < (SELECT max(remembered) FROM family)
+"""
+LAST_PROMPT = """
+    SELECT coalesce(max(position), 0) FROM messages
+    WHERE session = ? AND position < ? AND kind = 'Prompt'
+"""
+RELATIVES = """
+    SELECT DISTINCT other.session
+    FROM messages own CROSS JOIN messages other ON other.key = own.key
+    WHERE own.session = ? AND own.position >= ? AND other.session != own.session
+"""
+SUMS = (
+    *("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens"),
+    *("cache_write_hour_tokens", "web_searches"),
+)
+SPEND = f"""
+    INSERT INTO spending VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+    SET {", ".join(f"{name} = {name} + excluded.{name}" for name in SUMS)}
+"""
+
+# What is to be added to each text table: a row's id, and its text.
+Texts = defaultdict[str, list[tuple[int, str]]]
 
 
-@dataclass
-class Block:
-    first: int
-    stop: int
-    checksum: int
-    # None where the index already has this very block.
-    data: bytes | None
-
-
-@dataclass
-class Prepared:
-    """All that can fail for one session is done before anything is written."""
-
-    transcript: Transcript
-    row: Json
-    blocks: list[Block]
-    responses: bytes
-    # For the events of those blocks that have data, by position.
-    meanings: dict[int, Meaning]
-    size: int
-    is_new: bool
-
-
-def prepare(
-    database: sqlite3.Connection, transcript: Transcript, opened_at: str
-) -> Prepared:
-    present = _checksums(database, transcript.id)
-    compress = compressor().compress
-    blocks = []
-    first = size = 0
-    for lines in _runs(transcript.events):
-        raw = b"\n".join(lines)
-        checksum = zlib.crc32(raw)
-        data = None if present.get(first) == checksum else compress(raw)
-        blocks.append(Block(first, first + len(lines), checksum, data))
-        first += len(lines)
-        size += len(raw)
-    row = _row(transcript) | {"opened_at": opened_at or transcript.started_at}
-    responses = usage.packed(transcript.usage)
-    meanings = {
-        position: meaning_of(transcript.events[position], transcript.project)
-        for block in blocks
-        if block.data is not None
-        for position in range(block.first, block.stop)
-    }
-    return Prepared(transcript, row, blocks, responses, meanings, size, not present)
-
-
-def changes_to(
-    database: sqlite3.Connection, session_id: str
-) -> Callable[[list[Event]], Iterator[int]] | None:
-    """Gives the positions of the events that the index does not have as they are.
-
-    None if it has none of the session's.
-    """
-    present = _checksums(database, session_id)
-
-    def changed(events: list[Event]) -> Iterator[int]:
-        first = 0
-        for lines in _runs(events):
-            if present.get(first) != zlib.crc32(b"\n".join(lines)):
-                yield from range(first, first + len(lines))
-            first += len(lines)
-
-    return changed if present else None
-
-
-def _checksums(database: sqlite3.Connection, session_id: str) -> dict[int, int]:
-    """Of each block, by its first event's position."""
-    rows = database.execute(
-        "SELECT first, checksum FROM blocks JOIN sessions ON number = session"
-        " WHERE id = ?",
-        (session_id,),
-    )
-    return dict(map(tuple, rows))
-
-
-def _runs(events: list[Event]) -> Iterator[list[bytes]]:
-    encode = msgspec.json.Encoder().encode
-    lines: list[bytes] = []
-    size = 0
-    for event in events:
-        line = encode((type(event).__name__, vars(event)))
-        if lines and size + len(line) > BLOCK_BYTES:
-            yield lines
-            lines, size = [], 0
-        lines.append(line)
-        size += len(line)
-    if lines:
-        yield lines
-
-
-def _row(transcript: Transcript) -> Json:
-    calls = [event for event in transcript.events if isinstance(event, ToolCall)]
-    prompts = [event for event in transcript.events if isinstance(event, Prompt)]
-    return {
-        "id": transcript.id,
-        "agent": transcript.agent,
-        "project": transcript.project,
-        "repository": project_key(transcript.project, transcript.started_at),
-        "title": titles.shortened(transcript.title),
-        "titled_by": titles.origin(transcript),
-        "started_at": transcript.started_at,
-        "ended_at": transcript.ended_at,
-        "parent_id": transcript.parent_id,
-        "forked_from": transcript.forked_from,
-        "named_origin": transcript.forked_from,
-        "events": len(transcript.events),
-        "prompts": sum(prompt.origin != "notification" for prompt in prompts),
-        "tool_calls": len(calls),
-        "failures": sum(call.result == "failed" for call in calls),
-        "damaged_records": transcript.damaged_records,
-        "unknown_records": transcript.unknown_records,
-        "stated_cost_usd": transcript.stated_cost_usd,
-    }
-
-
-def write(database: sqlite3.Connection, batch: list[Prepared]) -> None:
-    """Within a transaction, before `words.flush`. Unchanged blocks are left alone."""
-    arrivals = [
-        prepared.transcript.id
-        for prepared in batch
-        if prepared.is_new
-        and registry.agent(prepared.transcript.agent).forks_share_files
-    ]
-    remove_dependants(database, arrivals)
-    additions = words.Additions(database)
+def write(database: sqlite3.Connection, batch: list[Rows]) -> None:
+    """The batch must hold no session twice."""
+    texts: Texts = defaultdict(list)
     related: set[int] = set()
-    for prepared in batch:
-        session = _put_session(database, prepared)
-        former = forks.relatives(database, session)
-        unchanged = {block.first for block in prepared.blocks if block.data is None}
-        remove_blocks(database, session, but=unchanged)
-        rows = _Rows(database, additions, session, prepared)
-        for block in prepared.blocks:
-            if block.data is not None:
-                rows.put_block(block)
-        if former or forks.relatives(database, session):
+    for each in batch:
+        session = _put_session(database, each.id, each.session)
+        former = _relatives(database, session, each.start)
+        _remove_blocks(database, session, each.start, each.kept)
+        for block in each.blocks:
+            _put_block(database, session, block, texts)
+        database.execute(
+            "INSERT OR REPLACE INTO responses VALUES (?, ?)", (session, each.responses)
+        )
+        _spend(database, session, each.spending, anew=not each.start)
+        if former or _relatives(database, session, each.start):
             related |= former | {session}
-    forks.link(database, related)
-    titles.settle(database, [prepared.transcript for prepared in batch])
+    _link(database, related)
+    _settle_titles(database, batch)
     for _ in range(DEEPEST_SUBAGENT if batch else 0):
         if not database.execute(ADOPT).rowcount:
             break
+    # Last, since any other statement may make a text table write out a small segment.
+    for table, added in texts.items():
+        database.executemany(f"INSERT INTO {table} (rowid, text) VALUES (?, ?)", added)
 
 
-def _put_session(database: sqlite3.Connection, prepared: Prepared) -> int:
-    columns = ", ".join(prepared.row)
-    values = ", ".join(f":{column}" for column in prepared.row)
-    [(session,)] = database.execute(
-        f"INSERT INTO sessions ({columns}) VALUES ({values})"
-        f" ON CONFLICT (id) DO UPDATE SET ({columns}) = ({values}) RETURNING number",
-        prepared.row,
-    )
-    database.execute(
-        "INSERT OR REPLACE INTO responses VALUES (?, ?)", (session, prepared.responses)
-    )
-    usage.set_spending(database, session, prepared.transcript.usage)
-    return int(session)
+def remove(database: sqlite3.Connection, session_ids: Collection[str]) -> None:
+    """What they shared passes to their relatives. Forks that drew on them are swept anew."""
+    dependants = [fork for name in session_ids for fork in _dependants(database, name)]
+    if dependants:
+        index.add_chore(database, index.SWEEP)
+    numbers = {_number(database, name) for name in (*session_ids, *dependants)} - {0}
+    related: set[int] = set()
+    for session in numbers:
+        related |= _relatives(database, session)
+        _remove_blocks(database, session, 0, ())
+        database.execute("DELETE FROM responses WHERE session = ?", (session,))
+        database.execute("DELETE FROM spending WHERE session = ?", (session,))
+        database.execute("DELETE FROM sessions WHERE number = ?", (session,))
+    _link(database, related - numbers)
 
 
-class _Rows:
-    """Writes the rows of one session."""
+def _number(database: sqlite3.Connection, session_id: str) -> int:
+    query = "SELECT coalesce(max(number), 0) FROM sessions WHERE id = ?"
+    return int(database.execute(query, (session_id,)).fetchone()[0])
 
-    def __init__(
-        self,
-        database: sqlite3.Connection,
-        additions: words.Additions,
-        session: int,
-        prepared: Prepared,
-    ) -> None:
-        self._database = database
-        self._additions = additions
-        self._session = session
-        self._prepared = prepared
-        events = enumerate(prepared.transcript.events)
-        self._turns = [0, *(at for at, event in events if isinstance(event, Prompt))]
 
-    def put_block(self, block: Block) -> None:
-        database, transcript = self._database, self._prepared.transcript
-        meanings = self._prepared.meanings
-        stems = "\n".join(meanings[at].stems for at in range(block.first, block.stop))
+def _dependants(database: sqlite3.Connection, session_id: str) -> list[str]:
+    agents = [name for name in registry.NAMES if registry.agent(name).forks_share_files]
+    values = {"id": session_id, "agents": json.dumps(agents)}
+    return [fork for (fork,) in database.execute(DEPENDANTS, values)]
+
+
+def _put_session(database: sqlite3.Connection, session_id: str, row: Json) -> int:
+    """Also marks the sessions that would now read otherwise, for the sweep."""
+    if "project" in row:
+        row = row | {"repository": project_key(row["project"], row["started_at"])}
+    columns, places = ", ".join(row), ", ".join(f":{column}" for column in row)
+    stale = []
+    if number := _number(database, session_id):
+        assignment = f"({columns}) = ({places})"
         database.execute(
-            "INSERT INTO blocks VALUES (?, ?, ?, ?, ?)",
-            (
-                self._session,
-                block.first,
-                block.checksum,
-                block.data,
-                compressor().compress(stems.encode()),
-            ),
+            f"UPDATE sessions SET {assignment} WHERE number = {number}", row
         )
-        [(row_id,)] = database.execute("SELECT coalesce(max(id), 0) FROM messages")
-        messages = []
-        hunks = []
-        for position in range(block.first, block.stop):
-            event = transcript.events[position]
-            meaning = meanings[position]
-            kind, text = type(event).__name__, text_of(vars(event))
-            row_id += 1
+    else:
+        database.execute(f"INSERT INTO sessions ({columns}) VALUES ({places})", row)
+        stale = _dependants(database, session_id)
+    owner = row.get("parent_id") or session_id
+    stale += [name for (name,) in database.execute(KNEW_LESS, {"owner": owner})]
+    for name in stale:
+        database.execute("UPDATE sessions SET remembered = -1 WHERE id = ?", (name,))
+        index.add_chore(database, index.SWEEP)
+    return _number(database, session_id)
+
+
+def _put_block(
+    database: sqlite3.Connection, session: int, block: Block, texts: Texts
+) -> None:
+    first = block.columns[0]
+    [(row_id,)] = database.execute("SELECT coalesce(max(id), 0) FROM messages")
+    [(turn,)] = database.execute(LAST_PROMPT, (session, first))
+    messages, passages, hunks = [], [], []
+    for position, message in enumerate(block.messages, first):
+        row_id += 1
+        messages.append((row_id, session, position, *message.columns))
+        hunks += [(row_id, message.ts, *hunk) for hunk in message.hunks]
+        if message.kind == "Prompt":
+            turn = position
+        if message.kind in ROLES:
+            texts[TABLES[ROLES[message.kind]]].append((row_id, message.words))
+        if message.stems:
+            texts[STEMS].append((row_id, message.stems))
+            size = message.stems.count(" ") + 1
+            passages.append((row_id, session, position, turn, size))
+    database.execute(
+        "INSERT INTO blocks VALUES (?, ?, ?, ?, ?)", (session, *block.columns)
+    )
+    database.executemany(
+        "INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, FALSE, ?)", messages
+    )
+    database.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?)", passages)
+    database.executemany("INSERT INTO hunks VALUES (?, ?, ?, ?, ?, ?)", hunks)
+
+
+def _remove_blocks(
+    database: sqlite3.Connection, session: int, start: int, kept: Collection[int]
+) -> None:
+    """Those from the position `start` on, but for the `kept`."""
+    query = "SELECT first FROM blocks WHERE session = ? AND first >= ? ORDER BY first"
+    firsts = [first for (first,) in database.execute(query, (session, start))]
+    deletions: Texts = defaultdict(list)
+    for first, stop in zip(firsts, [*firsts[1:], END], strict=False):
+        if first in kept:
+            continue
+        events = list(stored_events(database, session, first, stop))
+        [(packed,)] = database.execute(
+            "DELETE FROM blocks WHERE session = ? AND first = ? RETURNING stems",
+            (session, first),
+        )
+        all_stems = index.unpack(packed).decode().split("\n")
+        deleted = database.execute(
+            "DELETE FROM messages WHERE session = ? AND position >= ? AND position < ?"
+            " RETURNING id",
+            (session, first, stop),
+        )
+        ids = sorted(row_id for (row_id,) in deleted)
+        if not len(ids) == len(events) == len(all_stems):
+            raise index.damage("a block and its messages disagree")
+        for row_id, (kind, fields), stems in zip(ids, events, all_stems, strict=True):
             if kind in ROLES:
-                self._additions.add(TABLES[ROLES[kind]], row_id, words.spaced(text))
-            self._put_passage(row_id, position, meaning.stems)
-            ts = event.ts or transcript.started_at
-            hunks += [(row_id, ts, *hunk) for hunk in meaning.hunks]
-            key = _key(event.id or f"{transcript.id} {position}", text)
-            failed = isinstance(event, ToolCall) and event.result == "failed"
-            time = int(clock.seconds(ts))
-            place = (row_id, self._session, position)
-            messages.append(
-                (*place, key, kind, event.status, time, failed, meaning.looked)
-            )
+                deletions[TABLES[ROLES[kind]]].append((row_id, spaced(text_of(fields))))
+            if stems:
+                deletions[STEMS].append((row_id, stems))
+        database.executemany("DELETE FROM hunks WHERE message = ?", zip(ids))
+        database.executemany("DELETE FROM passages WHERE id = ?", zip(ids))
+    # A text table keeps no text, so it must be given a row's again to delete it.
+    for table, removed in deletions.items():
         database.executemany(
-            "INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, FALSE, ?)", messages
+            f"INSERT INTO {table} ({table}, rowid, text) VALUES ('delete', ?, ?)",
+            removed,
         )
-        database.executemany("INSERT INTO hunks VALUES (?, ?, ?, ?, ?, ?)", hunks)
-
-    def _put_passage(self, row_id: int, position: int, stems: str) -> None:
-        if stems:
-            turn = self._turns[bisect(self._turns, position) - 1]
-            self._database.execute(
-                "INSERT INTO passages VALUES (?, ?, ?, ?, ?)",
-                (row_id, self._session, position, turn, stems.count(" ") + 1),
-            )
-            self._additions.add(index.STEMS, row_id, stems)
 
 
-def _key(name: str, text: str) -> int:
-    digest = blake2b(f"{name} {text[:KEY_CHARACTERS]}".encode(), digest_size=8).digest()
-    return int.from_bytes(digest, signed=True)
+def _spend(
+    database: sqlite3.Connection, session: int, spending: rows.Spending, *, anew: bool
+) -> None:
+    database.execute("DELETE FROM spending WHERE session = ? AND ?", (session, anew))
+    database.executemany(SPEND, ((session, *row) for row in spending))
+    database.execute(
+        f"DELETE FROM spending WHERE session = ? AND NOT ({' OR '.join(SUMS)})",
+        (session,),
+    )
 
 
-def holds_any(database: sqlite3.Connection, events: Iterable[Event]) -> bool:
-    keys = (_key(event.id, text_of(vars(event))) for event in events)
-    query = "SELECT 1 FROM messages WHERE key = ?"
-    return any(database.execute(query, (key,)).fetchone() for key in keys)
+def _settle_titles(database: sqlite3.Connection, batch: list[Rows]) -> None:
+    """Text that opens session after session is an app's, and leaves earlier titles too."""
+    affected = {each.id for each in batch if not each.start}
+    query = "SELECT number, titled_by FROM sessions WHERE id = ? AND titled_by >= 0"
+    with open_recurring() as recurring, transaction(recurring.database):
+        for each in batch:
+            affected |= recurring.learn(each.id, each.opening)
+        for session_id in affected:
+            for number, at in database.execute(query, (session_id,)).fetchall():
+                [(_, prompt)] = stored_events(database, number, at, at + 1)
+                plan = redactor().redact(plan_in(prompt["text"]))
+                title = heading(plan) or recurring.own_words(prompt["text"])
+                database.execute(
+                    "UPDATE sessions SET title = ? WHERE number = ?",
+                    (rows.shortened(title), number),
+                )
 
 
-class Batches:
-    """Writes sessions in batches, each one transaction. Close it, also after a failure:
-    that rolls back what was not committed.
+def _relatives(database: sqlite3.Connection, session: int, start: int = 0) -> set[int]:
+    """The sessions that share a message of this one, from the position `start` on."""
+    return {other for (other,) in database.execute(RELATIVES, (session, start))}
 
-    Splitting text into words is a third of all the work, and SQLite does it without the
-    interpreter's lock. So a thread finishes one batch while the next is being read.
+
+def _link(database: sqlite3.Connection, sessions: Iterable[int]) -> None:
+    """Of sessions that share messages, tell the origin and what the others inherited.
+
+    A family is worked out anew from all its members, so the order of indexing is of no
+    account.
     """
+    waiting = set(sessions)
+    while waiting:
+        family = [waiting.pop()]
+        for member in family:
+            family += _relatives(database, member).difference(family)
+        waiting.difference_update(family)
+        _settle_family(database, family)
 
-    def __init__(self) -> None:
-        self._database = index.open_index()
-        self._database.executescript(
-            "PRAGMA cache_size = -8000; PRAGMA temp_store = MEMORY"
+
+def _settle_family(database: sqlite3.Connection, family: list[int]) -> None:
+    holders: dict[int, list[str]] = {}
+    counted: set[str] = set()
+    for member in _oldest_first(database, family):
+        session = member["number"]
+        shared: Counter[str] = Counter()
+        changes = []
+        messages = _messages(database, session)
+        for row in messages:
+            shared.update(holders.get(row["key"], ()))
+            if row["inherited"] != (row["key"] in holders):
+                changes.append((row["id"],))
+        for key in {row["key"] for row in messages}:
+            holders.setdefault(key, []).append(member["id"])
+        database.executemany(
+            "UPDATE messages SET inherited = NOT inherited WHERE id = ?", changes
         )
-        self._thread: Thread | None = None
-        self._failure: sqlite3.Error | None = None
-        self._sessions: list[Prepared] = []
-        self._size = 0
-        self._statements: list[tuple[str, tuple[object, ...]]] = []
+        closest = max(shared, key=shared.__getitem__, default="")
+        database.execute(
+            "UPDATE sessions SET forked_from = ? WHERE number = ?",
+            (member["named_origin"] or closest, session),
+        )
+        responses = rows.responses_of(database, session)
+        own = [usage for usage in responses if usage.id not in counted]
+        _spend(database, session, rows.spending(own), anew=True)
+        counted.update(usage.id for usage in own if usage.id)
 
-    def add(self, prepared: Prepared) -> None:
-        self._sessions.append(prepared)
-        self._size += prepared.size
 
-    def add_statement(self, statement: str, *values: object) -> None:
-        """It takes effect together with the sessions that were added before it."""
-        self._statements.append((statement, values))
+def _messages(database: sqlite3.Connection, session: int) -> list[sqlite3.Row]:
+    return database.execute(
+        "SELECT id, key, time, inherited FROM messages"
+        " WHERE session = ? ORDER BY position",
+        (session,),
+    ).fetchall()
 
-    def commit_if_full(self) -> None:
-        if self._size > BATCH_BYTES:
-            self._write()
-            self._thread = Thread(target=self._finish)
-            self._thread.start()
 
-    def commit(self) -> None:
-        self._write()
-        self._finish()
-        self._wait()
+def _oldest_first(database: sqlite3.Connection, family: list[int]) -> list[sqlite3.Row]:
+    """Copies keep their origin's times, so several clues are tried in turn."""
+    members = {
+        row["id"]: row
+        for number in family
+        for row in database.execute(
+            "SELECT * FROM sessions WHERE number = ?", (number,)
+        )
+    }
 
-    def close(self) -> None:
-        if self._thread:
-            self._thread.join()
-        self._database.close()
+    def named_ancestors(member: sqlite3.Row) -> int:
+        for count in range(len(members)):
+            above = member["named_origin"] or member["parent_id"]
+            if above not in members:
+                return count
+            member = members[above]
+        return len(members)
 
-    def _write(self) -> None:
-        self._wait()
-        self._database.execute("BEGIN IMMEDIATE")
-        write(self._database, self._sessions)
-        for statement, values in self._statements:
-            self._database.execute(statement, values)
-        self._sessions, self._size, self._statements = [], 0, []
+    def age(member: sqlite3.Row) -> tuple[object, ...]:
+        # After the shared part: who stopped there, or else who went on first.
+        times = [row["time"] for row in _messages(database, member["number"])]
+        return named_ancestors(member), member["opened_at"], times, member["id"]
 
-    def _finish(self) -> None:
-        try:
-            words.flush(self._database)
-            self._database.execute("COMMIT")
-        except sqlite3.Error as error:
-            self._failure = error
-
-    def _wait(self) -> None:
-        if self._thread:
-            self._thread.join()
-        if self._failure:
-            raise self._failure
+    return sorted(members.values(), key=age)
