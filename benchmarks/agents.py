@@ -1,4 +1,5 @@
-"""What the user waits for in the other agents' hooks, on their real clients' payloads."""
+"""What we add to a first request in the other agents, and what the user waits for in their
+hooks, on their real clients' payloads."""
 
 import json
 import statistics
@@ -14,8 +15,8 @@ from tests.support.programs import need
 from tests.support.rig import say
 
 ROUNDS = 15
-# A failed command waits for Python, which looks for a known fix, as in Claude Code.
-LIMITS = {"prompt": 1, "tool call": 0.5, "end of a turn": 1, "failed command": 4.5}
+# The command's error has no known fix, so it does not wait for Python.
+LIMITS = {"prompt": 1, "tool call": 0.5, "end of a turn": 1, "failed command": 0.5}
 EVENTS = {
     "codex": ("UserPromptSubmit", "PostToolUse", "Stop"),
     "copilot": ("userPromptSubmitted", "postToolUse", "agentStop"),
@@ -51,9 +52,15 @@ def run(scratch: Path, scale: int) -> Iterator[Figure]:
         project.mkdir(parents=True)
         (project / "errors.py").write_text("raise ValueError('not found')\n" * 300)
         with client(name, home, project) as agent:
+            bare = _first_request(agent)
             agent.set_up()
+            added = _first_request(agent) - bare
             fire = _plugin(agent) if name == "opencode" else _commands(agent)
             payloads = _payloads(agent)
+        title = registry.agent(name).title
+        yield Figure(
+            f"{title}, added to a first request", added, "chars", at_most=1_500
+        )
         times: dict[str, list[float]] = {moment: [] for moment in (*LIMITS, "unit")}
         for _ in range(ROUNDS):
             times["unit"].append(run_process(BARE_PYTHON, agent.env).seconds * 1000)
@@ -62,19 +69,21 @@ def run(scratch: Path, scale: int) -> Iterator[Figure]:
         unit = statistics.median(times["unit"])
         for moment, limit in LIMITS.items():
             waited = statistics.median(times[moment])
-            title = f"{registry.agent(name).title}, {moment}"
-            yield Figure(title, waited, "ms", unit, "bare hook", limit)
+            yield Figure(f"{title}, {moment}", waited, "ms", unit, "bare hook", limit)
+
+
+def _first_request(agent: Driver) -> int:
+    """Its characters, as JSON."""
+    agent.turn("Hello", say("Hello."), resume=False)
+    return len(agent.sent())
 
 
 def _payloads(agent: Driver) -> dict[str, str]:
-    runtime = agent.home / ".local/share/session-recorder/runtime"
-    script = runtime / "plugin/hooks/record.sh"
-    if agent.name == "codex":
-        script = runtime / "codex/hook.sh"
+    script = agent.home / ".local/share/session-recorder/runtime/plugin/hooks/record.sh"
     ours = script.read_text()
     script.write_text(KEEPER)
     steps = agent.read("errors.py"), agent.shell("python3 errors.py"), say("Done.")
-    agent.turn("Read the errors", *steps)
+    agent.turn("Read the errors", *steps, resume=False)
     script.write_text(ours)
     lines = filter(None, (agent.home / "payloads").read_text().splitlines())
     # Copilot CLI runs its first two hooks side by side.

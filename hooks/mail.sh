@@ -1,7 +1,7 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # Prints the oldest letter that waits for this $payload's session at this $moment, and sets
 # $listening if the worker wants to see the session's calls. See recorder/live/mailbox.py.
-# It starts no program.
+# It starts no program, but for an agent's $is_unheard while a letter waits.
 
 key=${session_key:-session_id}
 
@@ -29,6 +29,7 @@ is_paused() {
 set -C
 for letter in "$store"/mail/*."$moment"; do
   is_ours "$letter" || continue
+  eval "${is_unheard:-false}" && break
   output=
   is_paused || while IFS= read -r line; do
     output=$output$line'

@@ -8,7 +8,8 @@
 # `answer` at a "tool" or a "failure" is to look for a failed command's fix. An agent with
 # no hook for failures gives $signs: patterns of a payload that may tell of one, and perhaps
 # $proof, a command that succeeds if it does, and prints any more of the error. One whose
-# payload has no "session_id" gives its $session_key.
+# payload has no "session_id" gives its $session_key. $is_unheard is a command that succeeds
+# if the session's own model would not get what this hook prints.
 # Users wait on every tool call, so the client's own shell reads this file, and `cat` is
 # the only program that `save` starts. hooks.json makes that shell exit 0, come what may.
 exec 2>/dev/null
@@ -16,7 +17,7 @@ umask 077
 # Any other agent's hook sets $root, and gives `agent=NAME` and its own variables as arguments.
 if [ $# = 0 ]; then
   root=$CLAUDE_PLUGIN_ROOT
-  unset signs proof session_key
+  unset signs proof session_key is_unheard
   set -- agent=claude "CLAUDE_PROJECT_DIR=$CLAUDE_PROJECT_DIR" \
     "CLAUDE_CODE_ENTRYPOINT=$CLAUDE_CODE_ENTRYPOINT" \
     "CLAUDE_CODE_STARTER_SAVES_NOTHING=$CLAUDE_CODE_STARTER_SAVES_NOTHING"

@@ -6,7 +6,7 @@ modules is imported only when it is needed, so that a hook loads no reader of hi
     sessions.py   `class Sessions(Agent)`
     transcript.py `def read(files, images, locate) -> Transcript`
     hooks.py      `class Hooks(LiveAgent)`
-    install.py    `class Installation(Installer)`
+    install.py    `class Installation(installing.Installer)`
     tools.py      `READERS = tools.Readers(...)`
 
 A method that is not abstract does what suits most agents.
@@ -198,32 +198,3 @@ class LiveAgent(ABC):
         return isinstance(
             event, events.Interrupted | events.ApiError | events.SkillLoaded
         )
-
-
-class Installer(ABC):
-    """Registering with a client, on the standard library alone, so that a broken install
-    can be removed. `plugin` is our own copy of hooks/ and skills/. Faults are raised as
-    RecorderError."""
-
-    # The client's command. The agent counts as installed if that is on PATH.
-    program: str
-
-    @abstractmethod
-    def install(self, plugin: Path) -> str:
-        """Safe to repeat. Returns what the user has still to do, if anything."""
-
-    @abstractmethod
-    def uninstall(self, plugin: Path) -> str:
-        """Called even if the client is gone. Returns what the user has still to do."""
-
-    @abstractmethod
-    def check(self, plugin: Path) -> str:
-        """For `doctor`: what was found."""
-
-    def warning(self, plugin: Path) -> str:
-        """For `status`: why hooks that we installed do not run. It must be quick."""
-        return ""
-
-    def own_copy(self) -> Path | None:
-        """The plugin's folder, if the client fetched one for itself."""
-        return None

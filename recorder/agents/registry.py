@@ -1,14 +1,22 @@
 """The agents that we know. Each part of one is imported when it is first needed."""
 
+from __future__ import annotations
+
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 from types import ModuleType
+from typing import TYPE_CHECKING
 
-from recorder.agents.protocol import Agent, Installer, LiveAgent
-from recorder.core.actions import Action
+from recorder.agents.protocol import Agent, LiveAgent
 from recorder.core.errors import RecorderError
 from recorder.core.events import ToolCall
 
+if TYPE_CHECKING:
+    from recorder.agents.installing import Installer
+    from recorder.core.actions import Action
+
+# Each is also the client's command.
 NAMES = ("claude", "codex", "copilot", "gemini", "opencode")
 
 
@@ -24,8 +32,10 @@ def live(name: str) -> LiveAgent:
     return found
 
 
-def installer(name: str) -> Installer:
-    found: Installer = module(name, "install").Installation()
+def installer(name: str, plugin: Path) -> Installer:
+    found: Installer = module(name, "install").Installation(
+        name, agent(name).home(), plugin
+    )
     return found
 
 

@@ -84,7 +84,7 @@ def _register(name: str, plugin: Path) -> bool:
     """One agent's fault spares the others."""
     title = registry.agent(name).title
     try:
-        left_to_do = registry.installer(name).install(plugin)
+        left_to_do = registry.installer(name, plugin).install()
     except (RecorderError, OSError) as fault:
         click.echo(f"{title}: not set up: {fault}", err=True)
         return False

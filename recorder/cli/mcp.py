@@ -14,33 +14,40 @@ NOTE_KINDS = ("decision", "summary")
 
 
 @click.command("mcp")
-@click.option("--call", is_flag=True, hidden=True)
+@click.option(
+    "--no-instructions",
+    is_flag=True,
+    help="For a client that gives its model the tools' descriptions, which say the same.",
+)
+@click.option("--call", "client_pid", type=int, hidden=True)
 @click.pass_context
-def mcp_command(context: click.Context, call: bool) -> None:
+def mcp_command(
+    context: click.Context, no_instructions: bool, client_pid: int | None
+) -> None:
     """Serve this repository's memory to an agent.
 
     It speaks MCP on standard input and output. `setup` registers it.
 
     Example: session-recorder mcp
     """
-    if call:
-        _answer(context, **json.load(sys.stdin.buffer))
+    if client_pid is None:
+        handshake.serve(instructions="" if no_instructions else handshake.INSTRUCTIONS)
     else:
-        handshake.serve()
+        _answer(context, json.load(sys.stdin.buffer), client_pid)
 
 
-def _answer(
-    context: click.Context, tool: str, arguments: Json, meta: Json, client_pid: int
-) -> None:
+def _answer(context: click.Context, call: Json, client_pid: int) -> None:
+    from recorder.agents.fields import mapping, text
     from recorder.history.sessions import open_history
     from recorder.jobs.syncing import sync
     from recorder.live.journal import open_journal
     from recorder.mcp import tools
 
-    arguments = _checked(tool, arguments)
+    tool = text(call, "name")
+    arguments = _checked(tool, mapping(call, "arguments"))
     sync()
     with open_journal() as journal:
-        session_id = tools.find_caller(journal, meta, client_pid)
+        session_id = tools.find_caller(journal, mapping(call, "_meta"), client_pid)
         if tool == "note":
             _note(context, session_id, **arguments)
             return

@@ -75,9 +75,9 @@ def _store() -> str:
 
 def _agent(name: str, plugins: list[Path]) -> str:
     """Adds to `plugins` the copy that the client fetched for itself, if it did."""
-    title, installer = registry.agent(name).title, registry.installer(name)
+    title, installer = registry.agent(name).title, registry.installer(name, plugins[0])
     try:
-        found = installer.check(plugins[0])
+        found = installer.check()
     except RecorderError as fault:
         if name in registration.chosen():
             raise RecorderError(f"{title}: {fault}") from None

@@ -82,8 +82,7 @@ def copy_plugin(target: Path) -> None:
 
 
 def present() -> list[str]:
-    programs = {name: registry.installer(name).program for name in registry.NAMES}
-    return [name for name, program in programs.items() if shutil.which(program)]
+    return list(filter(shutil.which, registry.NAMES))
 
 
 def chosen(unless_asked: Sequence[str] = ("claude",)) -> Sequence[str]:
@@ -96,7 +95,7 @@ def choose(names: Sequence[str]) -> list[str]:
     """These agents, or all that are installed."""
     for name in set(names) - set(present()):
         raise RecorderError(
-            f"`{registry.installer(name).program}` is not on PATH. "
+            f"`{name}` is not on PATH. "
             f"Install {registry.agent(name).title}, then run this again."
         )
     wanted = list(dict.fromkeys(names)) or present()
@@ -108,7 +107,7 @@ def warnings() -> Iterator[str]:
     """Why hooks that `setup` installed do not run."""
     for name in chosen():
         try:
-            warning = registry.installer(name).warning(plugin_folder())
+            warning = registry.installer(name, plugin_folder()).warning()
         except (RecorderError, OSError) as fault:
             warning = str(fault)
         if warning:

@@ -43,7 +43,7 @@ def uninstall(*, force: bool, remove_data: bool) -> None:
     if not force and not _agrees(question.format(store=store)):
         raise RecorderError("nothing was removed. Answer y, or give --force.")
     for name in registry.NAMES:
-        if left_to_do := registry.installer(name).uninstall(plugin_folder()):
+        if left_to_do := registry.installer(name, plugin_folder()).uninstall():
             print(left_to_do)
     # A running client keeps calling a removed plugin, which would set itself up again.
     if has_hook := hook.exists():

@@ -2,9 +2,11 @@
 
 Clients wait for their servers, and the SDK takes most of a second and 70 MB to import.
 Most sessions never call a tool, so server.py takes over only at the first other request.
+This needs only the standard library, so it also serves the session that sets us up.
 """
 
 import json
+import os
 import sys
 
 from recorder import __version__, texts
@@ -36,31 +38,49 @@ TOOLS = [
 INSTRUCTIONS = texts.render("mcp-instructions")
 
 
-def serve() -> None:
-    """Until the client closes our standard input."""
+def serve(*, instructions: str = INSTRUCTIONS, early_command: str = "") -> None:
+    """Until the client closes our standard input. Where there is no SDK yet, calls go to
+    `early_command`, which is hooks/command: it runs them as soon as we are set up."""
     greeting = b""
     for line in sys.stdin.buffer:
         message = _parsed(line)
         method, params = message.get("method"), message.get("params") or {}
+        version = params.get("protocolVersion")
         answer: Json
         if method == "server/discover" and not greeting:
             # The client then goes on to `initialize`.
             answer = {"error": NO_SUCH_METHOD}
-        elif method == "initialize" and params.get("protocolVersion") in VERSIONS:
+        elif method == "initialize" and (version in VERSIONS or early_command):
             greeting = line
-            answer = {"result": _introduction(params["protocolVersion"])}
+            answer = {"result": _introduction(version, instructions)}
         elif greeting and method in ("tools/list", "ping"):
             answer = {"result": {"tools": TOOLS} if method == "tools/list" else {}}
         elif method and "id" not in message:
             continue
+        elif early_command and method == "tools/call":
+            answer = {"result": _call_early(early_command, params)}
+        elif early_command:
+            answer = {"error": NO_SUCH_METHOD}
         else:
             from recorder.mcp import server
 
-            server.take_over(greeting, line, NAME, INSTRUCTIONS, TOOLS)
+            server.take_over(greeting, line, NAME, instructions, TOOLS)
             return
         print(
             json.dumps({"jsonrpc": "2.0", "id": message.get("id")} | answer), flush=True
         )
+
+
+def _call_early(command: str, params: Json) -> Json:
+    import subprocess
+
+    call = [command, "mcp", "--call", str(os.getppid())]
+    done = subprocess.run(call, input=json.dumps(params).encode(), capture_output=True)
+    said = (done.stderr if done.returncode else done.stdout).decode(errors="replace")
+    return {
+        "content": [{"type": "text", "text": said}],
+        "isError": bool(done.returncode),
+    }
 
 
 def _parsed(line: bytes) -> Json:
@@ -72,10 +92,9 @@ def _parsed(line: bytes) -> Json:
         return {}
 
 
-def _introduction(version: str) -> Json:
+def _introduction(version: object, instructions: str) -> Json:
     return {
-        "protocolVersion": version,
+        "protocolVersion": version if version in VERSIONS else VERSIONS[-1],
         "capabilities": {"tools": {"listChanged": False}},
         "serverInfo": {"name": NAME, "version": __version__},
-        "instructions": INSTRUCTIONS,
-    }
+    } | ({"instructions": instructions} if instructions else {})

@@ -50,7 +50,7 @@ def take_over(
     server: Server[Any] = Server(
         name,
         version=__version__,
-        instructions=instructions,
+        instructions=instructions or None,
         on_list_tools=list_tools,
         on_call_tool=_call_tool,
     )
@@ -67,13 +67,8 @@ def take_over(
 async def _call_tool(
     context: ServerRequestContext[Any], params: types.CallToolRequestParams
 ) -> types.CallToolResult:
-    call = {
-        "tool": params.name,
-        "arguments": params.arguments or {},
-        "meta": (context.params or {}).get("_meta") or {},
-        "client_pid": os.getppid(),
-    }
-    done = await anyio.run_process(CALL, input=json.dumps(call).encode(), check=False)
+    call = json.dumps(context.params).encode()
+    done = await anyio.run_process([*CALL, str(os.getppid())], input=call, check=False)
     text = (done.stderr if done.returncode else done.stdout).decode(errors="replace")
     return types.CallToolResult(
         content=[types.TextContent(text=text.strip())], is_error=bool(done.returncode)

@@ -158,12 +158,12 @@ def test_the_users_mcp_servers_get_their_bytes_back(home):
     path.parent.mkdir()
     original = b'\xef\xbb\xbf{"mcpServers":{"theirs":{"command":"x"}}}\r\n'
     path.write_bytes(original)
-    installer, plugin = registry.installer("copilot"), home / "runtime/plugin"
-    installer.install(plugin)
-    installer.install(plugin)
+    installer = registry.installer("copilot", home / "runtime/plugin")
+    installer.install()
+    installer.install()
     assert list(json.loads(path.read_bytes())["mcpServers"]) == [
         "theirs",
         "session-recorder",
     ]
-    installer.uninstall(plugin)
+    installer.uninstall()
     assert [each.read_bytes() for each in path.parent.iterdir()] == [original]

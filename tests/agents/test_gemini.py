@@ -80,6 +80,13 @@ def test_a_kept_message_is_shown_once_and_is_rewound_through_its_copy(home):
     ]
 
 
+def test_each_of_two_rewinds_in_a_row_opens_a_branch(home):
+    chat = Chat(home)
+    for prompt in ("one", "two"):
+        chat.records.append({"$rewindTo": chat.turn(prompt, "answer")})
+    assert [event.opens_branch for event in chat.read().events] == [True, False] * 2
+
+
 def test_a_compression_after_a_pause_brings_no_paused_work_back(home):
     chat = Chat(home)
     chat.turn("one", "first")

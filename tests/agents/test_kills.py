@@ -39,9 +39,11 @@ class Session:
 
     def fire(self, payload, moment=""):
         payload = {self.id_key: self.id, "cwd": str(self.project)} | payload
-        hook = hook_command(REPOSITORY, self.agent, "save", moment)
+        hook = hook_command(
+            REPOSITORY, self.agent, "save", moment=moment, session_key=self.id_key
+        )
         printed = subprocess.run(
-            ["/bin/sh", "-c", f"session_key={self.id_key}; {hook}"],
+            ["/bin/sh", "-c", hook],
             input=json.dumps(payload),
             capture_output=True,
             text=True,

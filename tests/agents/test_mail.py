@@ -5,9 +5,9 @@ import pytest
 from recorder.agents import registry
 from tests.support.client import with_an_offer
 from tests.support.clients import client
-from tests.support.hooks import HookedSession, faults
+from tests.support.hooks import HookedSession, faults, log_of
 from tests.support.repositories import repository
-from tests.support.rig import say
+from tests.support.rig import say, tool
 
 
 @pytest.mark.parametrize("name", registry.NAMES)
@@ -20,13 +20,25 @@ def test_an_offer_reaches_the_model_once_and_its_opening_is_noted(name, home, st
     with client(name, home, shop) as agent:
         agent.set_up()
         [report] = agent.json("reports")
+        steps = [with_an_offer(store, agent.shell("cat cart.py"))]
+        if name == "gemini":
+            # Neither an error nor a subagent's call would bring it to the model.
+            steps = [
+                with_an_offer(store, agent.edit("cart.py", "absent", "present")),
+                *agent.delegate("Look", agent.shell("cat cart.py"), tool("replace")),
+            ]
         agent.turn(
             "The cart total has a rounding error, please fix it",
-            with_an_offer(store, agent.shell("cat cart.py")),
+            *steps,
             agent.ask_memory("read", id=report["id"]),
             say("I see."),
         )
-        counts = [agent.sent(at).count(f"tool, id {report['id']}") for at in range(3)]
-        assert counts == [0, 1, 1]
+        offer = f"tool, id {report['id']}"
+        counts = [agent.sent(at).count(offer) for at in range(len(steps) + 2)]
+        assert counts == [0] * len(steps) + [1, 1]
         [told] = agent.json("impact")["told"]
     assert told["opened"] and not told["followed"] and not faults()
+    if name == "gemini":
+        # The subagent's call with no arguments fired no hook.
+        results = [(line["tool"], line["ok"]) for line in log_of(shop, "tool_call")]
+        assert results[-4:-2] == [("run_shell_command", True), ("replace", False)]

@@ -8,6 +8,7 @@ import pytest
 
 from recorder.agents import reading, registry
 from recorder.agents.opencode import database
+from recorder.agents.opencode.transcript import Conversation
 from tests.support.history import index, save, search
 from tests.support.transcripts import ClaudeSession
 
@@ -61,6 +62,22 @@ def test_a_session_that_has_only_rows_is_read(path):
         ("undone", False, "rewound"),
     ]
     assert (transcript.project, transcript.title) == ("/shop", 'say "walrus" twice')
+
+
+def test_each_of_two_undos_in_a_row_opens_a_branch():
+    records = []
+    for id in ("m1", "m2"):
+        records += [
+            {"message": {"id": id, "role": "user"}},
+            {"part": {"id": f"p-{id}", "messageID": id, "type": "text", "text": id}},
+            {"session": {"revert": id}},
+            {"removed": {"messageID": id}},
+            {"session": {"revert": ""}},
+        ]
+    events = Conversation(records, False).events
+    assert [(each.status, each.opens_branch) for each in events] == [
+        ("rewound", True)
+    ] * 2
 
 
 def test_our_connection_cannot_read_credentials(path):

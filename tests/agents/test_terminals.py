@@ -75,13 +75,21 @@ def test_an_offer_is_seen_and_a_rewind_and_a_compaction_lose_nothing(
             screen.type(COMPACT[name], *[say("OK")] * (name == "copilot"))
             eventually(lambda: search("apple")[0].status == "compacted", 60)
             turn("Anything left", once_mailed(RECOVERY), answer="daisy")
+            assert RECOVERY in agent.sent()
+            prompts = len(log_of(project, "user_message"))
+            if name == "opencode":
+                # The client tells of no end when the user turns to another session.
+                known = len(log_of(project))
+                screen.type("/new")
+                screen.wait_for(agent.ready)
+                turn("Another thing", answer="elder")
+                assert "session ended" in json.dumps(log_of(project)[known:])
 
-    assert RECOVERY in agent.sent()
     statuses = [
         {hit.status for hit in search(word)} for word in ("apple", "birch", "daisy")
     ]
     assert statuses == [{"compacted"}, {"rewound"}, {"live"}]
-    assert len(log_of(project, "user_message")) == 5
+    assert prompts == 5
     assert faults() == ""
 
 

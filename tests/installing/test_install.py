@@ -141,7 +141,9 @@ def test_the_plugin_alone_sets_itself_up_and_follows_an_update(tmp_path):
         for name in ("recorder/__init__.py", ".claude-plugin/plugin.json"):
             path = source / name
             path.write_text(path.read_text().replace(__version__, "99.0.0"))
-        claude.turn("go on", *fix_the_cart(shop), rig.say("Changed it."))
+        search = rig.tool("mcp__plugin_session-recorder_memory__search", query="walrus")
+        claude.turn("go on", search, *fix_the_cart(shop), rig.say("Changed it."))
+        assert "memory matches" in json.dumps(claude.model.requests[-1])
         eventually(lambda: "99.0.0" in user.recorder("--version").stdout, 600)
         claude.turn("Run the tests again", run_tests(), rig.say("They pass."))
     user.recorder("sync")

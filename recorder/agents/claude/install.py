@@ -3,54 +3,55 @@
 import json
 import shutil
 from pathlib import Path
-from typing import Any
 
 from recorder.agents.installing import (
     HOOK,
     MEND,
+    NAME,
     SILENT_HOOK,
-    Original,
-    read_settings,
+    Installer,
+    SettingsFile,
     run_client,
 )
-from recorder.agents.protocol import Installer
 from recorder.core import places
 from recorder.core.errors import RecorderError
 from recorder.core.events import Json
 from recorder.store.files import write_private
 
-MARKETPLACE = "session-recorder"
-PLUGIN = f"session-recorder@{MARKETPLACE}"
+MARKETPLACE = NAME
+PLUGIN = f"{NAME}@{MARKETPLACE}"
 
 
 class Installation(Installer):
-    program = "claude"
+    @property
+    def _settings(self) -> SettingsFile:
+        return SettingsFile(self.home / "settings.json", self.plugin)
 
-    def install(self, plugin: Path) -> str:
-        _settings()
-        Original(_settings_file(), plugin).keep()
-        if _local_source() != plugin:
-            if _marketplace():
+    def install(self) -> str:
+        self._settings.keep()
+        if _local_source(marketplace := _marketplace()) != self.plugin:
+            if marketplace:
                 _client("marketplace", "remove", MARKETPLACE)
-            _client("marketplace", "add", str(plugin))
+            _client("marketplace", "add", str(self.plugin))
         installed = _installed()
         _client("update" if installed else "install", PLUGIN)
         if installed and not installed.get("enabled"):
             _client("enable", PLUGIN)
         return ""
 
-    def uninstall(self, plugin: Path) -> str:
+    def uninstall(self) -> str:
         left_to_do = ""
-        cached = places.claude_dir() / "plugins" / "cache" / MARKETPLACE
-        if shutil.which(self.program):
-            _settings()
-            is_a_clone = _local_source() not in (None, plugin)
+        cached = self.home / "plugins/cache" / MARKETPLACE
+        if shutil.which("claude"):
+            # Before any command, since the client replaces a file that it cannot read.
+            self._settings.read()
+            marketplace = _marketplace()
             if _installed():
                 _client("uninstall", PLUGIN)
-            if _marketplace():
+            if marketplace:
                 _client("marketplace", "remove", MARKETPLACE)
-            Original(_settings_file(), plugin).restore()
-            if is_a_clone:
+            self._settings.restore()
+            if _local_source(marketplace) not in (None, self.plugin):
                 # Its hook is the user's file, so it is told to stop. See hooks/record.sh.
                 write_private(sign := places.store() / "uninstalled", "")
                 left_to_do = f"{sign} stops the sessions that still run from your clone. Delete it afterwards."
@@ -64,9 +65,9 @@ class Installation(Installer):
             write_private(script, SILENT_HOOK)
         return left_to_do
 
-    def check(self, plugin: Path) -> str:
-        if _settings().get("disableAllHooks"):
-            raise RecorderError(f'"disableAllHooks" is set in {_settings_file()}.')
+    def check(self) -> str:
+        if self._settings.read().get("disableAllHooks"):
+            raise RecorderError(f'"disableAllHooks" is set in {self._settings.path}.')
         installed = _installed()
         if not installed:
             raise RecorderError(f"it is not installed in Claude Code. {MEND}")
@@ -77,42 +78,33 @@ class Installation(Installer):
         return f"{PLUGIN} {installed.get('version')} is enabled"
 
     def own_copy(self) -> Path | None:
-        installed = _installed()
-        return _local_source() or Path(installed["installPath"]) if installed else None
+        if not (installed := _installed()):
+            return None
+        return _local_source(_marketplace()) or Path(installed["installPath"])
 
 
-def _settings() -> Json:
-    """Read before any command, since the client replaces a file that it cannot read."""
-    return read_settings(_settings_file())
+def _installed() -> Json:
+    return _listed("id", PLUGIN)
 
 
-def _settings_file() -> Path:
-    return places.claude_dir() / "settings.json"
+def _marketplace() -> Json:
+    return _listed("name", MARKETPLACE, "marketplace")
 
 
-def _installed() -> Json | None:
-    plugins: list[Json] = _listing("list")
-    return next((plugin for plugin in plugins if plugin.get("id") == PLUGIN), None)
+def _local_source(marketplace: Json) -> Path | None:
+    is_local = marketplace.get("source") == "directory"
+    return Path(marketplace["path"]) if is_local else None
 
 
-def _marketplace() -> Json | None:
-    known: list[Json] = _listing("marketplace", "list")
-    return next((each for each in known if each.get("name") == MARKETPLACE), None)
-
-
-def _local_source() -> Path | None:
-    marketplace = _marketplace()
-    is_local = marketplace and marketplace.get("source") == "directory"
-    return Path(marketplace["path"]) if marketplace and is_local else None
-
-
-def _listing(*arguments: str) -> Any:
+def _listed(key: str, value: str, *kind: str) -> Json:
+    """Our entry in one of the client's lists; empty if it has none."""
     try:
-        return json.loads(_client(*arguments, "--json"))
+        entries: list[Json] = json.loads(_client(*kind, "list", "--json"))
     except ValueError:
         raise RecorderError(
             "`claude plugin list --json` printed no JSON. Update Claude Code."
         ) from None
+    return next((entry for entry in entries if entry.get(key) == value), {})
 
 
 def _client(*arguments: str) -> str:

@@ -4,11 +4,17 @@ Its plugins cannot be removed without a trace, so we install none.
 """
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 
-from recorder.agents import registry
-from recorder.agents.installing import MEND, Original, read_settings, write_settings
-from recorder.agents.own_files import NAME, TIMEOUT_SECONDS, OwnFiles, bash_hook
+from recorder.agents.installing import (
+    BASH_HOOK,
+    HOOK_SECONDS,
+    MEND,
+    NAME,
+    Installer,
+    SettingsFile,
+)
 from recorder.core.errors import RecorderError
 from recorder.core.events import Json
 
@@ -33,58 +39,55 @@ ALLOW_NOTE = {
 SERVERS = "mcpServers"
 
 
-class Installation(OwnFiles):
-    program = "copilot"
+class Installation(Installer):
+    hooks: Mapping[str, Mapping[str, str]] = {
+        name: how | {"session_key": "sessionId"} for name, how in HOOKS.items()
+    }
+    entry = BASH_HOOK
 
-    def __init__(self) -> None:
-        self._home = registry.agent("copilot").home()
-        self._servers = self._home / "mcp-config.json"
+    @property
+    def _settings(self) -> SettingsFile:
+        return SettingsFile(self.home / "mcp-config.json", self.plugin)
 
-    def files(self, plugin: Path) -> dict[Path, str]:
-        commands = {
-            event: {
-                "bash": bash_hook(plugin, "copilot", session_key="sessionId", **how)
-            }
-            for event, how in HOOKS.items()
-        }
+    def files(self) -> dict[Path, str]:
+        commands = {name: {"bash": self.bash_command(name)} for name in HOOKS}
         hooks = {
-            event: [{"type": "command", "timeoutSec": TIMEOUT_SECONDS} | hook]
-            for event, hook in (commands | {"permissionRequest": ALLOW_NOTE}).items()
+            name: [{"type": "command", "timeoutSec": HOOK_SECONDS} | hook]
+            for name, hook in (commands | {"permissionRequest": ALLOW_NOTE}).items()
         }
         content = json.dumps({"version": 1, "hooks": hooks}, indent=2)
-        return {self._home / "hooks" / f"{NAME}.json": content + "\n"}
+        return {self.home / "hooks" / f"{NAME}.json": content} | super().files()
 
-    def install(self, plugin: Path) -> str:
-        configuration = self._configuration()
-        Original(self._servers, plugin).keep()
-        server = {"command": str(plugin / "hooks/command"), "args": ["mcp"]}
-        configuration[SERVERS][NAME] = {"type": "local", "tools": ["*"]} | server
-        self._save(configuration)
-        return super().install(plugin)
+    def install(self) -> str:
+        self._settings.keep()
+        server = {"type": "local", "tools": ["*"], **self.server}
+        self._save(self._servers() | {NAME: server})
+        return super().install()
 
-    def uninstall(self, plugin: Path) -> str:
+    def uninstall(self) -> str:
         # A file that we never changed need not be valid.
-        if self._servers.exists() and NAME.encode() in self._servers.read_bytes():
-            configuration = self._configuration()
-            if configuration[SERVERS].pop(NAME, None):
-                self._save(configuration)
-            Original(self._servers, plugin).restore()
-        return super().uninstall(plugin)
+        path = self._settings.path
+        if path.exists() and NAME.encode() in path.read_bytes():
+            if (servers := self._servers()).pop(NAME, None):
+                self._save(servers)
+            self._settings.restore()
+        return super().uninstall()
 
-    def check(self, plugin: Path) -> str:
-        found = super().check(plugin)
-        if NAME not in self._configuration()[SERVERS]:
-            raise RecorderError(f"{self._servers} lacks our MCP server. {MEND}")
+    def check(self) -> str:
+        found = super().check()
+        if NAME not in self._servers():
+            raise RecorderError(f"{self._settings.path} lacks our MCP server. {MEND}")
         return found
 
-    def _configuration(self) -> Json:
-        found = read_settings(self._servers)
-        if not isinstance(found.setdefault(SERVERS, {}), dict):
+    def _servers(self) -> Json:
+        servers = self._settings.read().get(SERVERS, {})
+        if not isinstance(servers, dict):
             raise RecorderError(
-                f'"{SERVERS}" in {self._servers} must be an object. Correct it.'
+                f'"{SERVERS}" in {self._settings.path} must be an object. Correct it.'
             )
-        return found
+        return servers
 
-    def _save(self, configuration: Json) -> None:
-        content = json.dumps(configuration, indent=2, ensure_ascii=False) + "\n"
-        write_settings(self._servers, content.encode())
+    def _save(self, servers: Json) -> None:
+        values = self._settings.read() | {SERVERS: servers}
+        content = json.dumps(values, indent=2, ensure_ascii=False) + "\n"
+        self._settings.write(content.encode())

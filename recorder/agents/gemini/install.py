@@ -5,21 +5,39 @@ from contextlib import suppress
 from pathlib import Path
 
 from recorder import __version__
-from recorder.agents import registry
 from recorder.agents.fields import mapping
-from recorder.agents.own_files import NAME, TIMEOUT_SECONDS, OwnFiles, bash_hook
+from recorder.agents.installing import (
+    BASH_HOOK,
+    HOOK_SECONDS,
+    NAME,
+    Installer,
+    SettingsFile,
+)
+from recorder.core.errors import RecorderError
 
-# The client drops what we add to a result that is an error, so none may carry mail.
-FAILURE_SIGNS = 'Exit?Code:?[1-9] "error":{"message"'
+# The client drops what we add to a result that is an error. And no field tells a subagent's
+# call from its parent's, but meanwhile the chat's last call is the one that started it.
+IS_UNHEARD = r"""
+chat=${payload#*\"transcript_path\":\"}
+case $payload in
+  *'"error":{"message"'*) ;;
+  *'"tool_name":"invoke_agent"'*) false ;;
+  *) tail -n 9 "${chat%%\"*}" | grep '"toolCalls"' | tail -n 1 | grep -q '"name":"invoke_agent"' ;;
+esac
+"""
 HOOKS = {
     "SessionStart": {"mode": "answer", "starting": "yes"},
     "BeforeAgent": {"mode": "work", "moment": "prompt"},
-    "AfterTool": {"mode": "save", "moment": "tool", "signs": FAILURE_SIGNS},
+    "AfterTool": {
+        "mode": "save",
+        "moment": "tool",
+        "signs": "Exit?Code:?[1-9]",
+        "is_unheard": IS_UNHEARD,
+    },
     "AfterAgent": {"mode": "work"},
     "PreCompress": {"mode": "work"},
     "SessionEnd": {"mode": "work"},
 }
-MATCHERS = {"PreCompress": {"matcher": "manual"}}
 # The client ignores an extension's own rules that allow something.
 POLICY = f"""\
 [[rule]]
@@ -30,36 +48,34 @@ priority = 1
 """
 
 
-class Installation(OwnFiles):
-    program = "gemini"
+class Installation(Installer):
+    hooks, entry = HOOKS, BASH_HOOK
 
-    def __init__(self) -> None:
-        self._home = registry.agent("gemini").home()
-
-    def files(self, plugin: Path) -> dict[Path, str]:
+    def files(self) -> dict[Path, str]:
         # Without a name the whole command is shown. The timeout is in milliseconds.
-        named = {"type": "command", "name": NAME, "timeout": TIMEOUT_SECONDS * 1_000}
-        hooks = {
-            event: [
-                MATCHERS.get(event, {})
-                | {"hooks": [named | {"command": bash_hook(plugin, "gemini", **how)}]}
-            ]
-            for event, how in HOOKS.items()
+        named = {"type": "command", "name": NAME, "timeout": HOOK_SECONDS * 1_000}
+        hooks: dict[str, list[dict[str, object]]] = {
+            name: [{"hooks": [named | {"command": self.bash_command(name)}]}]
+            for name in HOOKS
         }
-        server = {"command": str(plugin / "hooks/command"), "args": ["mcp"]}
+        hooks["PreCompress"][0]["matcher"] = "manual"
+        server = self.server | {"args": ["mcp", "--no-instructions"]}
         manifest = {"name": NAME, "version": __version__, "mcpServers": {NAME: server}}
-        folder = self._home / "extensions" / NAME
+        folder = self.home / "extensions" / NAME
         return {
             folder / "hooks/hooks.json": json.dumps({"hooks": hooks}, indent=2),
             folder / "gemini-extension.json": json.dumps(manifest, indent=2),
-            self._home / "policies" / f"{NAME}.toml": POLICY,
-        }
+            self.home / "policies" / f"{NAME}.toml": POLICY,
+        } | super().files()
 
-    def warning(self, plugin: Path) -> str:
-        path = self._home / "settings.json"
-        with suppress(OSError, ValueError, AttributeError):
-            switches = mapping(json.loads(path.read_bytes()), "hooksConfig")
-            is_named = NAME in str(switches.get("disabled"))
-            if is_named or switches.get("enabled") is False:
-                return f"hooksConfig in {path} turns our hooks off."
+    def warning(self) -> str:
+        settings = SettingsFile(self.home / "settings.json", self.plugin)
+        # The client allows comments there.
+        with suppress(OSError, RecorderError):
+            switches = mapping(settings.read(), "hooksConfig")
+            if (
+                NAME in str(switches.get("disabled"))
+                or switches.get("enabled") is False
+            ):
+                return f"hooksConfig in {settings.path} turns our hooks off."
         return ""

@@ -8,7 +8,7 @@ import { homedir } from "node:os"
 
 const ROOT = "@ROOT@"
 const PATIENCE_MILLISECONDS = 6000
-const SCRIPT = `trap 'exit 0' 0; root=$1 mode=$2 moment=$3 starting=$4 signs=; set -- agent=opencode; . "$root/hooks/record.sh"`
+const SCRIPT = `trap 'exit 0' 0; root=$1 mode=$2 moment=$3 starting=$4 signs= proof= session_key= is_unheard=; set -- agent=opencode; . "$root/hooks/record.sh"`
 const DATA = process.env.XDG_DATA_HOME || `${homedir()}/.local/share`
 
 function record(payload, mode, moment) {
@@ -44,6 +44,8 @@ export const SessionRecorder = async ({ client, directory }) => {
   const created = new Set()
   const told = new Set()
   let queue = Promise.resolve()
+  // The session that got the last prompt.
+  let current
 
   function rootOf(id) {
     return parents.get(id) ? rootOf(parents.get(id)) : id
@@ -75,11 +77,25 @@ export const SessionRecorder = async ({ client, directory }) => {
     sessions.get(id).brief = await send(id, "start", { source }, "answer")
   }
 
+  // Only the end of the process is told. So a session ends once it is idle and the user has
+  // turned to another, and a later prompt resumes it.
+  async function end(isOver = (id) => id !== current && !sessions.get(id).running) {
+    const ending = [...sessions.keys()].filter(isOver).map((id) => {
+      const sent = send(id, "end", {}, "work")
+      sessions.delete(id)
+      created.delete(id)
+      return sent
+    })
+    await Promise.all(ending)
+  }
+
   async function onPrompt({ sessionID: id }, { message, parts }) {
     if (!parents.has(id)) {
       parents.set(id, (await client.session.get({ path: { id } })).data?.parentID)
     }
     if (parents.get(id)) return
+    current = id
+    await end()
     if (!sessions.has(id)) {
       sessions.set(id, { calls: new Set() })
       await start(id, created.has(id) ? "startup" : "resume")
@@ -143,12 +159,13 @@ export const SessionRecorder = async ({ client, directory }) => {
       session.running = false
       const { answer, error } = session
       await send(id, "idle", { answer, error }, "work")
+      await end()
     }
   }
 
   return {
     config: harmless(async (config) => {
-      const server = { type: "local", command: [`${ROOT}/hooks/command`, "mcp"] }
+      const server = { type: "local", command: [`${ROOT}/hooks/command`, "mcp", "--no-instructions"] }
       config.mcp = { "session-recorder": server, ...config.mcp }
     }),
     "shell.env": harmless(async ({ sessionID }, { env }) => {
@@ -166,8 +183,6 @@ export const SessionRecorder = async ({ client, directory }) => {
       await send(sessionID, "compacting", {}, "work")
     }),
     event: harmless(onEvent),
-    dispose: harmless(async () => {
-      await Promise.all([...sessions.keys()].map((id) => send(id, "end", {}, "work")))
-    }),
+    dispose: harmless(() => end(() => true)),
   }
 }

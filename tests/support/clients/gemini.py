@@ -88,3 +88,8 @@ class Client(Driver):
     def edit(self, name, old, new):
         change = {"old_string": old, "new_string": new}
         return tool("replace", file_path=name, instruction="Change it.", **change)
+
+    def delegate(self, prompt, *steps):
+        """The model's replies that have a subagent take these steps."""
+        start = tool("invoke_agent", agent_name="generalist", prompt=prompt)
+        return [start, *steps, tool("complete_task", result={"response": "Done."})]
