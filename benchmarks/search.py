@@ -5,6 +5,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from tests.support.postgres import running_postgres
 
 SIZE = 10_000
 QUERIES = 200
+PAGE_SIZE = 30
 FULL_TEXT_QUERIES = 30
 # The modules before the clock starts are those that the worker has imported anyway.
 COLD_SEARCH = """
@@ -80,11 +82,15 @@ def postgres_figures() -> Iterator[Figure]:
         reports = list(writer.reports(10 * SIZE))
         _fill(small, reports[:SIZE])
         _fill(large, reports)
-        with large.engine.writing() as connection:
+        with large.engine.writing():
             for statement in FULL_TEXT_TABLE:
-                connection.run(statement)
+                large.engine.execute(statement)
         requests = [writer.request_for(report) for report in reports[:QUERIES]]
         at_small, at_large = _p95([small.search, large.search], requests)
+        titles = [report["task_description"] for report in reports[:QUERIES]]
+        by_hand = [partial(each.find, limit=PAGE_SIZE) for each in (small, large)]
+        words = [title.split()[0] for title in titles]
+        by_person = {"a word": _p95(by_hand, words), "a title": _p95(by_hand, titles)}
         few = requests[:FULL_TEXT_QUERIES]
         [full_text] = _p95([lambda text: _full_text(large, text)], few)
         found = statistics.fmean(
@@ -94,20 +100,23 @@ def postgres_figures() -> Iterator[Figure]:
     name = "PostgreSQL search p95, 100,000 reports"
     yield Figure(name, at_large, "ms", full_text, "full-text search", at_most=0.5)
     yield Figure(name, at_large, "ms", at_small, "10,000 reports", at_most=2)
+    for asked, (among_few, among_many) in by_person.items():
+        name = f"PostgreSQL, a person's search for {asked} p95, 100,000 reports"
+        yield Figure(name, among_many, "ms", among_few, "10,000 reports", at_most=2)
     yield Figure("made-up requests offered, 100,000 reports", found, "share")
 
 
 def _fill(library: Library, reports: list[Json]) -> None:
     library.put_many(Solution(str(n), report) for n, report in enumerate(reports))
-    with library.engine.writing() as connection:
-        connection.run("ANALYZE")
+    with library.engine.writing():
+        library.engine.execute("ANALYZE")
 
 
 def _full_text(library: Library, text: str) -> None:
     any_word = " | ".join(text.split())
-    with library.engine.reading() as connection:
-        connection.run("SET LOCAL enable_seqscan = on")
-        connection.rows(FULL_TEXT_SEARCH, any_word)
+    with library.engine.reading():
+        library.engine.execute("SET LOCAL enable_seqscan = on")
+        library.engine.rows(FULL_TEXT_SEARCH, any_word)
 
 
 def _p95(searches: list[Callable[[str], object]], requests: list[str]) -> list[float]:

@@ -104,16 +104,16 @@ SITUATIONS = {
 def examples(name: str, trial: Trial, scratch: Path) -> Iterator[Example]:
     situation = SITUATIONS[name]
     ids = dict(enumerate(trial.reports, 1))
-    with library_of(trial, scratch) as library, library.engine.reading() as connection:
+    with library_of(trial, scratch) as library:
         for question in trial.questions:
             # A pasted error is found by a rule of its own.
             if question.kind == "error":
                 continue
-            query = search.weigh(connection, question.text)
+            query = search.weigh(library.engine, question.text)
             if ranker.situations(query)[name] < 0.25:
                 continue
             length = search.SCORED + NEIGHBOURS
-            found = search.short_list(connection, query, length)
+            found = search.short_list(library.engine, query, length)
             near = search.neighbours(found)
             candidates = []
             for candidate in found[: situation.candidates]:

@@ -1,13 +1,13 @@
-"""Submitting and searching over HTTP, and what a community costs the opening search."""
+"""A real server over HTTP: submitting, each kind of search, the pages, and a bad day."""
 
-import json
 import random
 import statistics
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count, islice
 from pathlib import Path
+from typing import Any
 
 import requests
 
@@ -17,12 +17,14 @@ from recorder.community import membership
 from recorder.core.events import Json
 from recorder.library.matches import Solution
 from recorder.library.solutions import open_library
+from recorder.server.pages import COOKIE
 from tests.support import scripted_server
 from tests.support.postgres import running_postgres
 from tests.support.server import running_server
 
 REPORTS = 10_000
-CALLS = 200
+CALLS = 100
+AUTHORS = 20
 OPENING_SEARCH = """
 import sys, time
 from recorder.community import asking as community
@@ -60,43 +62,67 @@ def made_up_reports() -> Iterator[Json]:
 def _over_http(folder: Path, name: str, database: str, size: int) -> Iterator[Figure]:
     reports = made_up_reports()
     with open_library(database) as library:
-        stored = enumerate(islice(reports, size))
-        library.put_many(Solution(str(number), report) for number, report in stored)
+        library.put_many(
+            Solution(str(number), report, author=f"member{number % AUTHORS}")
+            for number, report in enumerate(islice(reports, size))
+        )
+        # A database that grew over months has its statistics.
+        with library.engine.writing():
+            library.engine.execute("ANALYZE")
     new = list(islice(reports, CALLS))
-    queries = [{"query": report["task_description"]} for report in new]
-    words = [
-        {"query": query["query"].split()[number % 3], "by_words": True}
-        for number, query in enumerate(queries)
-    ]
-    with running_server(folder, database) as server, requests.Session() as session:
-        session.headers["Authorization"] = f"Bearer {server.token()}"
-        for action, path, bodies in (
-            ("submit", "/api/solutions", new),
-            ("search", "/api/solutions/search", queries),
-            ("search for a word", "/api/solutions/search", words),
-        ):
-            times = [_time(session, server.url + path, body) for body in bodies]
-            cuts = statistics.quantiles(times, n=100)
+    titles = [report["task_description"] for report in new]
+    words = [title.split()[number % 3] for number, title in enumerate(titles)]
+    with (
+        running_server(folder, database, "--rate", 1_000_000) as server,
+        requests.Session() as session,
+    ):
+        token = server.token()
+        session.trust_env = False
+        session.headers["Authorization"] = f"Bearer {token}"
+        session.cookies[COOKIE] = token
+
+        def post(path: str, body: Json) -> requests.Response:
+            return session.post(f"{server.url}/api/solutions{path}", json=body)
+
+        def page(**fields: str) -> requests.Response:
+            return session.get(server.url, params=fields)
+
+        cases: dict[str, tuple[Callable[[Any], requests.Response], list[Any]]] = {
+            "an offer's search": (
+                lambda text: post("/search", {"query": text}),
+                titles,
+            ),
+            "page: the list": (lambda _: page(), words),
+            "page: a word": (lambda word: page(q=word), words),
+            "page: a word and an author": (
+                lambda word: page(q=word, author="member3"),
+                words,
+            ),
+            "page: a title": (lambda title: page(q=title), titles),
+            "submit": (lambda report: post("", report), new),
+        }
+        for case, (call, inputs) in cases.items():
+            cuts = statistics.quantiles([_time(call, each) for each in inputs], n=100)
             for rank in (50, 95):
-                label = f"{action} over HTTP, {name}, {size:,} reports, p{rank}"
+                label = f"{case}, {name}, {size:,} reports, p{rank}"
                 yield Figure(label, cuts[rank - 1], "ms")
 
 
-def _time(session: requests.Session, url: str, body: Json) -> float:
+def _time(call: Callable[[Any], requests.Response], value: object) -> float:
     started = time.perf_counter()
-    session.post(url, data=json.dumps(body)).raise_for_status()
+    call(value).raise_for_status()
     return (time.perf_counter() - started) * 1000
 
 
 def _opening_search(folder: Path) -> Iterator[Figure]:
-    """Each figure is the first search of a new process, as in the prompt hook."""
+    """Each figure is the first search of a new process, as in the worker."""
     report = a_report("Fix the flaky login test")
     command = [sys.executable, "-I", "-c", OPENING_SEARCH, folder, "flaky login test"]
 
     def figure(case: str, matches: int) -> Figure:
         seconds, found = run_process(command, environment(Path.home())).output.split()
         assert int(found) == matches, case
-        return Figure(f"opening search, {case}", float(seconds), "s", at_most=1)
+        return Figure(f"a worker's search, {case}", float(seconds), "s", at_most=1)
 
     yield figure("not joined", 0)
     with running_server(folder) as server:

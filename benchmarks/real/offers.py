@@ -82,7 +82,7 @@ def replay(scratch: Path) -> list[Case]:
 def _cases(repository: str, grades: dict[str, dict[str, int]]) -> Iterator[Case]:
     """Each session meets the reports of those that began before it."""
     with open_library() as whole:
-        solutions = whole.list(whole.count())
+        solutions = whole.newest(whole.count())
     with (
         tempfile.TemporaryDirectory() as folder,
         open_library(f"sqlite:///{folder}/library.db") as library,

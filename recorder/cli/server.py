@@ -1,21 +1,15 @@
 """`serve` and `token`: run a community server, and admit its members."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import click
 
 from recorder import texts
-from recorder.cli.output import (
-    json_option,
-    print_listing,
-    print_text,
-)
+from recorder.cli.output import json_option, print_listing, print_text
 from recorder.community.client import is_loopback
 from recorder.server.tokens import DEFAULT_RATE, Tokens, open_server_library
 
-DEFAULT_PORT = 8737
+PORT = click.IntRange(0, 65535)
 PEM_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 database_option = click.option(
@@ -30,12 +24,7 @@ database_option = click.option(
 @click.command("serve", context_settings={"show_default": True})
 @database_option
 @click.option("--host", default="127.0.0.1", help="The address to listen on.")
-@click.option(
-    "--port",
-    type=click.IntRange(0, 65535),
-    default=DEFAULT_PORT,
-    help="0 takes a free one.",
-)
+@click.option("--port", type=PORT, default=8737, help="0 takes a free one.")
 @click.option(
     "--rate",
     type=click.IntRange(min=1),
@@ -56,22 +45,23 @@ def serve_command(
 
     Example: session-recorder serve --port 8737
     """
-    from recorder.server.app import create_app, serve
+    from recorder.server.app import serve
+    from recorder.server.sharing import Sharing
 
     if tls_key and not tls_cert:
         raise click.UsageError("--tls-key needs --tls-cert.")
-    app = create_app(database, rate)
+    sharing = Sharing(open_server_library(database))
 
     def announce(url: str) -> None:
         print_text(f"Serving at {url}")
         if not tls_cert and not is_loopback(url):
             print_text("Members can join only over HTTPS: use a proxy or --tls-cert.")
-        if all(token["revoked_at"] for token in app.state.tokens.listing()):
+        if all(token["revoked_at"] for token in sharing.tokens.listing()):
             # The URL itself may hold a password.
             option = " --database URL   (the same URL as here)" if database else ""
             print_text(texts.render("server_first_token", database=option, url=url))
 
-    serve(app, host, port, tls_cert, tls_key, announce)
+    serve(sharing, rate, (host, port), tls_cert, tls_key, announce)
 
 
 @click.group("token")
@@ -94,7 +84,8 @@ def create(name: str, admin: bool, database: str | None) -> None:
 
     Example: session-recorder token create ada --admin
     """
-    with _tokens(database, create=True) as tokens:
+    with open_server_library(database) as library:
+        tokens = Tokens(library.engine)
         known = tokens.known_as(name.strip())
         click.echo(tokens.create(known or name.strip(), admin=admin))
     if known:
@@ -109,8 +100,8 @@ def list_tokens(database: str | None, as_json: bool) -> None:
 
     Example: session-recorder token list --json
     """
-    with _tokens(database) as tokens:
-        listing = tokens.listing()
+    with open_server_library(database, create=False) as library:
+        listing = Tokens(library.engine).listing()
     heading = ("ID", "NAME", "CREATED", "REVOKED", "ADMIN")
     rows = (
         ["yes" if value is True else value or "" for value in token.values()]
@@ -130,12 +121,6 @@ def revoke(which: str, database: str | None) -> None:
 
     Example: session-recorder token revoke ada
     """
-    with _tokens(database) as tokens:
-        for token in tokens.revoke(which.strip()):
+    with open_server_library(database, create=False) as library:
+        for token in Tokens(library.engine).revoke(which.strip()):
             print_text(f"Revoked {token['id']} ({token['name']}).")
-
-
-@contextmanager
-def _tokens(database: str | None, create: bool = False) -> Iterator[Tokens]:
-    with open_server_library(database, create=create) as library:
-        yield Tokens(library.engine)

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,49 +16,26 @@ from recorder.cli.output import (
     print_text,
 )
 from recorder.cli.session_options import Command, since_option, until_option
-from recorder.community import asking as community
-from recorder.community import outbox
-from recorder.community.client import CallFailed
+from recorder.community import asking, outbox
+from recorder.community.client import CallFailed, safe_id
 from recorder.community.membership import membership_of
 from recorder.core import clock
+from recorder.core.errors import RecorderError
 from recorder.core.events import Json
 from recorder.jobs.fixes import take_imported
 from recorder.jobs.syncing import sync
-from recorder.library.matches import (
-    LIBRARY_KEYS,
-    Match,
-    Solution,
-    merge,
-    without_library_keys,
-)
-from recorder.library.solutions import (
-    LEAST_SIMILARITY,
-    LOCAL_VOTER,
-    MOST_FOUND,
-    Library,
-    UnknownSolution,
-    open_library,
-)
+from recorder.library import matches, solutions
+from recorder.library.matches import Match, Solution
+from recorder.library.solutions import Library, open_library
 from recorder.library.words import Filters
 from recorder.reports.rendering import report_markdown
 from recorder.store.known_secrets import redactor
 from recorder.store.projects import current_project
 
-HEADING = [
-    "ID",
-    "AUTHOR",
-    "DATE",
-    "REPOSITORY",
-    "COMMITS",
-    "OUTCOME",
-    "VOTES",
-    "FROM",
-    "TASK",
-]
+HEADING = "ID AUTHOR DATE REPOSITORY COMMITS OUTCOME VOTES FROM TASK".split()  # noqa: SIM905
 TITLE_WIDTH = 80
 # Near-copies are shown as one.
 ROOM_FOR_COPIES = 20
-SAFE_ID = r"[A-Za-z0-9][A-Za-z0-9_-]{0,127}"
 
 
 @click.group("solutions")
@@ -70,34 +46,34 @@ def solutions_command() -> None:
     """
 
 
-def _filter_options(command: Command) -> Command:
-    """Gives the fields of `Filters`."""
+def _listing_options(limit: int) -> Callable[[Command], Command]:
+    """The fields of `Filters`, --limit with this default, and --json."""
     options = [
         click.option("--author", help="Only this member's."),
         click.option("--repository", help="Only this repository's, by its name."),
         click.option("--outcome", type=OUTCOME, help="Only with this outcome."),
         since_option,
         until_option,
+        click.option(
+            "--limit",
+            type=click.IntRange(1, solutions.MOST_FOUND),
+            default=limit,
+            show_default=True,
+            help="The most solutions to print.",
+        ),
+        json_option,
     ]
-    for option in reversed(options):
-        command = option(command)
-    return command
 
+    def with_options(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
 
-def _limit_option(default: int) -> Callable[[Command], Command]:
-    return click.option(
-        "--limit",
-        type=click.IntRange(1, MOST_FOUND),
-        default=default,
-        show_default=True,
-        help="The most solutions to print.",
-    )
+    return with_options
 
 
 @solutions_command.command("list")
-@_filter_options
-@_limit_option(50)
-@json_option
+@_listing_options(limit=50)
 def list_solutions(limit: int, as_json: bool, **filters: str | None) -> None:
     """List the newest solutions, here and in a joined community.
 
@@ -107,34 +83,30 @@ def list_solutions(limit: int, as_json: bool, **filters: str | None) -> None:
         # Of a report that you shared, the server's copy has its author and votes.
         shared = {match.solution.context.get("report_id") for match in remote}
         own = [match for match in local if match.solution.id not in shared]
-        every = sorted(
-            own + remote, key=lambda match: match.solution.date, reverse=True
-        )
+        every = sorted(own + remote, key=lambda each: each.solution.date, reverse=True)
         if as_json:
             print_json([_listed_json(match) for match in every[:limit]])
         elif every:
             print_table([HEADING, *map(_row, every[:limit])])
     if not every and not as_json:
-        filtered = any(filters.values())
-        print_text(
-            "No solution fits these filters." if filtered else "No solutions yet."
+        nothing = (
+            "solution fits these filters" if any(filters.values()) else "solutions yet"
         )
-    if len(every) >= limit or len(remote) == community.FOUND_LIMIT:
+        print_text(f"No {nothing}.")
+    if len(every) >= limit or len(remote) == asking.FOUND_LIMIT:
         click.echo("There may be older ones: use --until, or --limit.", err=True)
 
 
 @solutions_command.command()
 @click.argument("query", nargs=-1, required=True)
-@_filter_options
-@_limit_option(10)
+@_listing_options(limit=10)
 @click.option(
     "--min-similarity",
     type=click.FloatRange(0, 1),
-    default=LEAST_SIMILARITY,
+    default=solutions.LEAST_SIMILARITY,
     show_default=True,
     help="Leave out weaker matches.",
 )
-@json_option
 def search(
     query: tuple[str, ...],
     limit: int,
@@ -150,13 +122,13 @@ def search(
     if not text.strip():
         raise click.UsageError("The query is empty. `solutions list` needs none.")
     with _gathered(text, filters, limit + ROOM_FOR_COPIES, min_similarity) as found:
-        matches = merge(*found, limit)
+        best = matches.merge(*found, limit)
         if as_json:
-            print_json([_match_json(match) for match in matches])
-        elif matches:
-            rows = ([f"{match.similarity:.2f}", *_row(match)] for match in matches)
+            print_json([_match_json(match) for match in best])
+        elif best:
+            rows = ([f"{match.similarity:.2f}", *_row(match)] for match in best)
             print_table([["MATCH", *HEADING], *rows])
-    if not matches and not as_json:
+    if not best and not as_json:
         print_text("No solution has these words. Try fewer, or take off a filter.")
 
 
@@ -173,9 +145,7 @@ def _gathered(
     with open_library() as library:
         local = library.find(query, filters, limit=limit, min_similarity=min_similarity)
     try:
-        remote = community.find(
-            current_project(), query, filters, limit, min_similarity
-        )
+        remote = asking.find(current_project(), query, filters, limit, min_similarity)
     except CallFailed as failure:
         yield local, []
         if failure.declined or not local:
@@ -193,9 +163,7 @@ def show(id: str, as_json: bool) -> None:
 
     Example: session-recorder solutions show latest
     """
-    sync()
-    with open_library() as library:
-        solution, server = _find(library, id)
+    solution, server = _find(id)
     if as_json:
         print_json(_solution_json(solution))
         return
@@ -220,11 +188,9 @@ def add(files: tuple[Path, ...], as_json: bool) -> None:
 
     sync()
     with open_library() as library:
-        ids = library.put_many(
-            _incoming(library, report)
-            for path in files
-            for report in read_reports(path)
-        )
+        reports = (report for path in files for report in read_reports(path))
+        clean = map(redactor().redact_json, reports)
+        ids = library.put_many(_incoming(library, report) for report in clean)
     take_imported()
     if as_json:
         print_json([{"id": id} for id in ids])
@@ -239,12 +205,11 @@ def remove(id: str) -> None:
 
     Example: session-recorder solutions remove 3f9a2c
     """
-    sync()
+    solution, _ = _find(id, in_community=False)
     with open_library() as library:
-        found = library.resolve(id)
-        library.remove(found)
+        library.remove(solution.id)
     take_imported()
-    print_text(f"Removed {found}.")
+    print_text(f"Removed {solution.id}.")
 
 
 @solutions_command.command()
@@ -255,38 +220,37 @@ def vote(id: str, direction: str) -> None:
 
     Example: session-recorder solutions vote 3f9a2c up
     """
+    (solution, server), is_up = _find(id), direction == "up"
+    if server:
+        outbox.queue_vote(current_project(), server, solution.id, is_up)
+        outbox.flush(force=True)
+    else:
+        with open_library() as library:
+            library.vote(solution.id, solutions.LOCAL_VOTER, is_up)
+    print_text(f"Votes for {solution.id}: {_votes(_find(solution.id)[0])}.")
+
+
+def _find(id: str, in_community: bool = True) -> tuple[Solution, str]:
+    """The solution, and the URL of its server if it is not in the library."""
     sync()
     with open_library() as library:
-        solution, server = _find(library, id)
-        if not server:
-            solution = library.vote(solution.id, LOCAL_VOTER, direction == "up")
-    if server:
-        outbox.queue_vote(current_project(), server, solution.id, direction == "up")
-        outbox.flush(force=True)
-        solution = community.fetch(current_project(), solution.id) or solution
-    print_text(f"Votes for {solution.id}: {_votes(solution)}.")
-
-
-def _find(library: Library, id: str) -> tuple[Solution, str]:
-    """The solution, and the URL of its server if it is not in the library."""
-    try:
-        if solution := library.get(library.resolve(id)):
+        if solution := library.named(id):
             return solution, ""
-    except UnknownSolution:
-        membership = membership_of(current_project())
-        if membership and (solution := community.fetch(current_project(), id)):
-            return solution, membership.server
-    raise UnknownSolution(id)
+    membership = in_community and membership_of(current_project())
+    if membership and (solution := asking.fetch(current_project(), id)):
+        return solution, membership.server
+    raise RecorderError(
+        f'No solution has the id "{id}". `session-recorder solutions search` finds ids.'
+    )
 
 
 def _incoming(library: Library, report: Json) -> Solution:
-    report = redactor().redact_json(report)
     origin: Json = {}
-    if report.keys() >= LIBRARY_KEYS:
+    if report.keys() >= matches.LIBRARY_KEYS:
         origin = {key: str(report.get(key) or "") for key in ("author", "date")}
-        report = without_library_keys(report)
-    id = (report.get("context") or {}).get("report_id")
-    if not isinstance(id, str) or not re.fullmatch(SAFE_ID, id) or id == "latest":
+        report = matches.without_library_keys(report)
+    id = safe_id(report.get("context", {}).get("report_id"))
+    if id in ("", "latest"):
         content = json.dumps(report, sort_keys=True).encode()
         return Solution(hashlib.sha256(content).hexdigest()[:16], report, **origin)
     # A recorded report stays its session's, so that `forget` still removes it.
@@ -306,14 +270,14 @@ def _match_json(match: Match) -> Json:
 def _listed_json(match: Match) -> Json:
     solution = match.solution
     facts = {
-        "author": solution.author,
-        "date": solution.date,
-        "repository": redactor().redact(solution.repository),
-        "commits": solution.commits,
-        "outcome": solution.outcome,
-        "server": match.server,
+        key: getattr(solution, key) for key in ("author", "date", "commits", "outcome")
     }
-    return _solution_json(solution) | facts
+    repository = redactor().redact(solution.repository)
+    return (
+        _solution_json(solution)
+        | facts
+        | {"repository": repository, "server": match.server}
+    )
 
 
 def _votes(solution: Solution) -> str:

@@ -56,13 +56,12 @@ def _ran_remedy(told: ledger.Told, calls: list[Call]) -> bool:
 
 def take_imported() -> None:
     """After the imported reports of the library have changed."""
-    from recorder.library.solutions import SELECT, open_library, solution_of
+    from recorder.library.solutions import open_library
 
-    query = f"{SELECT} WHERE project = '' AND report LIKE ?"
-    with open_library() as library, library.engine.reading() as connection:
+    with open_library() as library:
         trials = [
             trial
-            for solution in map(solution_of, connection.rows(query, "%known_fixes%"))
+            for solution in library.imported_with_fixes()
             for trial in sharing.from_report(
                 solution.context.get("known_fixes") or [],
                 solution.id,

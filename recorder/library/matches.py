@@ -2,22 +2,28 @@
 
 import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from recorder.core import clock
 from recorder.core.events import Json
-from recorder.library.ranking.documents import (
-    Document,
-    are_copies,
-    describe,
-    outcome_of,
-)
-from recorder.library.ranking.ranker import standing
+from recorder.library.ranking.documents import Document, are_copies, describe
 
 LIBRARY_KEYS = {"id", "upvotes", "downvotes"}
 NAME_LIMIT = 200
 MOST_COMMITS = 5
+FIX_ID = "[0-9a-f]{16}"
 # Later years do not exist in every time zone.
 LAST_SECOND = 2.5e11
+OUTCOMES = {"verified": 1.0, "unverified": 0.95, "failed": 0.7, "abandoned": 0.65}
+VOTE_REACH = 0.3
+# Imagined votes, half up and half down, so that a few real ones move little.
+NEUTRAL_VOTES = 3
+
+
+def standing(outcome: str, upvotes: int, downvotes: int) -> float:
+    """The factor on similarity that decides the order. It never decides an offer."""
+    balance = (upvotes - downvotes) / (upvotes + downvotes + NEUTRAL_VOTES)
+    return OUTCOMES[outcome] * (1 + VOTE_REACH * balance)
 
 
 class Solution:
@@ -65,7 +71,8 @@ class Solution:
     def fixes(self) -> dict[str, Json]:
         """By id. Those of early reports have none, and are left out."""
         fixes = self.context.get("known_fixes") or []
-        return {fix["id"]: fix for fix in fixes if _is_fix_id(fix.get("id"))}
+        named = (fix for fix in fixes if isinstance(fix.get("id"), str))
+        return {fix["id"]: fix for fix in named if re.fullmatch(FIX_ID, fix["id"])}
 
     @property
     def byline(self) -> str:
@@ -81,12 +88,18 @@ class Solution:
 
     @property
     def outcome(self) -> str:
-        """verified, unverified, failed or abandoned."""
-        return outcome_of(self.report)
+        stated = self.context.get("outcome")
+        if self.failed:
+            return "abandoned" if stated == "abandoned" else "failed"
+        return "verified" if stated == "verified" else "unverified"
 
     @property
     def failed(self) -> bool:
-        return self.outcome in ("failed", "abandoned")
+        return not self.report["is_successful"]
+
+    @property
+    def standing(self) -> float:
+        return standing(self.outcome, self.upvotes, self.downvotes)
 
     def as_json(self) -> Json:
         own = {"id": self.id, "upvotes": self.upvotes, "downvotes": self.downvotes}
@@ -100,17 +113,11 @@ def _timestamp(value: object) -> str:
     return clock.timestamp(seconds) if 0 < seconds < LAST_SECOND else ""
 
 
-def _is_fix_id(value: object) -> bool:
-    return isinstance(value, str) and bool(re.fullmatch("[0-9a-f]{16}", value))
-
-
-class Match:
-    """`server` is the URL of the community that a remote match came from."""
-
-    def __init__(self, solution: Solution, similarity: float, server: str = "") -> None:
-        self.solution = solution
-        self.similarity = similarity
-        self.server = server
+class Match(NamedTuple):
+    solution: Solution
+    similarity: float
+    # The URL of the community that a remote match came from.
+    server: str = ""
 
     def as_json(self) -> Json:
         found = {"solution": self.solution.as_json(), "similarity": self.similarity}
@@ -125,17 +132,10 @@ def without_library_keys(solution: Json) -> Json:
 
 def merge(local: Iterable[Match], remote: Iterable[Match], limit: int) -> list[Match]:
     """One order for both. Of copies one stays: a success if any, else the local one."""
-    own, shared = list(local), list(remote)
-    kept: list[tuple[Match, Document]] = []
-    for match in sorted([*own, *shared], key=lambda match: match.solution.failed):
+    kept: dict[Match, Document] = {}
+    for match in sorted([*local, *remote], key=lambda match: match.solution.failed):
         document = describe(match.solution.report)
-        if not any(are_copies(document, other) for _, other in kept):
-            kept.append((match, document))
-    return sorted((match for match, _ in kept), key=_merit, reverse=True)[:limit]
-
-
-def _merit(match: Match) -> float:
-    solution = match.solution
-    return match.similarity * standing(
-        solution.outcome, solution.upvotes, solution.downvotes
-    )
+        if not any(are_copies(document, other) for other in kept.values()):
+            kept[match] = document
+    best = sorted(kept, key=lambda match: -match.similarity * match.solution.standing)
+    return best[:limit]

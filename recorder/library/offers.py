@@ -7,15 +7,16 @@ from collections.abc import Collection
 from recorder import texts
 from recorder.core import clock
 from recorder.core.events import Json
-from recorder.library import search
+from recorder.library import index, search
 from recorder.library.matches import Match, Solution
 from recorder.library.ranking import earlier_work
-from recorder.library.ranking.documents import Document, changed_lines
+from recorder.library.ranking.documents import changed_lines
 from recorder.library.ranking.earlier_work import Work
 from recorder.library.ranking.terms import kind_of, terms
-from recorder.library.solutions import Library, numbers_of
+from recorder.library.solutions import Library
 from recorder.redaction.redactor import Redactor
 from recorder.reports.reading import gist
+from recorder.text.prose import counted, one_line
 from recorder.text.quoting import inert
 
 TITLE_LIMIT = 160
@@ -33,13 +34,8 @@ SHIPPING = set(terms("commit push rebase merge git PR 提交"))
 AROUND_SHIPPING = set(
     terms("open request pull draft stage force branch remote origin conflict status")
 )
-AGES = (
-    ("year", 525_600),
-    ("month", 43_200),
-    ("day", 1_440),
-    ("hour", 60),
-    ("minute", 1),
-)
+# In minutes.
+AGES = {"year": 525_600, "month": 43_200, "day": 1_440, "hour": 60, "minute": 1}
 # Of what is a solution's own, a task that used it has this share, and this many terms.
 USED_SHARE, USED_TERMS = 0.4, 2
 
@@ -59,24 +55,19 @@ def candidates(
     told: Collection[str] = (),
 ) -> dict[str, dict[str, float]]:
     """The features, by id, of other sessions' reports that may bear on the work."""
-    with library.engine.reading() as connection:
-        rows = connection.rows(
+    engine = library.engine
+    with engine.reading():
+        rows = engine.rows(
             "SELECT number, id, session_id FROM solutions WHERE project IN [?]"
             " AND session_id <> ? AND NOT id IN [?] AND downvotes <= upvotes"
             " AND retired = 0 ORDER BY date DESC, number DESC",
-            list(projects),
-            session_id,
-            list(told),
+            *(list(projects), session_id, list(told)),
         )
         ids = {number: id for number, id, _ in rows}
-        recent = connection.rows(
-            "SELECT number, document FROM documents WHERE number IN [?]",
-            list(ids)[:RECENT_REPORTS],
-        )
-        documents = {number: Document.decode(text) for number, text in recent}
+        documents = index.documents(engine, list(ids)[:RECENT_REPORTS])
         if older := ids.keys() - documents.keys():
-            query = search.weigh(connection, "\n".join([work.request, *work.touched]))
-            for found in search.short_list(connection, query, OLDER_REPORTS, older):
+            query = search.weigh(engine, "\n".join([work.request, *work.touched]))
+            for found in search.short_list(engine, query, OLDER_REPORTS, older):
                 documents[found.number] = found.document
     sessions = {number: session for number, _, session in rows if number in documents}
     measured = earlier_work.features(work, documents, sessions)
@@ -105,8 +96,7 @@ def same_task(
     told: Collection[str] = (),
 ) -> Solution | None:
     """One that the request alone asks for again, in whatever words."""
-    with library.engine.reading() as connection:
-        is_young = len(numbers_of(connection, "project", projects)) <= FEW_REPORTS
+    is_young = len(library.numbers("project", projects)) <= FEW_REPORTS
     if not is_young and len(work.touched) < earlier_work.TELLING_CALLS:
         return None
     least = SAME_AMONG_FEW if is_young else SAME_TASK
@@ -125,15 +115,10 @@ def pointer(solution: Solution, files: str, redactor: Redactor) -> tuple[str, st
     """For the model, and for the screen. `files` says whether they have changed."""
     title = _in_quotes(title_of(solution, redactor))
     facts = ", ".join(filter(None, [_age(solution.date), solution.outcome, files]))
-    told = _one_line(gist(solution.report, GIST_LIMIT), GIST_LIMIT, redactor).rstrip(
-        "."
-    )
+    told = _one_line(gist(solution.report, GIST_LIMIT), GIST_LIMIT, redactor)
+    told = told and f": {_in_quotes(told.rstrip('.'))}"
     text = texts.render(
-        "offer-own",
-        title=title,
-        facts=facts,
-        gist=f": {_in_quotes(told)}" if told else "",
-        id=solution.id,
+        "offer-own", title=title, facts=facts, gist=told, id=solution.id
     )
     return text, f"session-recorder recalled earlier work: {title} ({facts})"
 
@@ -155,32 +140,27 @@ def mention(match: Match, adopted: bool, redactor: Redactor) -> tuple[str, str]:
 
 def was_used(solution: Json, request: str, done: str) -> bool:
     """Whether what a task did holds much of what only the solution could have told it."""
-    remedies = re.findall("`([^`]+)`", solution["execution_plan"])
-    told = (
-        changed_lines(solution, "+")
-        or "\n".join(remedies)
-        or solution["execution_plan"]
-    )
+    plan = solution["execution_plan"]
+    commands = "\n".join(re.findall("`([^`]+)`", plan))
+    told = changed_lines(solution, "+") or commands or plan
     own = {term for term in terms(told) if kind_of(term) not in ("generic", "common")}
     own -= set(terms(request))
-    taken = own.intersection(terms(done))
-    return bool(taken) and len(taken) >= max(
-        min(USED_TERMS, len(own)), USED_SHARE * len(own)
-    )
+    least = max(1, min(USED_TERMS, len(own)), USED_SHARE * len(own))
+    return len(own.intersection(terms(done))) >= least
 
 
 def _age(date: str) -> str:
     if not date:
         return ""
     minutes = (clock.seconds(clock.now()) - clock.seconds(date)) / 60
-    for unit, length in AGES:
+    for unit, length in AGES.items():
         if (count := int(minutes // length)) > 0:
-            return f"{count} {unit}{'s' * (count > 1)} ago"
+            return f"{counted(count, unit)} ago"
     return "just now"
 
 
 def _one_line(text: str, limit: int, redactor: Redactor) -> str:
-    return inert(" ".join(redactor.shorten(text, limit).split()))
+    return inert(one_line(redactor.shorten(text, limit)))
 
 
 def _in_quotes(text: str) -> str:

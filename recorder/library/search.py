@@ -7,7 +7,7 @@ from recorder.library import index
 from recorder.library.ranking import ranker
 from recorder.library.ranking.documents import Document, are_copies
 from recorder.library.ranking.features import NEIGHBOURS, Neighbours, Query
-from recorder.store.engines import Connection
+from recorder.store.engines import Engine
 
 # These bound a search, whatever the size of the library.
 POSTINGS_READ = 8_000
@@ -15,7 +15,7 @@ SCORED = 12
 COPIES_READ = 4
 RESULT_LIMIT = 500
 
-COLUMNS = "number, leader, standing, document"
+SELECT = f"SELECT {', '.join(index.COLUMNS)} FROM documents"
 
 
 class Candidate:
@@ -33,27 +33,27 @@ class Candidate:
 
 
 def search(
-    connection: Connection,
+    engine: Engine,
     text: str,
     limit: int,
     min_similarity: float,
-    excluded: set[int],
+    excluded: Set[int] = frozenset(),
     among: Set[int] | None = None,
 ) -> dict[int, float]:
     """The similarity of each of the best documents by its number, best first."""
     limit = min(limit, RESULT_LIMIT)
-    query = weigh(connection, text)
+    query = weigh(engine, text)
     if limit < 1 or not query.frequencies:
         return {}
     wanted = max(SCORED, 2 * limit) + len(excluded)
-    candidates = short_list(connection, query, wanted + NEIGHBOURS, among)
+    candidates = short_list(engine, query, wanted + NEIGHBOURS, among)
     near = neighbours(candidates)
     groups: dict[int, list[Candidate]] = {}
     for candidate in candidates[:wanted]:
         candidate.similarity = ranker.similarity(query, candidate.document, near)
         if candidate.similarity >= min_similarity:
             groups.setdefault(candidate.leader, []).append(candidate)
-    for copy in _other_copies(connection, groups):
+    for copy in _other_copies(engine, groups):
         if among is None or copy.number in among:
             copy.similarity = ranker.similarity(query, copy.document, near)
             groups[copy.leader].append(copy)
@@ -66,37 +66,34 @@ def search(
     return {best.number: round(best.similarity, 4) for best in _best(offered, limit)}
 
 
-def weigh(connection: Connection, text: str) -> Query:
+def weigh(engine: Engine, text: str) -> Query:
     query = Query(text)
     if query.counts:
-        [(size,)] = connection.rows("SELECT leaders FROM index_state")
-        query.weigh(index.frequencies(connection, query.counts), size)
+        [size] = engine.column("SELECT leaders FROM index_state")
+        query.weigh(index.frequencies(engine, query.counts), size)
     return query
 
 
 def short_list(
-    connection: Connection, query: Query, length: int, among: Set[int] | None = None
+    engine: Engine, query: Query, length: int, among: Set[int] | None = None
 ) -> list[Candidate]:
     """The documents nearest to the query, nearest first."""
-    sums = index.accumulate(connection, query.factors, _shares(query))
+    sums = index.accumulate(engine, query.factors, _shares(query))
     if among is not None:
-        sums = _only(connection, sums, among)
+        sums = _only(engine, sums, among)
     best = nlargest(length, zip(sums.values(), sums, strict=True))
-    statement = f"SELECT {COLUMNS} FROM documents WHERE number IN [?]"
-    rows = connection.rows(statement, [number for _, number in best])
+    rows = engine.rows(f"{SELECT} WHERE number IN [?]", [number for _, number in best])
     candidates = [Candidate(*row) for row in rows]
     for candidate in candidates:
         candidate.cosine = query.cosine(candidate.document)
     return sorted(candidates, key=lambda found: (-found.cosine, -found.number))
 
 
-def _only(
-    connection: Connection, sums: dict[int, float], among: Set[int]
-) -> dict[int, float]:
+def _only(engine: Engine, sums: dict[int, float], among: Set[int]) -> dict[int, float]:
     """A copy whose leader is not among them takes the sum of the terms that they share."""
     kept = {number: value for number, value in sums.items() if number in among}
     copies = "SELECT number, leader FROM documents WHERE leader <> number"
-    for number, leader in connection.rows(copies):
+    for number, leader in engine.rows(copies):
         if number in among and leader in sums and leader not in among:
             kept[number] = kept.get(number, 0) + sums[leader]
     return kept
@@ -124,28 +121,23 @@ def _shares(query: Query) -> dict[str, float]:
 
 
 def _other_copies(
-    connection: Connection, groups: dict[int, list[Candidate]]
+    engine: Engine, groups: dict[int, list[Candidate]]
 ) -> list[Candidate]:
     """The leaders and the copies in best standing that the short list lacks."""
-    if not groups:
-        return []
+    known = {member.number for group in groups.values() for member in group}
+    rows = []
     # PostgreSQL goes by the index for a subquery that gives one value, not for a join.
-    copied = connection.rows(
+    for leader in engine.column(
         "SELECT number FROM documents AS first WHERE number IN [?] AND (SELECT 1 FROM "
         "documents WHERE leader = first.number AND leader <> number LIMIT 1) = 1",
         list(groups),
-    )
-    rows = []
-    for (leader,) in copied:
-        rows += connection.rows(
-            f"SELECT {COLUMNS} FROM documents WHERE leader = ? AND leader <> number "
-            f"ORDER BY standing DESC, number DESC LIMIT {COPIES_READ}",
-            leader,
+    ):
+        best = f"ORDER BY standing DESC, number DESC LIMIT {COPIES_READ}"
+        rows += engine.rows(
+            f"{SELECT} WHERE leader = ? AND leader <> number {best}", leader
         )
-    known = {member.number for group in groups.values() for member in group}
     if leaders := list(groups.keys() - known):
-        statement = f"SELECT {COLUMNS} FROM documents WHERE number IN [?]"
-        rows += connection.rows(statement, leaders)
+        rows += engine.rows(f"{SELECT} WHERE number IN [?]", leaders)
     return [Candidate(*row) for row in rows if row[0] not in known]
 
 

@@ -189,9 +189,8 @@ class Memory:
             "SELECT id, project_key FROM reports ORDER BY finished_at DESC"
         )
         own = [id for id, key in rows if key in self._visible]
-        with open_library() as library, library.engine.reading() as connection:
-            imported = connection.rows("SELECT id FROM solutions WHERE project = ''")
-        return [*own, *(row[0] for row in imported)]
+        with open_library() as library:
+            return [*own, *library.imported_ids()]
 
     def _report(self, id: str, is_local: bool, page: int) -> str:
         solution, origin = (

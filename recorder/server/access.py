@@ -1,4 +1,4 @@
-"""How a route, of the API or of a page, gets the library and checks a token."""
+"""How a route, of the API or of a page, checks a token and reaches what is shared."""
 
 import threading
 import time
@@ -7,14 +7,14 @@ from collections import Counter
 from fastapi import Request
 from starlette.exceptions import HTTPException
 
-from recorder.library.solutions import Library
 from recorder.server.sharing import Sharing
-from recorder.server.tokens import WINDOW_SECONDS, Member, Tokens
+from recorder.server.tokens import WINDOW_SECONDS, Member
 
 # For requests that have no valid token.
 RATE = 60
 ADDRESS_LIMIT = 10_000
 CHALLENGE = {"WWW-Authenticate": "Bearer"}
+BAD_TOKEN = "The token is missing, unknown or revoked"
 
 
 class Strangers:
@@ -40,48 +40,29 @@ class Strangers:
             return WINDOW_SECONDS - int(now - self._started)
 
 
-def library_of(request: Request) -> Library:
-    library: Library = request.app.state.library
-    return library
-
-
 def sharing_of(request: Request) -> Sharing:
     sharing: Sharing = request.app.state.sharing
     return sharing
 
 
-def admit(request: Request, token: str, writing: bool = False) -> Member:
+def admit(request: Request, token: str, kind: str = "reads") -> Member:
     """The token's owner. Raises HTTPException: 401, or 429 past the rate.
 
     Reads and writes count apart, so that an import does not cost its author a search.
     """
-    tokens: Tokens = request.app.state.tokens
-    member = tokens.member(token)
-    if member is None:
-        _limit_stranger(request)
-        raise HTTPException(
-            401,
-            "The token is missing, unknown or revoked. Ask the server's operator for one.",
-            CHALLENGE,
-        )
-    kind, rate = "writes" if writing else "reads", request.app.state.rate
-    if seconds := tokens.count_request(member, kind, rate):
-        raise HTTPException(
-            429,
-            f"This token made more than {rate} {kind} in a minute. Wait {seconds} s.",
-            {"Retry-After": str(seconds)},
-        )
-    return member
-
-
-def _limit_stranger(request: Request) -> None:
-    """Only once the token has failed: behind a proxy, members may share the address."""
-    strangers: Strangers = request.app.state.strangers
+    tokens, rate = sharing_of(request).tokens, request.app.state.rate
+    if member := tokens.member(token):
+        if not (wait := tokens.count_request(member, kind, rate)):
+            return member
+        reason = f"This token made more than {rate} {kind} in a minute. Wait {wait} s."
+        raise HTTPException(429, reason, {"Retry-After": str(wait)})
+    # Only once the token has failed: behind a proxy, members may share the address.
     address = request.client.host if request.client else ""
-    if seconds := strangers.count_request(address):
-        raise HTTPException(
-            429,
-            "The token is missing, unknown or revoked, as in too many requests from "
-            f"this address. Use a valid one, or wait {seconds} s.",
-            {"Retry-After": str(seconds), **CHALLENGE},
-        )
+    if wait := request.app.state.strangers.count_request(address):
+        reason = f"{BAD_TOKEN}, as in too many requests from this address."
+        advice = f"Use a valid one, or wait {wait} s."
+        headers = {"Retry-After": str(wait), **CHALLENGE}
+        raise HTTPException(429, f"{reason} {advice}", headers)
+    raise HTTPException(
+        401, f"{BAD_TOKEN}. Ask the server's operator for one.", CHALLENGE
+    )

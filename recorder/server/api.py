@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Annotated, Any, TypeVar
 
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from fastapi.responses import JSONResponse
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import BaseModel, ValidationError
 from starlette.convertors import StringConvertor, register_url_convertor
@@ -16,9 +17,9 @@ from recorder.core import places
 from recorder.core.events import Json
 from recorder.library.matches import Solution
 from recorder.library.words import Filters
-from recorder.server.access import admit, library_of, sharing_of
-from recorder.server.envelopes import ok
+from recorder.server.access import admit, sharing_of
 from recorder.server.tokens import Member
+from recorder.store.engines import IS_OURS
 from recorder.text import json_text
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -28,6 +29,9 @@ Bearer = Annotated[
 FIX_LIMIT = 1_000
 WITHDRAWAL_LIMIT = 20_000
 ENVELOPE_ROOM = 1_000
+SOLUTION = "/api/solutions/{id:solution}"
+FEEDBACK = wire.Feedback.model_json_schema()
+SEARCH = wire.SearchRequest.model_json_schema()
 
 
 class SolutionId(StringConvertor):
@@ -48,7 +52,7 @@ def _reader(request: Request, bearer: Bearer) -> Member:
 
 
 def _writer(request: Request, bearer: Bearer) -> Member:
-    return admit(request, bearer.credentials if bearer else "", writing=True)
+    return admit(request, bearer.credentials if bearer else "", "writes")
 
 
 async def _body(request: Request) -> bytes:
@@ -62,9 +66,11 @@ Writer = Annotated[Member, Depends(_writer)]
 Body = Annotated[bytes, Depends(_body)]
 
 
-def _takes(schema: Json) -> Json:
-    content = {"application/json": {"schema": schema}}
-    return {"requestBody": {"required": True, "content": content}}
+def _described(data: Any, body: Json | None = None) -> Json:
+    """For /openapi.json: the type of a reply's data, and the schema of a call's body."""
+    content = {"application/json": {"schema": body}}
+    extra = body and {"requestBody": {"required": True, "content": content}}
+    return {"response_model": wire.Envelope[data], "openapi_extra": extra}
 
 
 def _report_schema() -> Json:
@@ -74,25 +80,20 @@ def _report_schema() -> Json:
     return schema
 
 
-@router.get("/healthz", response_model=wire.Envelope[wire.Health])
+@router.get("/healthz", **_described(wire.Health))
 def health(request: Request) -> Response:
     """Whether this replica reaches its database. It needs no token."""
-    with library_of(request).engine.reading() as connection:
-        connection.row("SELECT count(*) FROM schema_versions")
-    return ok({"version": __version__})
+    sharing_of(request).library.engine.rows(IS_OURS)
+    return _ok({"version": __version__})
 
 
-@router.get("/api/me", response_model=wire.Envelope[wire.Identity])
+@router.get("/api/me", **_described(wire.Identity))
 def identify(member: Reader) -> Response:
     """The member whose token it is."""
-    return ok({"name": member.name})
+    return _ok({"name": member.name})
 
 
-@router.post(
-    "/api/solutions",
-    response_model=wire.Envelope[wire.Counts],
-    openapi_extra=_takes(_report_schema()),
-)
+@router.post("/api/solutions", **_described(wire.Counts, _report_schema()))
 def submit(request: Request, member: Writer, body: Body) -> Response:
     """Store a report. One with the same author and context.report_id is replaced.
 
@@ -100,17 +101,13 @@ def submit(request: Request, member: Writer, body: Body) -> Response:
     """
     automatic = UNLESS_WITHDRAWN in request.headers
     solution = sharing_of(request).share(member.name, _json(body), automatic=automatic)
-    return ok(_counts(solution))
+    return _counts(solution)
 
 
-@router.post(
-    "/api/solutions/search",
-    response_model=wire.Envelope[list[wire.SharedMatch]],
-    openapi_extra=_takes(wire.SearchRequest.model_json_schema()),
-)
+@router.post("/api/solutions/search", **_described(list[wire.SharedMatch], SEARCH))
 def search(request: Request, member: Reader, body: Body) -> Response:
     """The best matches first, as many as fit in 8 MB."""
-    asked, library = _parsed(wire.SearchRequest, body), library_of(request)
+    asked, library = _parsed(wire.SearchRequest, body), sharing_of(request).library
     filters = Filters(**asked.model_dump(include=set(Filters._fields)))
     bounds = asked.model_dump(include={"limit", "min_similarity"})
     if asked.by_words or any(filters):
@@ -120,60 +117,52 @@ def search(request: Request, member: Reader, body: Body) -> Response:
     return _as_many_as_fit(match.as_json() for match in matches)
 
 
-@router.get(
-    "/api/solutions/{id:solution}", response_model=wire.Envelope[wire.SharedSolution]
-)
+@router.get(SOLUTION, **_described(wire.SharedSolution))
 def read(request: Request, member: Reader, id: str) -> Response:
     """One solution, by its id or by your own report_id."""
-    return ok(sharing_of(request).solution(member, id).as_json())
+    return _ok(sharing_of(request).solution(member, id).as_json())
 
 
-@router.delete(
-    "/api/solutions/{id:solution}", response_model=wire.Envelope[wire.Receipt]
-)
+@router.delete(SOLUTION, **_described(wire.Receipt))
 def withdraw(request: Request, member: Writer, id: str) -> Response:
     """Delete a report with its votes and fixes: your own, or as an admin anyone's."""
-    return ok({"id": sharing_of(request).withdraw(member, id)})
+    return _ok({"id": sharing_of(request).withdraw(member, id)})
 
 
-@router.post(
-    "/api/solutions/{id:solution}/feedback",
-    response_model=wire.Envelope[wire.Counts],
-    openapi_extra=_takes(wire.Feedback.model_json_schema()),
-)
+@router.post(f"{SOLUTION}/feedback", **_described(wire.Counts, FEEDBACK))
 def vote(request: Request, member: Writer, id: str, body: Body) -> Response:
     """A member has one vote on a solution; a later vote replaces the earlier."""
-    return ok(_counts(sharing_of(request).vote(member, id, _is_upvote(body))))
+    return _counts(sharing_of(request).vote(member, id, _is_upvote(body)))
 
 
-@router.get("/api/fixes", response_model=wire.Envelope[list[wire.SharedFix]])
+@router.get("/api/fixes", **_described(list[wire.SharedFix]))
 def fixes(request: Request, member: Reader, repository: str) -> Response:
     """The newest fixes of a context.repository_id, once for each report that has them."""
     return _as_many_as_fit(sharing_of(request).fixes(repository, FIX_LIMIT))
 
 
-@router.delete("/api/fixes/{id}", response_model=wire.Envelope[wire.Receipt])
+@router.delete("/api/fixes/{id}", **_described(wire.Receipt))
 def withdraw_fix(request: Request, member: Writer, id: str) -> Response:
     """Take a fix out of your own reports, or as an admin out of everyone's."""
     sharing_of(request).withdraw_fix(member, id)
-    return ok({"id": id})
+    return _ok({"id": id})
 
 
-@router.post(
-    "/api/fixes/{id}/feedback",
-    response_model=wire.Envelope[wire.Receipt],
-    openapi_extra=_takes(wire.Feedback.model_json_schema()),
-)
+@router.post("/api/fixes/{id}/feedback", **_described(wire.Receipt, FEEDBACK))
 def vote_on_fix(request: Request, member: Writer, id: str, body: Body) -> Response:
     """You used a fix, and it worked or did not."""
     sharing_of(request).vote_on_fix(member, id, _is_upvote(body))
-    return ok({"id": id})
+    return _ok({"id": id})
 
 
-@router.get("/api/withdrawals", response_model=wire.Envelope[list[wire.Withdrawal]])
+@router.get("/api/withdrawals", **_described(list[wire.Withdrawal]))
 def withdrawals(request: Request, member: Reader) -> Response:
     """Who withdrew what and when, newest first."""
     return _as_many_as_fit(sharing_of(request).withdrawals(WITHDRAWAL_LIMIT))
+
+
+def _ok(data: Any) -> Response:
+    return JSONResponse({"code": 0, "message": "ok", "data": data})
 
 
 def _as_many_as_fit(items: Iterable[Json]) -> Response:
@@ -183,19 +172,15 @@ def _as_many_as_fit(items: Iterable[Json]) -> Response:
         if room < 0:
             break
         kept.append(item)
-    return ok(kept)
+    return _ok(kept)
 
 
 def _is_upvote(body: bytes) -> bool:
     return _parsed(wire.Feedback, body).type == "upvote"
 
 
-def _counts(solution: Solution) -> Json:
-    return {
-        "id": solution.id,
-        "upvotes": solution.upvotes,
-        "downvotes": solution.downvotes,
-    }
+def _counts(solution: Solution) -> Response:
+    return _ok({key: getattr(solution, key) for key in wire.Counts.model_fields})
 
 
 def _json(body: bytes) -> Any:

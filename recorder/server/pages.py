@@ -20,11 +20,11 @@ from starlette.exceptions import HTTPException
 
 from recorder.community.wire import QUERY_LIMIT, Outcome
 from recorder.library.solutions import MOST_FOUND
-from recorder.library.words import Filters
+from recorder.library.words import Filters, choices
 from recorder.pages.formats import start_of
 from recorder.pages.links import CommunityLinks
 from recorder.pages.responses import page, refusal
-from recorder.server.access import CHALLENGE, admit, library_of, sharing_of
+from recorder.server.access import CHALLENGE, admit, sharing_of
 from recorder.server.tokens import Member
 from recorder.store.known_secrets import exit_to
 
@@ -69,7 +69,7 @@ def _check_form(request: Request, proof: Text = "") -> None:
 
 def _writer(request: Request, proof: Text = "") -> Member:
     _check_form(request, proof)
-    return admit(request, request.cookies.get(COOKIE, ""), writing=True)
+    return admit(request, request.cookies.get(COOKIE, ""), "writes")
 
 
 Reader = Annotated[Member, Depends(_reader)]
@@ -81,7 +81,7 @@ router = APIRouter(include_in_schema=False)
 def solutions_page(request: Request, asked: Annotated[Asked, Query()]) -> Response:
     if COOKIE not in request.cookies:
         return _sign_in_page(request, _wanted(request))
-    member, library = _reader(request), library_of(request)
+    member, library = _reader(request), sharing_of(request).library
     offset = (asked.page - 1) * PAGE_SIZE
     found = library.find(asked.q, asked.filters, limit=PAGE_SIZE + 1, offset=offset)
     return _page(
@@ -90,8 +90,8 @@ def solutions_page(request: Request, asked: Annotated[Asked, Query()]) -> Respon
         member,
         query=asked.q.strip(),
         chosen=asked.model_dump(exclude={"page", "q"}),
-        authors=library.choices("author"),
-        repositories=library.choices("repository"),
+        authors=choices(library.engine, "author"),
+        repositories=choices(library.engine, "repository"),
         cut=asked.q.strip() and offset + len(found) == MOST_FOUND,
         **_paged([match.solution for match in found], asked.page),
     )
@@ -107,7 +107,7 @@ def solutions_folder(request: Request) -> Response:
 def solution_page(request: Request, member: Reader, id: str) -> Response:
     solution = sharing_of(request).solution(member, id)
     solution.report = exit_to("page").json(solution.report)
-    own_vote = library_of(request).vote_of(solution.id, member.name)
+    own_vote = sharing_of(request).library.vote_of(solution.id, member.name)
     return _page("solution", request, member, solution=solution, own_vote=own_vote)
 
 
@@ -239,14 +239,8 @@ def _proof(request: Request) -> str:
 
 
 def _check_site(request: Request) -> None:
-    """Browsers send the first header only over HTTPS and to loopback."""
-    headers = request.headers
-    if site := headers.get("sec-fetch-site"):
-        foreign = site != "same-origin"
-    else:
-        origin = headers.get("origin")
-        foreign = origin is not None and origin.partition("://")[2] != headers.get(
-            "host"
-        )
-    if foreign:
+    """Browsers send Sec-Fetch-Site only over HTTPS and to loopback."""
+    site, origin, host = map(request.headers.get, ("sec-fetch-site", "origin", "host"))
+    has_own_origin = origin is None or origin.partition("://")[2] == host
+    if not (site == "same-origin" if site else has_own_origin):
         raise HTTPException(403, FOREIGN_FORM)

@@ -1,8 +1,8 @@
 """One way to talk to SQLite and PostgreSQL, and SQLite's side of it.
 
-Statements are written once. `?` stands for a value and `IN [?]` for a list of them;
-rows come back as tuples. Migrations may say {blob} for a binary column, {serial} for
-a key that numbers itself, and {clustered} after a table that is read by its key.
+Statements are written once. `?` stands for a value and `IN [?]` for a list of them.
+Migrations may say {blob} for a binary column, {serial} for a key that numbers itself,
+and {clustered} after a table that is read by its key.
 """
 
 import json
@@ -14,12 +14,7 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, ClassVar
 
-from recorder.store.database import (
-    open_database,
-    passing_copy,
-    refuse_newer,
-    transaction,
-)
+from recorder.store import database
 from recorder.text.json_text import whole_text
 
 Row = tuple[Any, ...]
@@ -44,45 +39,34 @@ def storable(value: Any) -> Any:
     return value
 
 
-class Connection(ABC):
-    """Statements inside one transaction."""
-
-    dialect: ClassVar[str]
-
-    def rows(self, statement: str, *values: Any) -> list[Row]:
-        return list(self.execute(statement, *values).fetchall())
-
-    def run(self, statement: str, *values: Any) -> int:
-        """Returns the number of rows changed."""
-        return int(self.execute(statement, *values).rowcount)
-
-    @abstractmethod
-    def execute(self, statement: str, *values: Any) -> Any:
-        """The driver's cursor."""
-
-    @abstractmethod
-    def insert(self, table: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
-        """Add many rows at once. Their values must be `storable` already."""
-
-    def row(self, statement: str, *values: Any) -> Row | None:
-        return next(iter(self.rows(statement, *values)), None)
-
-
 class Engine(ABC):
-    """Safe to share among threads. A transaction opened inside another is part of it."""
+    """Safe to share among threads.
+
+    A statement or a transaction inside a transaction is part of it, in that thread.
+    """
 
     dialect: ClassVar[str]
     types: ClassVar[dict[str, str]]
     # What the driver raises when the database is away, busy or full.
-    unavailable: ClassVar[tuple[type[Exception], ...]]
+    unavailable: ClassVar[type[Exception]]
+    # The database's file, if it is one.
+    path: Path | None = None
 
     @abstractmethod
-    def reading(self) -> AbstractContextManager[Connection]:
+    def reading(self) -> AbstractContextManager[object]:
         """One consistent view."""
 
     @abstractmethod
-    def writing(self, lock: str = "") -> AbstractContextManager[Connection]:
+    def writing(self, lock: str = "") -> AbstractContextManager[object]:
         """All or nothing. Writers that name one lock take turns, across processes."""
+
+    @abstractmethod
+    def execute(self, statement: str, *values: Any) -> Any:
+        """Inside a transaction. Returns the driver's cursor."""
+
+    @abstractmethod
+    def insert(self, table: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
+        """Inside a transaction, add many rows. Their values must be `storable` already."""
 
     @abstractmethod
     def close(self) -> None: ...
@@ -90,39 +74,72 @@ class Engine(ABC):
     def erase_freed(self) -> None:  # noqa: B027 (optional)
         """Clear what deleted rows left in the files, where the engine allows it."""
 
-    def migrate(self, component: str, migrations: Sequence[str]) -> None:
-        """Bring a component's tables to the version len(migrations).
+    def rows(self, statement: str, *values: Any) -> list[Row]:
+        with self.reading():
+            return list(self.execute(statement, *values).fetchall())
 
-        Semicolons part a script's statements.
-        """
+    def column(self, statement: str, *values: Any) -> list[Any]:
+        return [value for (value,) in self.rows(statement, *values)]
+
+    def records(self, statement: str, *values: Any) -> list[dict[str, Any]]:
+        """Rows by the names of their columns."""
+        with self.reading():
+            cursor = self.execute(statement, *values)
+            names = [column[0] for column in cursor.description]
+            return [dict(zip(names, row, strict=True)) for row in cursor]
+
+    def migrate(self, component: str, scripts: Sequence[str]) -> None:
+        """Bring a component's tables to the version len(scripts)."""
         ask = "SELECT version FROM schema_versions WHERE component = ?"
-        with self.reading() as connection:
-            if connection.row(ask, component) == (len(migrations),):
-                return
-        with self.writing("migrations") as connection:
-            [version] = connection.row(ask, component) or (0,)
-            refuse_newer(f"The database's {component} part", version, migrations)
-            scripts = ";".join(migrations[version:]).format(**self.types)
-            for statement in filter(str.strip, scripts.split(";")):
-                connection.run(statement)
-            connection.run(
+        if self.column(ask, component) == [len(scripts)]:
+            return
+        with self.writing("migrations"):
+            [version] = self.column(ask, component) or [0]
+            database.refuse_newer(f"The database's {component} part", version, scripts)
+            statements = ";".join(scripts[version:]).format(**self.types).split(";")
+            for statement in filter(str.strip, statements):
+                self.execute(statement)
+            self.execute(
                 "INSERT INTO schema_versions VALUES (?, ?) "
                 "ON CONFLICT (component) DO UPDATE SET version = excluded.version",
-                component,
-                len(migrations),
+                *(component, len(scripts)),
             )
 
 
-class SqliteConnection(Connection):
+class SqliteEngine(Engine):
     dialect = "sqlite"
+    types: ClassVar = {
+        "blob": "BLOB",
+        "serial": "INTEGER PRIMARY KEY AUTOINCREMENT",
+        "clustered": "WITHOUT ROWID",
+    }
+    unavailable = sqlite3.OperationalError
 
-    def __init__(self, driver: sqlite3.Connection) -> None:
-        self._driver = driver
+    def __init__(self, path: Path, *, durable: bool = False) -> None:
+        self.path = path
+        self._turn = RLock()
+        self._driver = database.open_database(path, [VERSIONS_TABLE])
+        self._driver.row_factory = None
+        # Kilobytes, taken only as needed: a bulk write then spills few pages.
+        self._driver.execute("PRAGMA cache_size = -32000")
+        if durable:
+            self._driver.execute("PRAGMA synchronous = FULL")
+            self._driver.execute(f"PRAGMA busy_timeout = {WAIT_SECONDS * 1000}")
 
-    def insert(self, table: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
-        marks = ", ".join("?" * len(columns))
-        statement = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks})"
-        self._driver.executemany(statement, rows)
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        with self._turn:
+            if self._driver.in_transaction:
+                yield
+                return
+            self._driver.execute("BEGIN")
+            with self._driver:
+                yield
+
+    @contextmanager
+    def writing(self, lock: str = "") -> Iterator[None]:
+        with self._turn, database.transaction(self._driver):
+            yield
 
     def execute(self, statement: str, *values: Any) -> sqlite3.Cursor:
         bound = [
@@ -132,48 +149,15 @@ class SqliteConnection(Connection):
         statement = statement.replace(LIST, "IN (SELECT value FROM json_each(?))")
         return self._driver.execute(statement, bound)
 
-
-class SqliteEngine(Engine):
-    dialect = SqliteConnection.dialect
-    types: ClassVar = {
-        "blob": "BLOB",
-        "serial": "INTEGER PRIMARY KEY AUTOINCREMENT",
-        "clustered": "WITHOUT ROWID",
-    }
-    unavailable = (sqlite3.OperationalError,)
-
-    def __init__(self, name: str | Path, *, durable: bool = False) -> None:
-        self._driver = open_database(name, [VERSIONS_TABLE])
-        self._driver.row_factory = None
-        self._driver.execute("PRAGMA foreign_keys = ON")
-        # Kilobytes, taken only as needed: a bulk write then spills few pages.
-        self._driver.execute("PRAGMA cache_size = -32000")
-        if durable:
-            self._driver.execute("PRAGMA synchronous = FULL")
-            self._driver.execute(f"PRAGMA busy_timeout = {WAIT_SECONDS * 1000}")
-        self._connection = SqliteConnection(self._driver)
-        self._turn = RLock()
-
-    @contextmanager
-    def reading(self) -> Iterator[Connection]:
-        with self._turn:
-            if self._driver.in_transaction:
-                yield self._connection
-                return
-            self._driver.execute("BEGIN")
-            with self._driver:
-                yield self._connection
-
-    @contextmanager
-    def writing(self, lock: str = "") -> Iterator[Connection]:
-        with self._turn, transaction(self._driver):
-            yield self._connection
+    def insert(self, table: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
+        marks = ", ".join("?" * len(columns))
+        statement = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks})"
+        self._driver.executemany(statement, rows)
 
     @contextmanager
     def in_a_copy(self) -> Iterator[None]:
         """For bringing a read-only file up to date. Afterwards the copy is only read."""
-        self._driver = passing_copy(self._driver)
-        self._connection = SqliteConnection(self._driver)
+        self._driver = database.passing_copy(self._driver)
         yield
         self._driver.execute("PRAGMA query_only = ON")
 

@@ -16,6 +16,7 @@ from tests.support import scripted_server as scripts
 from tests.support import server as servers
 from tests.support.hooks import HookedSession, bytes_under, context
 from tests.support.server import a_fix, a_report
+from tests.support.solutions import put
 from tests.support.transcripts import ClaudeSession
 
 server = servers.server
@@ -276,7 +277,7 @@ def test_naming_a_report_does_not_lend_it_another_projects_consent(
 def test_a_report_that_was_added_to_the_library_can_be_named(cli, scripted, project):
     scripted.join(project)
     with open_library() as library:
-        library.put("added1", a_report())
+        put(library, "added1", a_report())
     shown = cli("community", "submit", "added").json()
     assert (
         shown == json.loads(scripted.requests[0].body) == a_report(report_id="added1")

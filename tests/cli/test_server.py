@@ -9,11 +9,12 @@ import requests
 from recorder.library.solutions import open_library
 from tests.support.proxies import certificate_in
 from tests.support.server import a_report, running_server
+from tests.support.solutions import put
 
 
 def test_serve_works_without_options_and_keeps_the_own_library_private(cli):
     with open_library() as library:
-        library.put("own", a_report())
+        put(library, "own", a_report())
     command = [sys.executable, "-I", "-m", "recorder", "serve", "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:

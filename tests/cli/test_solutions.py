@@ -3,7 +3,7 @@ import json
 from recorder.library.solutions import open_library
 from tests.support.secrets import github_token
 from tests.support.server import running_server
-from tests.support.solutions import TITLES, report
+from tests.support.solutions import TITLES, put, report
 
 
 def write(path, *reports):
@@ -39,7 +39,7 @@ def test_the_same_report_is_stored_once_under_a_safe_id(cli, project):
         report(TITLES["paging"], report_id="../outside"),
     )
     with open_library() as library:
-        library.put("its-own", report("Earlier"), session_id="session")
+        put(library, "its-own", report("Earlier"), session_id="session")
 
     ids = cli("solutions", "add", path).stdout.split()
 

@@ -8,8 +8,8 @@ from benchmarks.search_library import Writer
 from recorder.core.errors import RecorderError
 from recorder.library import index
 from recorder.library.matches import Match, Solution, merge
-from recorder.library.solutions import UnknownSolution, open_library
-from tests.support.solutions import TITLES, fill, found, index_rows, report
+from recorder.library.solutions import open_library
+from tests.support.solutions import TITLES, fill, found, index_rows, put, report
 
 LEAK = "Fix the memory leak in the WebSocket hub caused by listeners that stay"
 PLAN = "1. Explore: heap snapshots of hub.js\n2. Implement: drop emitter listeners"
@@ -23,33 +23,31 @@ def library(database_url):
 
 
 def test_a_report_is_stored_replaced_listed_and_removed(library):
-    library.put("one", report(LEAK), author="a", project="/p", session_id="s")
+    put(library, "one", report(LEAK), author="a", project="/p", session_id="s")
     stored = library.get("one")
     assert (stored.author, stored.project, stored.session_id) == ("a", "/p", "s")
     library.vote("one", "me", True)
 
-    library.put("one", report("Rotate the Kafka credentials"), session_id="s")
+    put(library, "one", report("Rotate the Kafka credentials"), session_id="s")
 
     assert library.count() == len(TITLES) + 1
-    assert [solution.id for solution in library.list(2)] == ["one", "garbled"]
+    assert [solution.id for solution in library.newest(2)] == ["one", "garbled"]
     assert library.get("one").as_json()["upvotes"] == 1
     assert found(library, LEAK) == []
     assert found(library, "rotate kafka credentials") == ["one"]
-    assert library.remove_sessions(["s", ""]) == 1
-    assert library.get("one") is None
-    assert not library.remove("one")
+    library.remove_sessions(["s", ""])
+    assert library.get("one") is None and library.count() == len(TITLES)
 
 
 def test_an_id_may_be_a_unique_prefix_or_latest(library):
-    library.put("corset", report(LEAK))
-    assert library.resolve("cors") == "cors"
-    assert library.resolve("pag") == "paging"
-    assert library.resolve("latest") == "corset"
+    put(library, "corset", report(LEAK))
+    assert library.named("cors").id == "cors"
+    assert library.named("pag").id == "paging"
+    assert library.named("latest").id == "corset"
     with pytest.raises(RecorderError, match="more than one solution"):
-        library.resolve("co")
+        library.named("co")
     for unknown in ("", "%", "p_ging", "\0"):
-        with pytest.raises(UnknownSolution):
-            library.resolve(unknown)
+        assert library.named(unknown) is None
 
 
 def test_a_batch_that_fails_stores_nothing(library, monkeypatch):
@@ -69,7 +67,7 @@ def test_a_batch_that_fails_stores_nothing(library, monkeypatch):
 def test_removal_leaves_the_index_as_it_was(library):
     before = index_rows(library)
     for number in range(3):
-        library.put(f"leak{number}", report(f"{LEAK} {number}", PLAN))
+        put(library, f"leak{number}", report(f"{LEAK} {number}", PLAN))
     library.vote("leak1", "me", True)
     for number in range(3):
         library.remove(f"leak{number}")
@@ -79,7 +77,7 @@ def test_removal_leaves_the_index_as_it_was(library):
 def test_removed_text_is_gone_from_the_files(store):
     with open_library() as library:
         fill(library)
-        library.put("one", report("Retire the zanzibar gateway", "zanzibar " * 2000))
+        put(library, "one", report("Retire the zanzibar gateway", "zanzibar " * 2000))
         library.remove("one")
         content = b"".join(path.read_bytes() for path in store.glob("library.db*"))
     assert b"multi-stage" in content
@@ -88,7 +86,7 @@ def test_removed_text_is_gone_from_the_files(store):
 
 def test_near_copies_neither_hide_nor_crowd_one_another(library):
     query = "websocket hub leaks memory, or the orders API needs pagination"
-    library.put("first", report(LEAK, PLAN))
+    put(library, "first", report(LEAK, PLAN))
     [alone] = library.search("websocket hub leaks memory")
     library.put_many(
         Solution(f"copy{number}", report(f"{LEAK} (try {number})", PLAN))
@@ -105,7 +103,7 @@ def test_near_copies_neither_hide_nor_crowd_one_another(library):
 
 def test_copies_outlive_the_first_of_them(library):
     for id in ("first", "second", "third"):
-        library.put(id, report(LEAK, PLAN))
+        put(library, id, report(LEAK, PLAN))
     library.remove("first")
     assert found(library, LEAK) == ["third"]
     assert found(library, LEAK, exclude=["third"]) == ["second"]
@@ -116,7 +114,7 @@ def test_copies_outlive_the_first_of_them(library):
 def test_a_success_is_never_hidden_behind_failed_copies(library, position):
     for number in range(13):
         outcome = "unverified" if number == position else "failed"
-        library.put(str(number), report(LEAK, PLAN, outcome=outcome))
+        put(library, str(number), report(LEAK, PLAN, outcome=outcome))
         library.vote(str(number), "me", up=number != position)
     assert found(library, LEAK) == [str(position)]
 
@@ -128,7 +126,9 @@ def test_outcome_and_votes_decide_the_order_but_not_the_similarity(library):
         "verified": "unsubscribe handlers during teardown, soak overnight, graph usage",
     }
     for outcome, plan in plans.items():
-        library.put(outcome, report("Fix WebSocket memory leak", plan, outcome=outcome))
+        put(
+            library, outcome, report("Fix WebSocket memory leak", plan, outcome=outcome)
+        )
     query = "Fix WebSocket memory leak"
     before = {match.solution.id: match.similarity for match in library.search(query)}
     assert list(before) == ["verified", "unverified", "failed"]
@@ -144,11 +144,12 @@ def test_each_voter_has_one_changeable_vote(library):
     library.vote("cors", "a", True)
     library.vote("cors", "a", True)
     library.vote("cors", "b", True)
-    voted = library.vote("cors", "a", False)
+    library.vote("cors", "a", False)
+    voted = library.get("cors")
     assert (voted.upvotes, voted.downvotes) == (1, 1)
     assert [library.vote_of("cors", voter) for voter in "abc"] == [False, True, None]
-    with pytest.raises(UnknownSolution):
-        library.vote("nothing", "a", True)
+    library.vote("nothing", "a", True)
+    assert library.vote_of("nothing", "a") is None
 
 
 def test_replicas_that_start_and_write_at_once_lose_nothing(database_url):
@@ -156,9 +157,9 @@ def test_replicas_that_start_and_write_at_once_lose_nothing(database_url):
 
     def replica(number):
         with open_library(database_url) as own:
-            own.put("shared", report(LEAK))
+            put(own, "shared", report(LEAK))
             for position in range(number, len(reports), 4):
-                own.put(str(position), reports[position])
+                put(own, str(position), reports[position])
                 own.vote("shared", f"voter{position % 12}", True)
 
     with ThreadPoolExecutor(4) as pool:
@@ -168,7 +169,7 @@ def test_replicas_that_start_and_write_at_once_lose_nothing(database_url):
         assert library.get("shared").upvotes == 12
         for position, stored in enumerate(reports):
             assert found(library, stored["task_description"])[0] == str(position)
-        library.remove_many(["shared", *map(str, range(24))])
+        library.remove("shared", *map(str, range(24)))
         postings, documents, [(_, leaders)], votes = index_rows(library)
         assert (postings, documents, leaders, votes) == ([], [], 0, [])
 
@@ -185,7 +186,7 @@ def test_both_databases_give_identical_results(postgres, monkeypatch):
     for url in (None, postgres.new_database()):
         with open_library(url) as library:
             library.put_many(Solution(str(n), one) for n, one in enumerate(reports))
-            library.remove_many(map(str, range(0, 100, 3)))
+            library.remove(*map(str, range(0, 100, 3)))
             searches = [library.search(text, min_similarity=0) for text in requests]
             results.append([[match.as_json() for match in one] for one in searches])
     assert results[0] == results[1]
@@ -196,17 +197,18 @@ def test_both_databases_give_identical_results(postgres, monkeypatch):
 @settings(max_examples=30)
 @given(text=st.text(st.characters() | st.sampled_from("\0\ud800%?'\"\\登录#*")))
 def test_any_text_is_a_valid_query_id_and_report(library, text):
-    library.put(f"id{text}", report(text, text, text), author=text)
+    put(library, f"id{text}", report(text, text, text), author=text)
     assert library.get(f"id{text}") is not None
     matches = library.search(f"{text} cors", min_similarity=0, exclude=[text])
     assert matches
     assert all(0 <= match.similarity <= 1 for match in matches)
-    assert library.remove(f"id{text}")
+    library.remove(f"id{text}")
+    assert library.get(f"id{text}") is None
 
 
 def test_a_huge_query_is_read_at_its_start_and_end(library):
     error = "QueuePool limit of size 5 overflow 10 reached, connection timed out"
-    library.put("pool", report("Close sessions", error=error))
+    put(library, "pool", report("Close sessions", error=error))
     assert found(library, "frame\n" * 2_000_000 + error) == ["pool"]
 
 
@@ -215,14 +217,14 @@ def test_an_index_from_another_lexicon_is_rebuilt(monkeypatch):
         fill(library)
         library.vote("cors", "me", True)
         postings, documents, _, _ = index_rows(library)
-    monkeypatch.setattr(index, "analysis", lambda: 1)
+    monkeypatch.setattr("recorder.library.solutions.analysis", lambda: 1)
     with open_library() as library:
         assert index_rows(library)[:3] == [postings, documents, [(1, len(TITLES))]]
 
 
 def test_a_search_in_some_projects_finds_their_copy_of_anothers_report(library):
     for project in ("first", "second", ""):
-        library.put(project or "imported", report(TITLES["cors"]), project=project)
+        put(library, project or "imported", report(TITLES["cors"]), project=project)
     for project in ("first", "second", ""):
         matches = library.search(TITLES["cors"], projects=[project])
         assert [match.solution.project for match in matches] == [project]

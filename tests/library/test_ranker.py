@@ -5,7 +5,7 @@ from benchmarks.search_data import request_trial
 from benchmarks.search_library import Writer
 from recorder.library.matches import Solution
 from recorder.library.solutions import open_library
-from tests.support.solutions import TITLES, fill, found, report
+from tests.support.solutions import TITLES, fill, found, put, report
 
 REWORDED = {
     "cors": "the browser blocks cross-origin requests to my express backend",
@@ -42,7 +42,7 @@ def large(tmp_path_factory):
 
 @pytest.mark.parametrize("id", TITLES)
 def test_the_only_report_is_offered_to_its_task_and_to_no_other(library, id):
-    library.put(id, report(TITLES[id]))
+    put(library, id, report(TITLES[id]))
     for asked, request in REWORDED.items():
         assert found(library, request) == ([id] if asked == id else [])
     assert found(library, f"please {TITLES[id].lower()}", min_similarity=0.5) == [id]
@@ -85,7 +85,7 @@ def test_other_work_in_the_same_technology_is_offered_nothing(library, request_t
 def test_a_symptom_finds_its_remedy_and_other_work_does_not(
     library, title, symptom, other_work
 ):
-    library.put("remedy", report(title))
+    put(library, "remedy", report(title))
     assert found(library, symptom) == ["remedy"]
     assert found(library, other_work) == []
 
@@ -93,7 +93,7 @@ def test_a_symptom_finds_its_remedy_and_other_work_does_not(
 def test_keywords_find_a_report_by_its_title_plan_or_stack(library):
     fill(library)
     plan = "1. Implement: put pgbouncer in front"
-    library.put("tuned", report("Survive the sale", plan, tech_stack=["Elixir"]))
+    put(library, "tuned", report("Survive the sale", plan, tech_stack=["Elixir"]))
     assert found(library, "deadlock") == ["deadlock"]
     assert found(library, "乱码") == ["garbled"]
     assert found(library, "pgbouncer") == found(library, "elixir") == ["tuned"]
@@ -108,7 +108,7 @@ def test_a_pasted_error_finds_the_report_that_fixed_it(large, place):
         fixed["context"][place] = [{"error": error, "command": "make", "fix": "pip"}]
     else:
         fixed[place] = f"[Turn 2] tool_failure: {error}"
-    large.put("fixed", fixed)
+    put(large, "fixed", fixed)
     pasted = f'Traceback (most recent call last):\n  File "run.py", line 3\n{error}'
     assert found(large, error) == found(large, pasted) == ["fixed"]
 
@@ -116,7 +116,7 @@ def test_a_pasted_error_finds_the_report_that_fixed_it(large, place):
 def test_the_same_task_done_in_many_ways_is_still_offered(library):
     writer = Writer()
     for number in range(25):
-        library.put(str(number), report(TITLES["paging"], writer.words(30)))
+        put(library, str(number), report(TITLES["paging"], writer.words(30)))
     assert len(found(library, REWORDED["paging"])) == 3
 
 

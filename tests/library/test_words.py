@@ -2,10 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from recorder.library import words
 from recorder.library.matches import Solution
 from recorder.library.solutions import open_library
 from recorder.library.words import Filters
-from tests.support.solutions import TITLES, fill, report
+from tests.support.solutions import TITLES, fill, put, report
 
 ERROR = "KeyError: 'shipping_zone'"
 TRACEBACK = "Traceback (most recent call last):\n" + "".join(
@@ -15,7 +16,9 @@ TRACEBACK = "Traceback (most recent call last):\n" + "".join(
 
 
 @pytest.fixture
-def library(database_url):
+def library(database_url, monkeypatch):
+    """Short eras stand in for a large library."""
+    monkeypatch.setattr(words, "ERA", 3)
     with open_library(database_url) as opened:
         fill(opened)
         yield opened
@@ -27,10 +30,10 @@ def found(library, query, **filters):
 
 
 def test_a_person_finds_common_words_their_starts_titles_and_errors(library):
-    library.put("deploy", report("Deploy the shop to staging", "1. Edit README.md"))
-    library.put("readme", report("Update the README"))
-    library.put("tests", report("Mend the tests that failed", error=ERROR))
-    library.put("vague", report("Do it"))
+    put(library, "deploy", report("Deploy the shop to staging", "1. Edit README.md"))
+    put(library, "readme", report("Update the README"))
+    put(library, "tests", report("Mend the tests that failed", error=ERROR))
+    put(library, "vague", report("Do it"))
     wanted = {
         "deploy": ["deploy"],
         "DEPL": ["deploy"],
@@ -46,9 +49,28 @@ def test_a_person_finds_common_words_their_starts_titles_and_errors(library):
     assert {query: found(library, query) for query in wanted} == wanted
     for id, title in TITLES.items():
         assert found(library, title)[0] == id
-    library.put("deploy", report("Ship the shop"))
+    put(library, "deploy", report("Ship the shop"))
     library.remove("readme")
     assert found(library, "deploy") == found(library, "README") == []
+
+
+def test_a_search_that_has_enough_keeps_the_titles_and_then_the_newest(library):
+    put(library, "old", report("Rotate the key"))
+    for number in range(12):
+        put(library, str(number), report("Tidy up", "1. Rotate the logs"))
+    first = words.search(library.engine, "rotat", Filters(), 4)
+    assert first.pop(library.numbers("id", ["old"])[0]) == words.TITLE_HAS
+    assert (
+        sorted(first)
+        == sorted(library.numbers("id", map(str, range(12))))[-len(first) :]
+    )
+    assert 3 <= len(first) < 12
+
+
+@given(st.text(st.characters(codec="ascii")))
+def test_plain_text_gives_the_same_words_as_any_other(text):
+    text += "X" * 50
+    assert [*words._words(text), "é"] == words._words(f"{text} é")
 
 
 def test_filters_narrow_the_list_and_a_search_alike(library):
@@ -68,7 +90,7 @@ def test_filters_narrow_the_list_and_a_search_alike(library):
         for id, author, name, outcome, at in rows
     )
     assert found(library, "")[:3] == ["b", "a", "c"]
-    assert library.choices("author") == ["Ada", "ben"]
+    assert words.choices(library.engine, "author") == ["Ada", "ben"]
     for filters, ids in [
         ({"author": "ada"}, "ac"),
         ({"author": "nobody"}, ""),
@@ -84,5 +106,5 @@ def test_filters_narrow_the_list_and_a_search_alike(library):
 @given(st.text(), st.sampled_from(["", '"', "' & !", ":*", " NEAR(", "\\", "§", "-"]))
 def test_any_title_is_a_query_that_finds_itself(library, text, syntax):
     title = f"x{syntax}{text}"
-    library.put("any", report(title))
+    put(library, "any", report(title))
     assert "any" in found(library, title)

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 from starlette.exceptions import HTTPException
 
-from recorder.server import envelopes
+from recorder.server import app
 
 
 def test_a_body_that_never_ends_is_given_up(monkeypatch):
@@ -15,7 +15,7 @@ def test_a_body_that_never_ends_is_given_up(monkeypatch):
         while (await receive())["more_body"]:
             pass
 
-    monkeypatch.setattr(envelopes, "BODY_SECONDS", 0.02)
-    limited = envelopes.BodyLimit(read_all)
+    monkeypatch.setattr(app, "BODY_SECONDS", 0.02)
+    limited = app.BodyLimit(read_all)
     with pytest.raises(HTTPException, match="408"):
         asyncio.run(limited({"type": "http", "headers": []}, drip, None))

@@ -18,13 +18,12 @@ def engine(database_url):
 
 
 def notes(engine, columns="text"):
-    with engine.reading() as connection:
-        return connection.rows(f"SELECT {columns} FROM notes ORDER BY number")
+    return engine.rows(f"SELECT {columns} FROM notes ORDER BY number")
 
 
 def test_a_migration_runs_once_and_keeps_the_data(engine):
-    with engine.writing() as connection:
-        connection.run("INSERT INTO notes (text, data) VALUES (?, ?)", "a\0", b"\0\xff")
+    with engine.writing():
+        engine.execute("INSERT INTO notes (text, data) VALUES (?, ?)", "a\0", b"\0\xff")
     for _ in range(2):
         engine.migrate("notes", [FIRST, SECOND])
     assert notes(engine, "text, data, kind") == [("a\ufffd", b"\0\xff", "100%")]
@@ -34,8 +33,8 @@ def test_a_migration_runs_once_and_keeps_the_data(engine):
 
 def test_an_inner_transaction_is_undone_with_the_outer(engine):
     with pytest.raises(KeyError), engine.writing("outer"):
-        with engine.writing("inner") as connection:
-            connection.insert("notes", ["text"], [("a",), ("b",)])
+        with engine.writing("inner"):
+            engine.insert("notes", ["text"], [("a",), ("b",)])
         assert notes(engine) == [("a",), ("b",)]
         raise KeyError
     assert notes(engine) == []

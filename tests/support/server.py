@@ -87,7 +87,7 @@ class Server:
     def solutions(self):
         """All that is stored, newest first."""
         with open_server_library(self.database) as library:
-            return library.list(limit=1_000_000)
+            return library.newest(limit=1_000_000)
 
     def call(self, method, path, token=None, **options):
         """The response; `options` are those of `requests`."""

@@ -23,6 +23,10 @@ def report(title, plan="", error="", outcome="verified", **context):
     }
 
 
+def put(library, id, report, **owners):
+    library.put_many([Solution(id, report, **owners)])
+
+
 def fill(library):
     library.put_many(Solution(id, report(title)) for id, title in TITLES.items())
 
@@ -32,8 +36,5 @@ def found(library, query, **options):
 
 
 def index_rows(library):
-    with library.engine.reading() as connection:
-        return [
-            sorted(connection.rows(f"SELECT * FROM {table}"))
-            for table in ("postings", "documents", "index_state", "votes")
-        ]
+    tables = ("postings", "documents", "index_state", "votes")
+    return [sorted(library.engine.rows(f"SELECT * FROM {table}")) for table in tables]

@@ -4,7 +4,7 @@ import json
 import re
 from bisect import bisect
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from itertools import chain
 from math import hypot, log, sqrt
 from typing import Any, NamedTuple, Self
@@ -13,9 +13,10 @@ from zlib import crc32
 from recorder.core.events import Json
 from recorder.library.ranking.terms import lexicon, terms
 from recorder.reports.reading import diff_of
+from recorder.text.prose import unique
 
-# Raise it when the same text would give other terms or weights: indexes are rebuilt.
-ANALYSIS_VERSION = 5
+# Raise it when the same text would give other terms, weights or words: indexes are rebuilt.
+ANALYSIS_VERSION = 6
 FULL_WEIGHT = 1000
 TITLE_LIMIT = 200
 FIELD_LIMIT = 6_000
@@ -29,7 +30,7 @@ ERROR_REACH = 1.7
 SHORT_TITLE = 5
 # The words that every compiled plan and error line has.
 LABELS = r"(?m)^\d+\. (?:\w+: )?|\b(?:skills|decisions|outcome|errors): "
-ERROR_LABEL = r"^\[Turn \d+\] \w+: "
+ERROR_LABEL = r"(?m)^\[Turn \d+\] \w+: "
 FILE_NAME = r"(?<![\w.-])[\w.-]{1,100}\.[A-Za-z]\w{0,5}(?![\w/])"
 _ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
@@ -55,13 +56,6 @@ class Document(NamedTuple):
 
 def analysis() -> int:
     return ANALYSIS_VERSION << 32 | lexicon().checksum
-
-
-def outcome_of(report: Json) -> str:
-    stated = _context(report).get("outcome")
-    if report.get("is_successful"):
-        return "verified" if stated == "verified" else "unverified"
-    return "abandoned" if stated == "abandoned" else "failed"
 
 
 def split_title(text: str) -> tuple[str, str]:
@@ -97,13 +91,29 @@ def _within(repeated: Iterable[str], reach: float) -> dict[str, float]:
 
 
 def describe(report: Json) -> Document:
-    title, rest = split_title(_text(report.get("task_description")))
+    title, rest = split_title(_text(report["task_description"]))
     title_terms = terms(title)
-    errors = [terms(line[:ERROR_LIMIT]) for line in _errors(report)[:ERROR_LINES]]
-    plan = re.sub(LABELS, " ", _text(report.get("execution_plan")))
-    context = _context(report)
+    context = report.get("context") or {}
+    fixes = _items(context.get("known_fixes"))
+    # Each error once; first those whose fix is known.
+    lines = [_text(fix["error"]) for fix in fixes]
+    lines += re.sub(ERROR_LABEL, "", _text(report["error_message"])).splitlines()
+    errors = [terms(line[:ERROR_LIMIT]) for line in unique(lines)[:ERROR_LINES]]
     files = "\n".join(map(_text, _items(context.get("files"))))
-    others = terms("\n".join([rest, plan, files, *_details(report)]))
+    commits = [
+        each for each in _items(context.get("commits")) if isinstance(each, dict)
+    ]
+    details = [
+        rest,
+        re.sub(LABELS, " ", _text(report["execution_plan"])),
+        files,
+        *(fix["fix"][:ERROR_LIMIT] for fix in fixes),
+        *(_text(commit.get("subject"))[:TITLE_LIMIT] for commit in commits),
+        " ".join(map(_text, _items(context.get("tech_stack")))),
+        *(each["title"][:TITLE_LIMIT] for each in _items(report.get("artifacts"))),
+        *(each["name"][:TITLE_LIMIT] for each in _items(report["skills"])),
+    ]
+    others = terms("\n".join(details))
     weights = weigh_terms(title_terms, others, chain.from_iterable(errors))
     if len(weights) > TERM_LIMIT:
         needed = set(title_terms).union(*errors)
@@ -129,37 +139,6 @@ def file_names(text: str) -> set[str]:
 def changed_lines(report: Json, signs: str = "+-") -> str:
     """Of the report's diff, without their signs."""
     return "\n".join(re.findall(rf"(?m)^[{signs}](?![+-]{{2}} )(.*)", diff_of(report)))
-
-
-def _fixes(report: Json) -> list[Json]:
-    fixes = _items(_context(report).get("known_fixes"))
-    return [fix for fix in fixes if isinstance(fix, dict)]
-
-
-def _errors(report: Json) -> list[str]:
-    """Each once; first those whose fix is known."""
-    lines = [_text(fix.get("error")) for fix in _fixes(report)]
-    for line in _text(report.get("error_message")).splitlines():
-        lines.append(re.sub(ERROR_LABEL, "", line))
-    return list(dict.fromkeys(filter(None, lines)))
-
-
-def _details(report: Json) -> Iterator[str]:
-    context = _context(report)
-    for fix in _fixes(report):
-        yield _text(fix.get("fix"))[:ERROR_LIMIT]
-    for commit in _items(context.get("commits")):
-        if isinstance(commit, dict):
-            yield _text(commit.get("subject"))[:TITLE_LIMIT]
-    yield " ".join(map(_text, _items(context.get("tech_stack"))))
-    for part in (*_items(report.get("artifacts")), *_items(report.get("skills"))):
-        if isinstance(part, dict):
-            yield _text(part.get("title") or part.get("name"))[:TITLE_LIMIT]
-
-
-def _context(report: Json) -> Json:
-    context = report.get("context")
-    return context if isinstance(context, dict) else {}
 
 
 def _items(value: Any) -> list[Any]:
@@ -203,7 +182,7 @@ def fingerprints(document: Document) -> list[str]:
 
 def _keys(terms: Collection[str]) -> list[str]:
     # Copies often differ in just a number: of a line, a version or an attempt.
-    hashes = sorted(crc32(term.encode()) for term in terms if not term[0].isdigit())
+    hashes = sorted([crc32(term.encode()) for term in terms if not term[0].isdigit()])
     if not hashes:
         return []
     keys = []

@@ -1,4 +1,4 @@
-"""How similar a report is to a request, and how much it is trusted.
+"""How similar a report is to a request.
 
 Similarity is a logistic score of the features, in which 0.3 and 0.5 stand for set rates
 of false offers. What is enough depends on the situation: two shared rare words settle
@@ -81,21 +81,11 @@ def _rising(agreement: float, offered_from: float, highest: float) -> float:
     return 0.31 + (highest - 0.31) * (agreement - offered_from) / (1 - offered_from)
 
 
-OUTCOMES = {"verified": 1.0, "unverified": 0.95, "failed": 0.7, "abandoned": 0.65}
-VOTE_REACH = 0.3
-# Imagined votes, half up and half down, so that a few real ones move little.
-NEUTRAL_VOTES = 3
 SMALL_LIBRARY, LARGE_LIBRARY = 60, 3_000
 SHORT_REQUEST, LONG_REQUEST = 13, 26
 # A request must say about this much, in rare words, to be offered anything.
 SPECIFIC_ENOUGH = 0.9
 VAGUE_CEILING = 0.29
-
-
-def standing(outcome: str, upvotes: int, downvotes: int) -> float:
-    """The factor on similarity that decides the order. It never decides an offer."""
-    balance = (upvotes - downvotes) / (upvotes + downvotes + NEUTRAL_VOTES)
-    return OUTCOMES[outcome] * (1 + VOTE_REACH * balance)
 
 
 def situations(query: Query) -> dict[str, float]:
