@@ -66,7 +66,7 @@ NAMING_FIELDS = (
 HOLDING_FIELDS = ("value", "text", "secretstring")
 NAMING, HOLDING = (f"(?:{'|'.join(ends)})" for ends in (NAMING_FIELDS, HOLDING_FIELDS))
 SIBLING_CUE = (
-    rf"""(?i){NAMING}\\?["']? ?(?:: ?|[:=] ?\\?["'])[\w ./#\[\]=-]*{SECRET_WORD}"""
+    rf"""(?i){NAMING}\\?["']? ?[:=] ?\\?["']?[\w ./#\[\]=-]*{SECRET_WORD}"""
 )
 FIELD = rb"""(?i)(?<![\w-])\w{0,12}%s\\?["']? ?[:=] ?\\?["']?([^\n\\"',{}]{1,400})"""
 # An object, a tag and an item of YAML, by what they begin with.

@@ -186,8 +186,8 @@ FEW_WORDS = r"(?:[,:]? \(?[A-Za-z'\x80-\xff-]+\)?){0,7}[,:]? +\(?"
 CALLED = r"(?:,|\.| -| —)? \(?(?:(?i:that|this|it|which)(?:'s|’s| is| was)|is|was|as|for|<-+|←)(?: [A-Za-z'-]+){0,4} "
 # A whole word that has a digit, with its quotes; and a long run that may be a key.
 NUMBERED = r"""\\?["'`]?([\w!@#$%^&*+-]*\d[\w!@#$%^&*+-]*)\\?["'`]?"""
-LONG_WORD = r"""["'`*]*([\w+/=-]{20,})["'`*]*"""
-WORD_END = r"(?:[\s,;)]|\.\s|\.?$)"
+LONG_WORD = r"""["'`*]*([\w+/=!@#%^&:~-]{20,})["'`*]*"""
+WORD_END = r"(?:[\s,;?)\]}\\]|\.\s|\.?$)"
 ACCOUNT = r"(?:\b(?:admin|root)|\w@\w[\w.-]*\.[a-z]+)"
 ON_ACCOUNTS = r"(?i:log_?in|sign_?in|passw(?:or)?d|passphrase|(?:add|create)[_-]?user|user[ _-]?(?:add|create)|alias set| auth)"
 URL_PART = r"""[^\s"'`<>\\]"""
@@ -384,7 +384,7 @@ PLACED = [
          rf"(?m){ON_ACCOUNTS}(?:\.\w\w)?(?: [^\s|&;=(]+){{1,4}} {NUMBERED} *(?:$|[|&;]| --)",
          is_chosen, "mc alias set local http://db:9000 app {secret}"),
     # Capitals, small letters, digits and a sign, as a form demands of a password.
-    Rule("password", r"[a-z][!@$%^*][A-Za-z]*\d\d|[a-z]\d+[!@$%^*]",
+    Rule("password", r"[A-Za-z](?:[!@$%^*][A-Za-z]*\d\d|\d\d+[!@$%^*])",
          r"""(?:^|[\s"'`=:])([A-Z][A-Za-z]{2,}(?:[!@$%^*][A-Za-z]*\d\d+[!@$%^*]*|\d\d+[!@$%^*]+))(?:[\s"'`,;)\\]|\.\s|\.?$)""",
          is_strong, "./connect db Tiger{d6}!"),
     Rule("password", "(?i)(?:credentials|creds|log ?in)(?::| are| is| with| as)|/pass",
