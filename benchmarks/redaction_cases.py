@@ -246,9 +246,6 @@ SESSIONS: list[list[Call | str]] = [
     [run("cat config/prod.exs", 'password: "{secret}",'), call("Grep", "config/prod.exs", pattern="{again}")],
     [run("./rotate {a20}", "rotated"), run("tail -1 .env", "CRON_SECRET={again}")],
     [run("mysql -uapp -p'{secret}' -e 'select 1'", "denied"), "The server refuses {again} for app."],
-]
-
-UNSEEN: list[list[Call | str]] = [
     [read("/srv/app/.dev.vars", "TURNSTILE_SECRET={a35}\nENVIRONMENT=dev")],
     [read("/srv/app/values.yaml", "grafana:\n  adminUser: ops\n  adminPassword: {secret}")],
     [read("/srv/app/odoo.conf", "[options]\nadmin_passwd = {secret}\ndb_port = 5432")],
@@ -299,6 +296,215 @@ UNSEEN: list[list[Call | str]] = [
     ["Webhook secret:\n{h32}\nplease verify the signatures"],
     [call("mcp__playwright__browser_fill_form", fields=[{"name": "API key", "type": "textbox", "ref": "e2", "value": "{h32}"}])],
     [run("cat .env", "REDIS_PASSWORD={a16}"), run("docker exec cache ./check {again}", "PONG")],
+]
+
+UNSEEN: list[list[Call | str]] = [
+    # What people type.
+    ["staging is at 10.0.4.12, log in as deploy with {secret} and restart nginx"],
+    ["Here's my Mapbox token: pk.eyJ1Ijoi{a40}.{w22} - put it in the env file"],
+    ["I rotated it, the new db password is '{secret}'. Update the compose file"],
+    ["use {h32} as the OpenWeather key for now"],
+    ["test account: qa@shop.test / {secret}\nthe checkout button does nothing"],
+    ["数据库密码改成了 {secret}，帮我更新一下配置"],
+    ["Das Passwort für den SFTP-Zugang lautet {secret}, bitte im Skript eintragen"],
+    ["why does this 401?\ncurl -H 'X-Auth-Email: a@b.co' -H 'X-Auth-Key: {h37}' $URL"],
+    ["sudo pw is {secret} if you need it"],
+    ["The webhook signing secret from the dashboard is whsec_{a32}"],
+    ["client id 4821, client secret {w40}, tenant acme. Wire up the OAuth flow"],
+    ["my keystore passphrase: {secret_word}\nalias: upload\nsign the release build"],
+    [
+        "Seed an admin",
+        run("python manage.py seed_admin", "ok"),
+        "Created the user `admin` with the password `{secret}`. Change it soon.",
+    ],
+    [
+        "Set up the test box",
+        run("./provision.sh", "done"),
+        "You can now sign in:\n\n- **User:** grafana\n- **Password:** {secret}",
+    ],
+    # Commands.
+    [run("PGPASSWORD={secret} pg_dump -h db.internal -U app shop > shop.sql")],
+    [run("mongosh 'mongodb+srv://app:{a18}@cluster0.ab1cd.mongodb.net/shop'")],
+    [run("docker run -d -e MINIO_ROOT_USER=admin -e MINIO_ROOT_PASSWORD={secret} minio")],
+    [run("echo '{a36}' | docker login registry.acme.dev -u ci --password-stdin")],
+    [run("gh secret set DEPLOY_HOOK --body '{a40}'", "Set Actions secret")],
+    [run("kubectl create secret generic smtp --from-literal=login={secret}")],
+    [run("aws configure set aws_secret_access_key {b40} --profile prod")],
+    [run("sqlcmd -S localhost -U sa -P '{secret}' -Q 'select 1'", "1")],
+    [run("keytool -list -keystore release.jks -storepass {secret}")],
+    [run("openssl pkcs12 -in cert.p12 -nodes -passin pass:{secret}")],
+    [run("curl -u 'api:{h32}-{h8}-{h8}' https://api.mailgun.net/v3/domains")],
+    [run("psql -c \"CREATE ROLE report LOGIN ENCRYPTED PASSWORD '{secret}'\"")],
+    [run("echo 'deploy:{secret}' | sudo chpasswd")],
+    [run("ldapsearch -x -D cn=admin,dc=acme,dc=io -w {secret} -b dc=acme,dc=io")],
+    [run("npx wrangler secret put SESSION_SIGNING <<< '{h64}'", "Success!")],
+    [run("git remote set-url origin https://oauth2:glpat-{w20}@gitlab.com/a/b.git")],
+    [run("vault login hvs.{a90}", "Success! You are now authenticated.")],
+    [run("ngrok config add-authtoken {a27}_{a21}", "Authtoken saved")],
+    [run("rabbitmqctl add_user worker {secret}", 'Adding user "worker" ...')],
+    [run("curl 'https://api.telegram.org/bot7712345678:AA{w33}/getUpdates'")],
+    [run("http POST :8000/login username=anna password='{secret}'", "200 OK")],
+    [run("$env:AZURE_CLIENT_SECRET = '{a3}8Q~{w34}'; az login --service-principal")],
+    [run("sonar-scanner -Dsonar.projectKey=shop -Dsonar.login={h40}")],
+    [run("helm upgrade db bitnami/mysql --set auth.rootPassword={secret},image.tag=8")],
+    # What commands print.
+    [run("openssl rand -hex 32", "{h64}"), run("heroku config:set SIGNER={again}")],
+    [run("gcloud auth print-access-token", "ya29.{w120}")],
+    [
+        run(
+            "aws iam create-access-key --user-name ci --output text",
+            "ACCESSKEY\tAKIA{u16}\t2026-03-01T10:00:00Z\t{b40}\tActive\tci",
+        )
+    ],
+    [run("heroku config -a shop", "=== shop Config Vars\nSECRET_KEY_BASE:  {h64}")],
+    [
+        run(
+            "supabase status",
+            "  API URL: http://127.0.0.1:54321\n  JWT secret: {a40}\n"
+            "  S3 Secret Key: {h64}",
+        )
+    ],
+    [
+        run(
+            "docker logs jenkins",
+            "Please use the following password to proceed to installation:\n\n{h32}\n\n"
+            "This may also be found at: /var/jenkins_home/secrets/initialAdminPassword",
+        )
+    ],
+    [run("docker logs mysql", "[Note] [Entrypoint]: GENERATED ROOT PASSWORD: {b32}")],
+    [run("jupyter server list", "http://localhost:8888/?token={h48} :: /home/a/nb")],
+    [run("terraform output -json", '{"db": {"sensitive": true, "value": "{a24}"}}')],
+    [run("ps aux | grep redis", "app 912 0.1 redis-server *:6379 --requirepass {a20}")],
+    [run("cat config/master.key", "{h32}")],
+    [run("cat ~/.pgpass", "db.acme.io:5432:shop:app:{secret}")],
+    [run("cat ~/.netrc", "machine api.heroku.com\n  login a@b.co\n  password {h36}")],
+    [
+        run(
+            "curl -i -X POST localhost:3000/session -d @login.json",
+            "HTTP/1.1 200 OK\nset-cookie: connect.sid=s%3A{w32}.{a43}; Path=/; HttpOnly",
+        )
+    ],
+    [
+        run(
+            "psql -c 'select name, api_key from tenants'",
+            " name |             api_key\n------+----------\n acme | {h32}\n(1 row)",
+        )
+    ],
+    [
+        run(
+            "docker inspect api --format '{{json .Config.Env}}'",
+            '["NODE_ENV=production","COOKIE_SIGNING_KEY={a32}","PORT=3000"]',
+        )
+    ],
+    [
+        run(
+            "python sync.py",
+            "Traceback (most recent call last):\n  File \"sync.py\", line 9\n"
+            "redis.exceptions.ConnectionError: cannot reach rediss://:{a32}@cache:6380",
+        )
+    ],
+    [run("php artisan key:generate --show", "base64:{b43}=")],
+    [
+        run(
+            "kubeadm token create --print-join-command",
+            "kubeadm join 10.0.0.4:6443 --token {l6}.{l16}",
+        )
+    ],
+    [run("wg showconf wg0", "[Interface]\nListenPort = 51820\nPrivateKey = {b43}=")],
+    [
+        run(
+            "npm test",
+            "  - Expected\n  + Received\n  Object {\n  -   \"refreshToken\": \"x\",\n"
+            '  +   "refreshToken": "1//0{w60}",\n  }',
+        )
+    ],
+    [run("git diff", "-SMTP_PASS={secret}\n+SMTP_PASS=${SMTP_PASS}\n SMTP_PORT=587")],
+    [run("grep -rn algolia src", "src/s.js:4:const c = algoliasearch('SHOP', '{h32}')")],
+    [
+        run(
+            "bin/elasticsearch-reset-password -u elastic -b",
+            "Password for the [elastic] user successfully reset.\nNew value: {w20}",
+        )
+    ],
+    # Files.
+    [read(".env", "APP_NAME=shop\nTWILIO_AUTH={h32}\nDEBUG=false")],
+    [read(".env.local", "SENTRY_DSN=https://{h32}@o4501.ingest.sentry.io/4502")],
+    [read(".npmrc", "//npm.pkg.acme.dev/:_authToken={h8}-{h4}-{h4}-{h4}-{h12}")],
+    [
+        read(
+            "appsettings.json",
+            '{"ConnectionStrings": {"Main": "Server=db;User Id=sa;Pwd={secret};"}}',
+        )
+    ],
+    [read("settings.xml", "<server><id>nexus</id><password>{secret}</password></server>")],
+    [read("Web.config", '<add key="PaymentSecret" value="{a28}" />')],
+    [read("wp-config.php", "define( 'DB_PASSWORD', '{secret}' );")],
+    [read("application.properties", "spring.mail.password={l16}\nspring.mail.port=587")],
+    [read("gradle.properties", "signing.keyId=24875D73\nossrhPassword={secret}")],
+    [
+        read(
+            "compose.yml",
+            "services:\n  graph:\n    environment:\n      - NEO4J_AUTH=neo4j/{secret}",
+        )
+    ],
+    [
+        read(
+            "deploy.yaml",
+            'env:\n  - name: BROKER_PASSWORD\n    value: "{secret}"\n  - name: PORT',
+        )
+    ],
+    [read("hosts.ini", "[web]\nweb1 ansible_user=root ansible_become_pass={secret}")],
+    [
+        read(
+            "variables.tf",
+            'variable "db_password" {\n  type    = string\n  default = "{secret}"\n}',
+        )
+    ],
+    [read("config.json", '{"auths": {"ghcr.io": {"auth": "{b56}"}}}')],
+    [read("kubeconfig", "users:\n- name: admin\n  user:\n    client-key-data: LS0t{b200}")],
+    [read("rclone.conf", "[backup]\ntype = b2\naccount = 0012ab\nkey = K001{b27}")],
+    [read("wpa_supplicant.conf", 'network={\n  ssid="Office"\n  psk="{secret}"\n}')],
+    [read("alerts.yml", "url: https://discord.com/api/webhooks/1187654321098/{w68}")],
+    [
+        read(
+            "local.settings.json",
+            '"Storage": "DefaultEndpointsProtocol=https;AccountName=a;AccountKey={b86}=="',
+        )
+    ],
+    [read("id_ed25519", "-----BEGIN OPENSSH " "PRIVATE KEY-----\n{b70}\n{b70}\n{b30}")],
+    [read("NOTES.md", "| Service | Login | Password |\n|---|---|---|\n| NAS | me | {secret} |")],
+    [read(".htpasswd", "admin:$apr1${a8}${a22}")],
+    [read("Dockerfile", "FROM node:22\nENV FONTAWESOME_NPM_AUTH_TOKEN {u32}\nRUN npm ci")],
+    # Code.
+    [read("mail.py", 'server.starttls()\nserver.login("bot@acme.io", "{l16}")')],
+    [read("db.go", 'db, err := sql.Open("mysql", "app:{secret}@tcp(db:3306)/shop")')],
+    [read("Db.java", 'DriverManager.getConnection(URL, "shop", "{secret}");')],
+    [read("auth.js", "const token = jwt.sign({ id: user.id }, '{a32}');")],
+    [read("settings.py", 'SECRET_KEY = os.environ.get("SECRET_KEY", "{w50}")')],
+    [read("config.ts", "const adminPass: string = process.env.ADMIN ?? '{secret}';")],
+    [read("main.cpp", 'const char* ssid = "Home";\nconst char* wifiPassword = "{secret}";')],
+    [read("client.rs", 'let reply = client.get(url).bearer_auth("{a40}").send().await?;')],
+    [read("login.cy.js", "cy.get('#password').type('{secret}');")],
+    [read("pull.py", 'requests.get(url, auth=("reporting", "{secret}"), timeout=5)')],
+    # Other tools.
+    [
+        call(
+            "Edit",
+            file_path="config.rb",
+            old_string='Pusher.secret = "{h20}"',
+            new_string='Pusher.secret = ENV.fetch("PUSHER_SECRET")',
+        )
+    ],
+    [call("Write", file_path="secrets/db_password.txt", content="{secret}\n")],
+    [call("mcp__browser__fill", selector="input[type=password]", value="{secret}")],
+    [
+        call(
+            "WebFetch",
+            url="https://acme.blob.core.windows.net/a/b.zip?sv=2024&sp=r&sig={a43}%3D",
+            prompt="List the files",
+        )
+    ],
+    [call("mcp__vercel__set_env", key="CRON_SECRET", value="{a24}", target="production")],
 ]
 # fmt: on
 

@@ -24,7 +24,6 @@ from recorder.shell import parsing
 from recorder.store.known_secrets import redactor
 from recorder.text.json_text import strings
 
-WARMING_BYTES = 16_000_000
 # Commands that print a secret and little else.
 PRINTERS = r"""(?x)
     (?:gh|glab|heroku|fly|flyctl|turso|railway|netlify|vault|argocd)\ (?:\S+\ )*?(?:auth[:\ ]token|tokens?\ create|print\ token)
@@ -46,6 +45,8 @@ GIVEN = r"(?<!echo )\$\{?\w+|(?<!\S)-[\w-]+|\w+=|[\w-]+: "
 # A browser's tool that types, and text that is more like a password than like a search.
 TYPING = r"(?i)mcp.*(?:fill|type|input|send_?keys)"
 TYPED_PASSWORD = r"(?=.*\d)(?=.*[a-z])(?!.*@.*\.)[^\s/]{8,64}"
+# More of a file would take longer than reading all of it does.
+WARMING_BYTES = 16_000_000
 
 
 def secrets_in(events: Sequence[Event], project: str) -> set[str]:
@@ -87,7 +88,7 @@ def warming_up(session: Path) -> Iterator[None]:
 
     def warm() -> None:
         with suppress(OSError), session.open("rb") as file:
-            finder.spans(file.read(min(session.stat().st_size // 3, WARMING_BYTES)))
+            finder.cued(file.read(min(session.stat().st_size // 3, WARMING_BYTES)))
 
     thread = threading.Thread(target=warm)
     thread.start()

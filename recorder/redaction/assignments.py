@@ -48,7 +48,7 @@ REST_OF_LINE = (
 )
 IN_QUERY = rb"""[^\s"'`\\&#<>)\xe3\xef]*+"""
 PHRASE_OF_WORDS = rb"(?:[A-Za-z]++ ){2,}[A-Za-z]++(?=\r?\n|\Z)"
-# Before these, "pass" is a verb.
+# After these, "pass" is a verb.
 PASSING = (b"ests ", b"hecks ", b" still ", b" must ", b" should ")
 REFERENCE = (
     rb"[!&*@:]?(?:[A-Za-z_$]++\d{0,2}+)+"

@@ -200,11 +200,14 @@ class KnownPhrases:
         if phrase not in known:
             known.append(phrase)
 
+    def may_be_in(self, text: str) -> bool:
+        """Quicker than `places`, which needs to know where each word stands."""
+        words = set(re.findall(WORD, text)) if self.known else ()
+        return not self.known.keys().isdisjoint(map(self._digest, words))
+
     def places(self, text: str) -> Iterator[tuple[int, int]]:
-        words = re.findall(WORD, text) if self.known else []
-        if self.known.keys().isdisjoint(map(self._digest, set(words))):
-            return
-        found = list(re.finditer(WORD, text))
+        found = list(re.finditer(WORD, text)) if self.may_be_in(text) else []
+        words = [word[0] for word in found]
         for start, word in enumerate(words):
             for length, expected in self.known.get(self._digest(word), ()):
                 end = start + int(length)

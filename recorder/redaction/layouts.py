@@ -65,9 +65,7 @@ NAMING_FIELDS = (
 )
 HOLDING_FIELDS = ("value", "text", "secretstring")
 NAMING, HOLDING = (f"(?:{'|'.join(ends)})" for ends in (NAMING_FIELDS, HOLDING_FIELDS))
-SIBLING_CUE = (
-    rf"""(?i){NAMING}\\?["']? ?[:=] ?\\?["']?[\w ./#\[\]=-]*{SECRET_WORD}"""
-)
+SIBLING_CUE = rf"""(?i){NAMING}\\?["']? ?[:=] ?\\?["']?[\w ./#\[\]=-]*{SECRET_WORD}"""
 FIELD = rb"""(?i)(?<![\w-])\w{0,12}%s\\?["']? ?[:=] ?\\?["']?([^\n\\"',{}]{1,400})"""
 # An object, a tag and an item of YAML, by what they begin with.
 RECORDS = {
@@ -112,7 +110,8 @@ class Cell(NamedTuple):
 def is_secret_cell(name: str, value: bytes) -> bool:
     """For a value that stands alone under or beside its name, with no sign between."""
     level = secrecy(name[-NAME_LIMIT:])
-    if not level or b" " in value or re.fullmatch(CODE, value[:WINDOW]):
+    is_code = level and re.fullmatch(CODE, value[:WINDOW]) and not is_key(value)
+    if not level or is_code or b" " in value:
         return False
     if level < SURE or "pass" not in name.lower():
         return is_secret(min(level, LIKELY), value)
@@ -137,9 +136,10 @@ def columns_and_labels(data: bytes) -> Iterator[Place]:
         cells = _cells(start, line, divider) if divider else []
         names = [cell.text.decode("latin-1") for cell in cells]
         are_names = all(re.fullmatch(HEADING, cell.text) for cell in cells)
-        if found := _secret_cells([], cells):
-            yield from found
-        elif len(cells) > 1 and are_names and any(map(secrecy, names)):
+        yield from (found := _secret_cells([], cells))
+        if found and len(cells) == 2:
+            continue
+        if len(cells) > 1 and are_names and any(map(secrecy, names)):
             # The fields of a struct are aligned too.
             is_table = divider == DIVIDERS[0] or not line[:1].isspace()
             for start, line in lines if is_table else ():

@@ -18,6 +18,7 @@ from recorder.redaction.rules import Rule
 from recorder.redaction.values import MARKER, NAME_LIMIT, PLAIN, is_secret, secrecy
 from recorder.text.patterns import bytewise, bytewise_set
 from recorder.text.prose import ELLIPSIS
+from recorder.text.terminal import plain
 
 # Start, end and kind. Each finder yields its spans in the order of their starts.
 Span = tuple[int, int, str]
@@ -51,14 +52,15 @@ class Redactor:
             *((cue, partial(_laid_out, kind, find)) for kind, cue, find in laid_out),
         ]
         self._finders = [finder for _, finder in cued]
-        self._cued = bytewise_set(cue for cue, _ in cued)
+        # The first pass alone: the positions in `_finders` of those that have work.
+        self.cued = bytewise_set(cue for cue, _ in cued)
         self._redact_key = lru_cache(maxsize=1024)(self.redact)
         # Hashes of the texts in which `found_in` found nothing. An export redacts them next.
         self.harmless: set[int] = set()
 
     def spans(self, data: bytes) -> Iterable[Span]:
         """All secrets by their starts. They may overlap. Falsy if there is no cue."""
-        cued = self._cued(data)
+        cued = self.cued(data)
         return merge(*[self._finders[index](data) for index in cued]) if cued else ()
 
     def redact(self, text: str, kinds: Counter[str] | None = None) -> str:
@@ -85,11 +87,8 @@ class Redactor:
 
     def redact_json(self, value: Any, level: int = PLAIN) -> Any:
         """A copy with every string redacted, and the values of secret-named keys gone."""
-        if (
-            level
-            and type(value) in (str, int)
-            and is_secret(level, encoded(str(value)))
-        ):
+        is_scalar = isinstance(value, str) or type(value) is int
+        if level and is_scalar and is_secret(level, encoded(str(value))):
             return REDACTED
         if isinstance(value, str):
             return self.redact(value)
@@ -108,12 +107,12 @@ class Redactor:
             return [secret for item in items for secret in self.found_in(*item)]
         if not isinstance(value, str):
             return []
-        data = encoded(value)
-        found = [value] if level and is_secret(level, data) else []
-        if not (spans := self.spans(data)) or not (
-            spans := list(islice(spans, MOST_FOUND))
-        ):
-            self.harmless.add(hash(value))
+        text = plain(value)
+        data = encoded(text)
+        found = [text] if level and is_secret(level, data) else []
+        spans = list(islice(self.spans(data), MOST_FOUND))
+        if not spans:
+            self.harmless.add(hash(text))
             return found
         return found + [
             data[start:end].decode("utf-8", "replace")

@@ -376,6 +376,9 @@ PLACED = [
          is_long_key, "the key that they sent is {h32}"),
     Rule("token", f" {KEY_WORD}(?:[^A-Za-z_]|$)", rf"(?:^|\s){LONG_WORD}{CALLED}{KEY_WORD}\b",
          is_long_key, "{h32} is the new API key"),
+    # Elsewhere a UUID is an id, also after "key".
+    Rule("token", f" {KEY_WORD}[ ,]", rf"(?:(?i:api|access|secret|(?:my|our)(?: \w+)?) {KEY_WORD}| secret)(?: is| was|,|:)? +[\"'`]?(\w{{8}}(?:-\w{{4}}){{3}}-\w{{12}})",
+         is_token, "my API key is {h8}-{h4}-{h4}-{h4}-{h12}"),
     # A made-up word after an account's name, and one that ends a command on accounts.
     Rule("password", r"""(?:admin|root)[ :\\"']|\w@\w| on >| / [A-Za-z]+[\d!@#%^&*-]""",
          rf"""(?:{ACCOUNT}(?: |:|\\?["'], ?)|(?:{ACCOUNT}|\b(?:user|as) [\w.-]+) / |\b(?i:user|setuser) \S+ on >){NUMBERED}{WORD_END}""",

@@ -146,7 +146,8 @@ def is_strong(value: bytes) -> bool:
 
 
 def is_long_key(value: bytes) -> bool:
-    return len(value) >= 24 and is_key(value) and not value.startswith(b"sha")
+    """For a word somewhere in a sentence on keys: no digest, and no id with its kind."""
+    return len(value) >= 24 and is_key(value) and not re.match(rb"sha\d|[a-z]+:", value)
 
 
 def is_last_word(value: bytes) -> bool:

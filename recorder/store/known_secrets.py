@@ -8,6 +8,7 @@ import json
 import os
 from contextlib import suppress
 from functools import lru_cache
+from itertools import starmap
 from pathlib import Path
 
 from recorder.core import places
@@ -77,17 +78,12 @@ def _read(path: Path) -> tuple[bytes, Known]:
     with suppress(OSError, ValueError, KeyError, TypeError):
         document = json.loads(path.read_bytes())
         if document["v"] == VERSION:
-            known: Known = {
-                name: [
-                    (
-                        bytes.fromhex(anchor).hex(),
-                        int(offset),
-                        int(length),
-                        str(expected),
-                    )
-                    for anchor, offset, length, expected in shapes
-                ]
-                for name, shapes in dict(document["values"]).items()
-            }
+            values = dict(document["values"]).items()
+            known = {name: list(starmap(_checked, shapes)) for name, shapes in values}
             return bytes.fromhex(document["salt"])[:SALT_SIZE], known
     return os.urandom(SALT_SIZE), {}
+
+
+def _checked(anchor: str, offset: int, length: int, expected: str) -> Fingerprint:
+    """Raises for a damaged one, which would otherwise stop every search."""
+    return bytes.fromhex(anchor).hex(), int(offset), int(length), str(expected)

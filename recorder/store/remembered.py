@@ -98,11 +98,10 @@ class Remembered:
         own = vars(event)
         fields = {name: own[name] for name in TEXT_FIELDS if name in own}
         # One search spares most events a search of each text.
-        if not self._phrases.known and not self._values.places(
-            encoded("\n".join(strings(fields.values())))
-        ):
-            return event
-        return event.replaced(**self.without_in(fields))
+        joined = "\n".join(strings(fields.values()))
+        if self._values.places(encoded(joined)) or self._phrases.may_be_in(joined):
+            return event.replaced(**self.without_in(fields))
+        return event
 
     def _without_values(self, text: str) -> str:
         """But for those that the redactor will remove: it needs them to count and compare."""

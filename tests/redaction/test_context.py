@@ -147,6 +147,12 @@ def test_a_secret_far_down_in_source_code_is_remembered():
     assert found("Read", code, file_path="app.py") == [password]
 
 
+def test_a_secret_between_colours_is_remembered():
+    password = fill("Latest{d6}")[0]
+    output = f"\x1b[1;31mDB_PASSWORD\x1b[m\x1b[K={password}\r\n"
+    assert found("Bash", output, command="./show --color") == [password]
+
+
 def test_a_secret_leaves_its_whole_session_live(project, store, cli):
     password = fill("{secret}")[0]
     session = HookedSession(project)
@@ -217,6 +223,8 @@ def test_both_halves_of_a_long_session_give_their_secrets(monkeypatch):
         "ACL SETUSER app on >{secret} +get",
         "name,value\nregion,eu\nsmtp_password,{secret}\napi_token,{h32}",
         "key,value,stage\nregion,eu,prod\nDB_PASSWORD,{secret},prod",
+        "TOKEN  TTL\n{l4}7a.f{h15}  23h",
+        "user,password,seen2031\nkim,{secret},yes",
         "7;db password;{secret};kim",
         "mc alias set local http://localhost:9000 minio {secret}",
         "./bin/create-user kim {secret} && echo done",
