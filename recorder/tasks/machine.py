@@ -57,6 +57,9 @@ TURN_STEPS = (
     Step("call", ("placed",), "undecided", guard="has_no_task"),
     Step("settle", ("undecided",), "placed"),
 )
+EXITS = {
+    (stage, step.trigger) for step in TASK_STEPS + TURN_STEPS for stage in step.sources
+}
 
 
 def state_of(stage: str) -> str:
@@ -73,10 +76,7 @@ class BoundMachine(NamedTuple):
 
     def fire(self, trigger: str, **facts: Any) -> bool:
         """Whether a step was taken. A trigger that has no row here does nothing."""
-        stage = getattr(self.session, self.attribute)
-        if not any(
-            row.trigger == trigger and stage in row.sources for row in self.steps
-        ):
+        if (getattr(self.session, self.attribute), trigger) not in EXITS:
             return False
         event = _machine(self.attribute, self.steps).events[trigger]
         return bool(event.trigger(self.session, self.on_step, **facts))

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain
+from functools import lru_cache
+from posixpath import basename
 
 from recorder.core.entries import Goal, GoalUpdate, Message
 from recorder.reports.story import passages
@@ -11,20 +12,22 @@ from recorder.reports.story.task import Story
 from recorder.shell import programs
 from recorder.tasks.edits import new_names
 from recorder.text import prose
-from recorder.wording.own_words import own_words
 from recorder.wording.terms import stem, terms
 
 LIMIT = 140
-SHORT = 100
-BRIEF = 30
+SHORT = 110
 NOTED_LIMIT = 480
+MOST_TURNS = 12
+# What a sentence gains by each word that is to the point, and loses by each that it lacks.
+ON_TOPIC, THIN = 0.4, 0.75
+MOST_ON_TOPIC = 4
 UNKNOWN = "A task with no recorded request"
 # Greetings and politeness before the request itself.
 PREAMBLE = (
-    r"(?i)(?:(?:hi|hello|hey|ok(?:ay)?|so|now|next|also|then|and|but|well|great|good|nice|cool|perfect"
+    r"(?i)(?:(?:hi|hello|hey|ok(?:ay)?|so|(?:right )?now|next|also|then|and|but|well|great|good|nice|cool|perfect"
     r"|thanks(?! to )|thank you|alright|yes|yeah|no(?=,)|sure|sorry|oh|ah+|uh+|hm+|btw|actually|q(?=:))"
     r"(?: (?:there|claude|codex))?(?:[,.!:]| -)?(?: +|$)(?!that\b|is\b)"
-    r"|(?:new|next|another|one more|quick) (?:task|thing|topic|question)[:,.] *|(?:task|goal): +"
+    r"|(?:new|next|another|one more|quick) (?:task|thing|topic|question)[:,.] *|(?:task|goal|question|check|eval\w*): +"
     r"|(?:please|pls|just|quickly),? +|(?:can|could|would|will) (?:you|we) +|let'?s +|help (?:me (?:to )?|to )"
     r"|i(?: would|'d| do)? (?:want|need|like) (?:you |us )?to +|(?:i think )?we (?:(?:need|have|want) to|should) +"
     r"|your (?:task|job|goal) is to +|go ahead and +|/[\w:-]+ +(?=\S)"
@@ -42,14 +45,23 @@ ORDER = (
 INQUIRY = r"(?i)(?:analy[sz]e|audit|check|compare|explain|find|investigate|research|review|show) "
 FAULT = r"(?i)\b(?:fail|error|bug|br[eo]ak?|broke|crash|wrong|slow|hang|leak|cannot|can'?t|not|\w+n't|missing|incorrect|should)|报错|失败|崩溃|无法|不能|エラー|ない"
 QUESTION = r"(?i)(?:why|how|what|where|when|which|who|is|are|does|do (?:we|you|i)|should|did)\b|.*(?:为什么|怎么|如何|か$)"
-# Conditions on the work, and the setting of a scene.
-ASIDE = r"(?i)(?:do not|don't|never|make sure|note|remember|you are|you're|here(?:'s| is| are)|let me know)\b|あなたは|不要|注意"
-# The subject is in the conversation before, or in a tracker.
-POINTS_ELSEWHERE = (
-    r"(?i)^(?:[\w']+,? ){0,3}(?:it|this|these|those|them|they)\b(?! (?:repo|project|app|codebase))|^(?:\w+ )?that(?:'?s)?\b|\b(?:for|do|about|with) (?:that|it)\b"
-    r"|\b(?:the (?:above|following|same)|as well|again|too|instead|here)\W*$|https?://|^@|^\W*\d+[.):]"
-    r"|^(?:以下|上記|次の|この|その|これ|それ)|上面|刚才"
-)
+# What makes a sentence a worse title, and by how much.
+FLAWS = (
+    # It sets a scene, or a condition on the work.
+    (r"(?i)^(?:do not|don'?t|stop for|never|make sure|note|remember|you|here(?:'s| is| are)|let me know|yes|no)\b|^(?:あなたは|不要|注意)", 3),
+    # Its subject is in the conversation before, or in a tracker.
+    (r"(?i)^(?:[\w']+,? ){0,3}(?:it|this|these|those|them|they|both)\b(?! (?:repo|project|app|codebase))|^(?:\w+ )?that(?:'?s)?\b|\b(?:for|do|about|with|like) (?:that|it|this|the same)\b"
+     r"|\b(?:the (?:above|following|same)|as well|again|too|instead|here)\W*$|https?://|^@|^\W*\w?\d*[.):] |^(?:option|phase|step|task) \w\b"
+     r"|^(?:以下|上記|次の|この|その|これ|それ)|上面|刚才", 2.5),
+    # It leads on to a list or to code, or was cut.
+    (r"(?i)\b(?:to|that|with|like|by|now|and|is|are|was|either|both \w+):?$", 3),
+    (r"[:：]$", 1),
+    # It was pasted.
+    (r"^[^\w`#\[]|^[A-Z\W]{20,}$|^\S+@\S+ | [%$] ", 3),
+    # It is talk, or a detail.
+    (r"(?i)\b(?:i|i'm|you|your|maybe|but|however|also|still)\b", 1),
+    (r"\w:\d\d|\blines? \d|\b[0-9a-f]{7,}\b", 1),
+)  # fmt: skip
 # Words that name no work, however they are put together.
 VAGUE = frozenset(
     map(
@@ -75,15 +87,19 @@ NO_WORDS = r"^\W{0,3}\w+(?:\([^)]*\))?!?: |^/[\w:-]+|https?://\S+|\b[0-9a-f]{7,}
 PATH = r"[\w.-]+/[\w./-]+\.\w+"
 FOLLOW_UP = r"(?i)merge (?:branch|remote|pull|origin|main)|fixup!|.{0,30}\baddress\w* .*(?:review|feedback|comments)"
 TICKET = r"#\d+|\b[A-Z]{2,}-\d+|https?://\S+"
-POLITE = r"(?i)(?:\w+,? )?(?:please|(?:can|could|would) (?:you|we)|let'?s|i (?:want|need)|we (?:need|should))"
-PLEASE = r"(?i)\b(?:please|(?:can|could) (?:you|we)|let'?s|like (?:you )?to|help (?:me )?to),? "
+PLEASE = r"(?i)(?:\w+[,:]? ){0,2}(?:please|(?:can|could) (?:you|we)|let'?s|(?:like|want|need) (?:you )?to|help (?:me )?to),? "
 PROPOSAL = r"(?i)\b(?:want me to|like me to|shall i|should i) ([^?\n]{10,200})\?"
 # How an answer tells what was done.
 DEED = (
     r"(?!Before|Previously|Old)(?:[^:—]{3,50}(?::| [—-]) (?=[A-Z][a-z]+ed ))?(?:I(?:'ve| have)? (?:also |now |successfully )*)?"
     r"((?:[A-Z]?[a-z]+ed|[Mm]ade|[Ww]rote|[Bb]uilt|[Ss]plit|[Ss]et) (?!to\b|\w+: ).+|.{3,60}? (?:now|no longer) [a-z]+ .+)"
 )
-NO_CHANGE = r"(?i)(?:check|preserv|maintain|review|verifi|confirm|look|search|test|bas|agre|need|push|committ|complet|finish|return|expect)ed\b|it\b|so\b|this\b|they\b"
+NO_CHANGE = r"(?i)(?:check|diagnos|preserv|maintain|review|verifi|confirm|look|search|test|bas|agre|need|push|committ|complet|finish|return|expect)ed\b|it\b|so\b|this\b|they\b"
+# What is done beside a change of code.
+BESIDE = r"(?i)\btests?\b|\.md\b|\bimports?\b"
+CAUSE_LEAD = r"(?i)^the (?:\w+ )?(?:cause|issue|problem|bug) (?:was|is)(?: that)?:? "
+# Its first clause says nothing alone.
+DEPENDENT = r"(?i)(?:Fix: )?(?:if|when|since|because|instead of|based on|to|\w+ing) "
 CLAUSE_END = (
     r" [—–-] |[;,] |: | \(| (?:so|because|since|which|but|to (?:avoid|ensure|prevent)) "
 )
@@ -94,10 +110,9 @@ def title_of(story: Story) -> str:
         if note.source == "note":
             return prose.clip(note.content, NOTED_LIMIT)
     given = (name for name in _given_names(story) if names_work(re.sub(PATH, "", name)))
-    own = (_first_clause(name) for name in _own_names(story) if names_work(name))
-    named = chain(given, (_placed(name, story) for name in own))
-    title = re.sub(prose.DECORATION, "", next(named, "") or _last_resort(story))
-    title = prose.clip(title.strip().rstrip(".。:："), LIMIT) or UNKNOWN
+    title = next(given, "") or _best_sentence(story) or _last_resort(story)
+    title = re.sub(prose.DECORATION, "", title).strip().rstrip(".。:：")
+    title = prose.clip(title, LIMIT) or UNKNOWN
     first = title.partition(" ")[0]
     is_word = first.isalpha() and first.islower() and first not in programs.LANGUAGES
     return title[0].upper() + title[1:] if is_word else title
@@ -106,8 +121,12 @@ def title_of(story: Story) -> str:
 def names_work(text: str, least: int = 1) -> bool:
     """Whether it means something to a reader who was not there."""
     plain = re.sub(NO_WORDS, " ", text[:300]).strip()
-    shortest = 9 if plain.isascii() else 4
-    return len(plain) >= shortest and len(set(terms(plain)) - VAGUE) >= least
+    return len(plain) >= (9 if plain.isascii() else 4) and len(_telling(plain)) >= least
+
+
+@lru_cache(maxsize=64)
+def _telling(text: str) -> set[str]:
+    return set(terms(text)) - VAGUE
 
 
 def _given_names(story: Story) -> Iterator[str]:
@@ -122,116 +141,116 @@ def _given_names(story: Story) -> Iterator[str]:
         each.subject for each in commits if not re.match(FOLLOW_UP, each.subject)
     )
     yield opened
+    titles = story.origin.titles
     for said in reversed(story.of(Message)):
-        yield from (
-            story.origin.titles.get(id, "") for id in (said.event_id, said.prompt_id)
-        )
+        yield titles.get(said.event_id) or titles.get(said.prompt_id, "")
+    for main in story.changes[:1]:
+        # Writing a document was the work.
+        heading = prose.heading("\n".join(main.added[:20]))
+        if main.created and is_document(main.path) and names_work(heading, 3):
+            yield f"{heading} ({basename(main.path)})"
+    # A plan that was put to the user, and is carried out in another session.
+    for call in () if story.changes else story.calls:
+        is_refused = call.bookkeeping and call.result == "rejected"
+        if is_refused and re.fullmatch(".+ .+[^?？]", call.target):
+            yield re.sub(PLAN_LABEL, "", call.target)
 
 
-def _own_names(story: Story) -> Iterator[str]:
-    """What can be made of the conversation."""
+def _best_sentence(story: Story) -> str:
+    """Of those in the conversation. The user's should be about what the model did, and the
+    model's about what the user asked."""
+    answer = story.closing.content[:1_500] if story.closing else ""
+    asked = " ".join(words[:600] for words in story.typed.values()) or story.request
+    found = [(merit, sentence, answer) for merit, sentence in _asked(story)]
+    found += [(merit, sentence, asked[:3_000]) for merit, sentence in _told(story)]
+    files = set(terms(" ".join(map(basename, story.files[:8]))))
+    best, to_beat = "", 0.0
+    for merit, sentence, other in sorted(found, key=lambda each: -each[0]):
+        if merit + ON_TOPIC * MOST_ON_TOPIC <= to_beat:
+            break
+        text = _first_clause(sentence)
+        named = _telling(re.sub(NO_WORDS, " ", text))
+        on_topic = named & (_telling(other) | files)
+        merit += ON_TOPIC * min(len(on_topic), MOST_ON_TOPIC)
+        merit -= THIN * max(3 - len(named), 0) + (len(text) > LIMIT) * 1.5
+        if merit > to_beat and names_work(text):
+            merit -= sum(cost for flaw, cost in FLAWS if re.search(flaw, text))
+            if merit > to_beat:
+                best, to_beat = text, merit
+    return best and _placed(best, story)
+
+
+def _asked(story: Story) -> Iterator[tuple[float, str]]:
+    """The user's sentences, each with the merit of its kind and its place."""
+    editing = {call.turn for call in story.calls if call.changed}
+    requests = story.typed | {story.opening.turn: story.request}
+    for turn, words in list(requests.items())[:MOST_TURNS]:
+        place = (turn == story.opening.turn) + (turn == story.main_turn) / 2
+        if editing:
+            # Talk before the work may be about it, and talk after it seldom is.
+            place -= (turn not in editing) / 2 + (turn > max(editing))
+        said = passages.typed_sentences(words)
+        # People ask at the start or at the end; the middle of a long text was pasted.
+        for at, sentence in enumerate(said if len(said) < 7 else said[:4] + said[-2:]):
+            core = _bare(sentence)
+            is_order = re.match(ORDER, core) or re.match(PLEASE, sentence)
+            has_mark = sentence.endswith(("?", "？")) and not is_order
+            if re.match(QUESTION, core) or has_mark:
+                # It does not say what was done about it.
+                merit, core = -1.0 if story.changes else 3, f"{core}?"
+            elif re.match(INQUIRY, core) and story.changes:
+                merit = 0
+            elif is_order:
+                merit = 3 if re.match(ORDER, core) else 2
+            else:
+                # A fault is named at once, and then explained.
+                merit = 2 * bool(re.search(FAULT, core)) - min(at, 2) * 0.75
+            yield merit + place, core
+        if error := passages.pasted_error(words):
+            yield 1.5 + place, f"Fix {error}" if story.changes else error
+
+
+def _told(story: Story) -> Iterator[tuple[float, str]]:
+    """The model's sentences and the changes themselves, with their merits."""
     answer = story.closing.content if story.closing else ""
     said = passages.statements(answer)
-    causes = passages.cause_in(said)[:1]
-    causes = [each for each in causes if names_work(each, 3) and each[-1] != ":"]
-    requests = [story.request, story.typed.get(story.main_turn, "")]
-    asked = [_from_request(request) for request in requests]
-    if story.main_turn != story.opening.turn and not _bears_on(story, asked[0]):
-        asked.reverse()
-    if story.changes:
-        yield _new_document(story)
-        # A question or a remark does not say what was done about it.
-        yield from (text for text in asked if _is_assignment(text, requests))
-        yield from _deeds(story, said)
-        yield from (f"Fix: {cause}" for cause in causes)
-    else:
-        yield from (text for text in asked if names_work(text, 2))
-    # A plan that was put to the user, and is carried out in another session.
-    for call in story.calls:
-        if (
-            call.bookkeeping
-            and call.result == "rejected"
-            and re.fullmatch(".+ .+[^?？]", call.target)
-        ):
-            yield re.sub(PLAN_LABEL, "", call.target)
-    items = [text for text, _ in story.todos.values() if names_work(text, 2)]
-    yield "; ".join(items[:2])
-    if error := passages.pasted_error(story.request):
-        yield f"Fix {error}" if story.changes else error
-    if len(story.typed) < 2:
-        yield from (text for text in asked if len(text) <= SHORT)
-    for goal in story.of(Goal):
-        if not any(asked) and (proposal := re.search(PROPOSAL, goal.earlier_reply)):
-            yield proposal[1]
     if names_work(heading := prose.heading(answer[:400]), 3):
-        yield re.sub(PLAN_LABEL, "", heading)
-    yield _new_names(story)
-    yield from (
-        text for text in asked if not text.endswith("?") and names_work(text, 3)
-    )
-    yield from (
-        each for each in [*causes, *said[:4]] if names_work(each, 3) and each[-1] != ":"
-    )
-    yield from asked
-
-
-def _is_assignment(text: str, requests: list[str]) -> bool:
-    """It asks for a change, or names a fault in a few words."""
-    if text.endswith("?") or re.match(INQUIRY, text):
-        return False
-    is_polite = any(
-        re.search(PLEASE + re.escape(text[:30]), each[:2_000]) for each in requests
-    )
-    is_fault = len(text) <= SHORT and re.search(FAULT, text)
-    return bool(
-        re.match(ORDER, text) or is_fault or (is_polite and names_work(text, 3))
-    )
+        yield 2.5, re.sub(PLAN_LABEL, "", heading)
+    for cause in passages.cause_in(said)[:1]:
+        cause = _bare(re.sub(CAUSE_LEAD, "", cause))
+        yield 2, f"Fix: {cause}" if story.changes else cause
+    for at, sentence in enumerate(said[:10]):
+        deed = story.changes and re.match(DEED, sentence)
+        if deed and not re.match(NO_CHANGE, deed[1]):
+            is_beside = not story.changes[0].rank and re.search(BESIDE, deed[1][:60])
+            yield 3.25 - min(at, 6) / 4 - bool(is_beside), deed[1]
+        elif at < 4:
+            yield 0.5 - at / 2, sentence
+    items = [text for text, _ in story.todos.values() if names_work(text, 2)]
+    yield 2.5, "; ".join(items[:2])
+    for goal in story.of(Goal):
+        proposal = re.search(PROPOSAL, goal.earlier_reply)
+        if proposal and not names_work(goal.content):
+            yield 4, proposal[1]
+    for change in story.changes[:1]:
+        if names := new_names(change.removed, change.added):
+            yield 1.5, f"Add {prose.listing(names, 2)} to {basename(change.path)}"
 
 
 def _placed(name: str, story: Story) -> str:
-    """“Add a test” says more with its file."""
-    if len(name) >= BRIEF or names_work(name, 2) or "." in name or not story.files:
+    """“Add a test” says more with its file, and so does a line from a long conversation."""
+    least = 2 if len(story.typed) < 3 else 5
+    if names_work(name, least) or re.search(r"\.\w|`", name) or not story.files:
         return name
-    return f"{name} ({story.files[0].rpartition('/')[2]})"
+    return f"{name.rstrip('.:')} ({basename(story.files[0])})"
 
 
 def _first_clause(sentence: str) -> str:
-    if len(sentence) <= SHORT:
-        return sentence
+    if len(sentence) <= SHORT or re.match(DEPENDENT, sentence):
+        return sentence[: 2 * LIMIT]
     ends = (match.start() for match in re.finditer(CLAUSE_END, sentence[:LIMIT]))
     whole = (end for end in ends if end > 40 and sentence.count("`", 0, end) % 2 == 0)
-    return sentence[: next(whole, None)]
-
-
-def _from_request(request: str) -> str:
-    """The sentence that asks, if it stands alone. A question keeps its mark."""
-    said = passages.typed_sentences(request)
-    # People ask at the start or at the end; the middle of a long text was pasted.
-    ends = said if len(said) < 7 else [*said[:4], *said[-2:]]
-    for sentence in [*filter(_asks, ends), *said[:1]]:
-        core = _bare(sentence)
-        is_order = bool(re.match(ORDER, core))
-        if re.search(POINTS_ELSEWHERE, core) or re.match(ASIDE, core):
-            continue
-        if len(core) < 2 * LIMIT and names_work(core, 1 if is_order else 2):
-            has_mark = sentence.endswith(("?", "？")) and not re.match(POLITE, sentence)
-            is_question = re.match(QUESTION, core) or (has_mark and not is_order)
-            return f"{core}?" if is_question else core
-    return ""
-
-
-def _asks(sentence: str) -> bool:
-    core = _bare(sentence)
-    return bool(
-        re.match(POLITE, sentence) or re.match(ORDER, core) or re.match(QUESTION, core)
-    )
-
-
-def _bears_on(story: Story, asked: str) -> bool:
-    """In a task of many turns, the first request may be about something else."""
-    answer = story.closing.content[:3_000] if story.closing else ""
-    done = set(terms(" ".join([*story.files[:20], answer])))
-    return bool(done.intersection(terms(asked)) - VAGUE) or len(story.typed) < 3
+    return sentence[: next(whole, 2 * LIMIT)]
 
 
 def _bare(sentence: str) -> str:
@@ -242,46 +261,8 @@ def _bare(sentence: str) -> str:
     return (sentence[:-30] + ending).rstrip(prose.CLOSING_MARKS + "\\")
 
 
-def _deeds(story: Story, said: list[str]) -> list[str]:
-    """What the answer says was done: to the code first, and then to its tests."""
-    found = (re.match(DEED, sentence) for sentence in said[:10])
-    deeds = [deed[1] for deed in found if deed and not re.match(NO_CHANGE, deed[1])]
-    has_code = story.changes[0].rank == 0
-    return sorted(
-        (deed for deed in deeds if names_work(_first_clause(deed), 3)),
-        key=lambda deed: (
-            has_code and bool(re.search(r"(?i)\btests?\b|\.md\b", deed[:60]))
-        ),
-    )
-
-
-def _new_document(story: Story) -> str:
-    """Its heading, where writing it was the work."""
-    main = story.changes[0]
-    heading = (
-        prose.heading("\n".join(main.added[:20]))
-        if main.created and is_document(main.path)
-        else ""
-    )
-    return (
-        f"{heading} ({main.path.rpartition('/')[2]})" if names_work(heading, 3) else ""
-    )
-
-
-def _new_names(story: Story) -> str:
-    """The functions and types that the main file gained."""
-    for change in story.changes[:2]:
-        if names := new_names(change.removed, change.added):
-            return f"Add {prose.listing(names, 2)} to {change.path.rpartition('/')[2]}"
-    return ""
-
-
 def _last_resort(story: Story) -> str:
-    # Also a request that was rewound.
-    request = story.request or (
-        "" if story.opening.source != "user" else own_words(story.opening.content)
-    )
-    said = next(iter(passages.typed_sentences(request)), "")
+    said = next(iter(passages.typed_sentences(story.request)), "")
     if not story.files:
         return next((commit.subject for commit in story.commits), _bare(said) or said)
     ticket = re.search(TICKET, said)
