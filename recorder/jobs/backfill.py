@@ -5,7 +5,7 @@ An upgrade takes the same way, for the sessions that have an earlier version's r
 
 import heapq
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cache, partial
+from functools import cache
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from recorder.core.events import Done, Event, Note
 from recorder.core.processes import spread
 from recorder.core.settings import Settings
 from recorder.history.session_info import SessionInfo
-from recorder.history.sessions import open_history
+from recorder.history.sessions import History, open_history
 from recorder.jobs import compiling
 from recorder.library.fixes import known, learning
 from recorder.library.solutions import LOCAL_VOTER, open_library
@@ -76,7 +76,7 @@ def backfill(
         batch: list[tuple[Order, list[StoredReport]]] = []
         count = stored = failures = 0
         events = [order.session.events for order in orders]
-        results = spread(partial(map, _compile), orders, events)
+        results = spread(_compile_each, orders, events)
         for done, (order, reports) in enumerate(zip(orders, results, strict=True), 1):
             if reports is None:
                 failures += 1
@@ -145,28 +145,34 @@ def _notes(journal: Journal, session_id: str, until: str) -> Iterator[Event]:
             yield Done(ts=entry.ts, failed=entry.cause == "done_failed")
 
 
-def _compile(order: Order) -> list[StoredReport] | None:
+def _compile_each(orders: Sequence[Order]) -> Iterator[list[StoredReport] | None]:
     """None after a fault, which is logged."""
+    with open_history() as history:
+        for order in orders:
+            reports = None
+            with error_log.contained(f"backfilling {order.session.id}"):
+                reports = _compile(history, order)
+            yield reports
+
+
+def _compile(history: History, order: Order) -> list[StoredReport]:
     session = order.session
-    with error_log.contained(f"backfilling {session.id}"):
-        settings = _settings(session.project)
-        if settings.excludes(session.project):
-            return []
-        with open_history() as history:
-            transcript = history.load(session.id)
-            subagents = compiling.subagents_of(history, session.id)
-            events = compiling.as_hooks_saw(transcript, subagents)
-        past = heapq.merge(takewhile(order.is_past, events), order.notes, key=ended_at)
-        key = project_key(session.project, session.started_at)
-        origin = compiling.origin_of(transcript, key)
-        reports, tried = [], []
-        for entries in compiling.replay(transcript, past, settings):
-            trials = list(learning.trials_in(entries))
-            reports.append(compiling.compiled(origin, key, entries, trials))
-            tried += trials
-        known.save(session.id, key, tried)
-        return reports
-    return None
+    settings = _settings(session.project)
+    if settings.excludes(session.project):
+        return []
+    transcript = history.load(session.id)
+    subagents = compiling.subagents_of(history, session.id)
+    events = takewhile(order.is_past, compiling.as_hooks_saw(transcript, subagents))
+    past = heapq.merge(events, order.notes, key=ended_at)
+    key = project_key(session.project, session.started_at)
+    origin = compiling.origin_of(transcript, key)
+    reports, tried = [], []
+    for entries in compiling.replay(transcript, past, settings):
+        trials = list(learning.trials_in(entries))
+        reports.append(compiling.compiled(origin, key, entries, trials))
+        tried += trials
+    known.save(session.id, key, tried)
+    return reports
 
 
 @cache

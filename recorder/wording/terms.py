@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import chain
 
 import snowballstemmer
 
@@ -30,7 +31,7 @@ def stem(word: str) -> str:
 
 def terms(text: str) -> list[str]:
     """Stems, and pairs of characters where a script has no spaces."""
-    found = [term for run in text.split() for term in _stems_in(run)]
+    found = list(chain.from_iterable(map(_stems_in, text.split())))
     if not text.isascii():
         for run in re.findall(UNSPACED, text):
             found += [run[at : at + 2] for at in range(len(run) - 1)]

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from posixpath import basename
 
 from recorder.core.entries import Goal, GoalUpdate, Message
@@ -124,7 +123,6 @@ def names_work(text: str, least: int = 1) -> bool:
     return len(plain) >= (9 if plain.isascii() else 4) and len(_telling(plain)) >= least
 
 
-@lru_cache(maxsize=64)
 def _telling(text: str) -> set[str]:
     return set(terms(text)) - VAGUE
 
@@ -159,19 +157,20 @@ def _given_names(story: Story) -> Iterator[str]:
 def _best_sentence(story: Story) -> str:
     """Of those in the conversation. The user's should be about what the model did, and the
     model's about what the user asked."""
-    answer = story.closing.content[:1_500] if story.closing else ""
-    asked = " ".join(words[:600] for words in story.typed.values()) or story.request
+    files = " ".join(map(basename, story.files[:8]))
+    answer = f"{files} {story.closing.content[:1_500] if story.closing else ''}".lower()
+    asked = " ".join([files, *(words[:600] for words in story.typed.values())]).lower()
     found = [(merit, sentence, answer) for merit, sentence in _asked(story)]
     found += [(merit, sentence, asked[:3_000]) for merit, sentence in _told(story)]
-    files = set(terms(" ".join(map(basename, story.files[:8]))))
     best, to_beat = "", 0.0
     for merit, sentence, other in sorted(found, key=lambda each: -each[0]):
         if merit + ON_TOPIC * MOST_ON_TOPIC <= to_beat:
             break
         text = _first_clause(sentence)
         named = _telling(re.sub(NO_WORDS, " ", text))
-        on_topic = named & (_telling(other) | files)
-        merit += ON_TOPIC * min(len(on_topic), MOST_ON_TOPIC)
+        # The stem of "policy" is "polici".
+        on_topic = sum(term.removesuffix("i") in other for term in named)
+        merit += ON_TOPIC * min(on_topic, MOST_ON_TOPIC)
         merit -= THIN * max(3 - len(named), 0) + (len(text) > LIMIT) * 1.5
         if merit > to_beat and names_work(text):
             merit -= sum(cost for flaw, cost in FLAWS if re.search(flaw, text))
