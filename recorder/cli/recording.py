@@ -34,11 +34,10 @@ session_option = click.option(
 )
 
 
-def catch_up() -> Settings:
-    """What each command of this kind does first."""
-    settings = Settings(current_project())
+def catch_up() -> None:
+    """What each command of this kind does first. A broken settings file stops it."""
+    Settings(current_project())
     syncing.sync()
-    return settings
 
 
 @click.command("status")
@@ -220,7 +219,7 @@ def _session_with_task(wanted: str | None) -> LiveSession:
             known = (each.id for each in journal.sessions())
             session = journal.session(journal.session_named(wanted, known))
         else:
-            session = journal.session(syncing.current_session_id() or "")
+            session = journal.session(syncing.current_session_id())
     if not session or not session.task:
         raise RecorderError(
             f"no task has been recorded in {current_project()}. Run this in a session's project."

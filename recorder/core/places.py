@@ -44,7 +44,8 @@ def spare_inboxes() -> list[Path]:
     ]
 
 
-def claude_dir(environment: Mapping[str, str] = os.environ) -> Path:
+def settings_folder(environment: Mapping[str, str] = os.environ) -> Path:
+    """Of our settings and saved Markdown, whichever agent is used."""
     return from_environment("CLAUDE_CONFIG_DIR", Path.home() / ".claude", environment)
 
 

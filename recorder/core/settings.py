@@ -79,7 +79,7 @@ class Settings:
         flags: Mapping[str, str | None] | None = None,
         lenient: bool = False,
     ) -> None:
-        claude_dir = places.claude_dir(environment)
+        folder = places.settings_folder(environment)
         self.project = project
         self.tell_scripted_runs = False
         self.adapt_to_expertise = True
@@ -87,15 +87,15 @@ class Settings:
         self.prices: dict[str, dict[str, float]] = {}
         # A built-in template's name, or an absolute path.
         self.template = "default"
-        self.output_dir = claude_dir / "transcripts"
-        self.tools_dir = claude_dir / "transcript-tools"
+        self.output_dir = folder / "transcripts"
+        self.tools_dir = folder / "transcript-tools"
         self.channel_sources: dict[str, list[str]] = {}
         self.channel_tools: dict[str, list[str]] = {}
         self.problems: list[str] = []
         # Those of them for which a whole file is ignored.
         self.broken_files: list[str] = []
 
-        user_file = claude_dir / FILE_NAME
+        user_file = folder / FILE_NAME
         here = project or Path.home()
         values = self._read(user_file, lenient)
         home, root = Path.home(), Path("/")

@@ -14,7 +14,7 @@ WATCHED = Fact[int]("watched")
 COMPACTED = Fact[bool]("compacted")
 
 
-def watch(journal: Journal, session: LiveSession, _task: int) -> None:
+def watch(journal: Journal, session: LiveSession) -> None:
     """Notice a compaction that no hook told us of; and at the end, update the Markdown."""
     if not os.path.isfile(session.transcript_path):
         return

@@ -29,7 +29,7 @@ def status(project: Path) -> Json:
     if settings_for(project).excludes(project):
         recording = "excluded"
     with open_journal() as journal, open_library() as library:
-        live = journal.session(syncing.current_session_id() or "")
+        live = journal.session(syncing.current_session_id())
         state = live.tracker if live else None
         folder, folder_note = project_folder.described(live or place_of(project))
         return {

@@ -1,7 +1,6 @@
 """Catch up: drain the inbox, then do the jobs that its events left."""
 
 import time
-from collections.abc import Iterator
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import NamedTuple
@@ -39,11 +38,11 @@ class Work(NamedTuple):
 MAIL = Work(owed.MAIL, mailbox.LOCK, "jobs.turns:leave_mail")
 JOBS = (
     Work(owed.SCRUB, "reports", "jobs.scrubbing:scrub"),
-    Work(owed.WATCH, mailbox.LOCK, "jobs.compactions:watch"),
+    Work(owed.WATCH, mailbox.LOCK, "jobs.turns:watch"),
     MAIL,
     Work(owed.BASELINE, "baselines", "jobs.session_files:take_baseline"),
     Work(owed.LOOK, "baselines", "live.git_changes:look"),
-    Work(owed.SUMMARY, "reports", "jobs.turns:summarise"),
+    Work(owed.SUMMARY, "reports", "live.briefing:summarise"),
     Work(owed.FIXES, "reports", "jobs.fixes:learn"),
     Work(owed.REPORT, "reports", "jobs.finishing:finish"),
     Work(owed.WRAP_UP, "baselines", "jobs.session_files:wrap_up", is_slow=True),
@@ -145,29 +144,17 @@ def _attempt(journal: Journal, job: Job, work: Work) -> Exception | None:
     return None
 
 
-def current_session_id() -> str | None:
-    """The session that ran this command; else the project's latest, a running one first."""
+def current_session_id() -> str:
+    """The session that ran this command; else the project's latest, if it has any."""
     from recorder.agents.discovery import running_session_id
 
     if session_id := running_session_id():
         return session_id
-    folder = current_project()
+    folders = [current_project()]
+    if not work_tree(folders[0]):
+        # A session in the home folder, or above a repository, is not this project's.
+        home = Path.home()
+        folders += [up for up in folders[0].parents if not home.is_relative_to(up)]
     with open_journal() as journal:
-        for candidate in _enclosing(folder):
-            key = project_key(candidate)
-            latest = next(journal.sessions(key), None)
-            running = [
-                each for each in journal.open_sessions() if each.project_key == key
-            ]
-            if latest:
-                return max(running, key=lambda each: each.last_ts, default=latest).id
-    return None
-
-
-def _enclosing(folder: Path) -> Iterator[Path]:
-    """A session in the home folder, or above a repository, is not this project's."""
-    yield folder
-    if not work_tree(folder):
-        yield from (
-            each for each in folder.parents if not Path.home().is_relative_to(each)
-        )
+        found = (journal.latest_session_id(project_key(each)) for each in folders)
+        return next(filter(None, found), "")

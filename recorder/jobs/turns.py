@@ -1,6 +1,7 @@
-"""What the worker does in each turn of a session: its mail, and its summary."""
+"""What the worker does first, after any event of a session."""
 
-from recorder.live import briefing, draining, ledger, mailbox
+from recorder.jobs import compactions
+from recorder.live import draining, ledger, mailbox
 from recorder.live.journal import Journal, LiveSession
 from recorder.store import error_log
 from recorder.store.locks import locked_for
@@ -11,11 +12,12 @@ from recorder.store.projects import may_be_told
 OFFERED_WITHIN_CALLS = 8
 
 
-def summarise(journal: Journal, session: LiveSession, _task: int) -> None:
+def watch(journal: Journal, session: LiveSession, _task: int) -> None:
+    """Finish the log, if a kill or a full disk cut it short, and look for a compaction."""
     if session.logged_seq < session.seq:
         with locked_for("session", session.id):
             draining.write_log(journal, journal.session(session.id) or session)
-    briefing.refresh(journal, session)
+    compactions.watch(journal, session)
 
 
 def leave_mail(journal: Journal, session: LiveSession, _task: int) -> None:

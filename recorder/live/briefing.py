@@ -53,7 +53,7 @@ class Handover(TypedDict):
 HANDOVER = Fact[Handover]("handover")
 
 
-def refresh(journal: Journal, session: LiveSession) -> None:
+def summarise(journal: Journal, session: LiveSession, _task: int) -> None:
     """Write the summary, and bring the handover up to date."""
     from recorder.live import project_folder
     from recorder.reports.story.digest import digest, summary

@@ -27,6 +27,7 @@ from recorder.store.projects import may_be_told, project_key, settings_for
 from recorder.tasks.tracker import Tracker
 from recorder.wording.recurring import open_recurring
 
+Work = events.Prompt | events.ToolCall | events.Reply
 BATCH_SIZE = 250
 RECENT = Fact[list[Json]]("recent")
 RECENT_COUNT = 8
@@ -46,7 +47,10 @@ def drain(
             continue
         try:
             with locked_for("session", session_id):
-                _drain_session(journal, session_id, deliveries)
+                reconciler = None
+                for start in range(0, len(deliveries), BATCH_SIZE):
+                    batch = Batch(journal, session_id, reconciler)
+                    reconciler = batch.run(deliveries[start : start + BATCH_SIZE])
         except PASSING_FAULTS as error:
             fault = error
         except Exception as error:
@@ -54,16 +58,6 @@ def drain(
     inbox.tidy()
     if fault:
         raise fault
-
-
-def _drain_session(
-    journal: Journal, session_id: str, deliveries: list[inbox.Delivery]
-) -> None:
-    reconciler = None
-    for start in range(0, len(deliveries), BATCH_SIZE):
-        batch = Batch(journal, session_id, reconciler)
-        batch.run(deliveries[start : start + BATCH_SIZE])
-        reconciler = batch.reconciler if batch.recorded else None
 
 
 def settings_of(session: LiveSession) -> Settings:
@@ -95,7 +89,8 @@ class Batch:
         self.is_open = False
         self.recorded = False
 
-    def run(self, deliveries: list[inbox.Delivery]) -> None:
+    def run(self, deliveries: list[inbox.Delivery]) -> Reconciler | None:
+        """Returns what the next batch needs, so that a long turn is read only once."""
         for delivery in deliveries:
             self._take(delivery)
         if self.recorded:
@@ -104,6 +99,7 @@ class Batch:
             delivery.path.unlink(missing_ok=True)
         if self.recorded:
             write_log(self.journal, self.session)
+        return self.reconciler if self.recorded else None
 
     def _take(self, delivery: inbox.Delivery) -> None:
         """One payload is in memory at a time."""
@@ -135,8 +131,7 @@ class Batch:
         self.session = session
         self.settings = settings_of(session)
         self.screen = exclusion.Screen(session, self.settings)
-        self.state = session.tracker
-        self.tracker = Tracker(self.state, redactor(), self.settings)
+        self.tracker = Tracker(session.tracker, redactor(), self.settings)
         earlier = self.earlier
         self.reconciler = (
             earlier.carried_to(session) if earlier else Reconciler(session)
@@ -204,8 +199,7 @@ class Batch:
 
     def _mark_turn(self, event: Event) -> None:
         marked = self.off_record.turns.setdefault(self.session_id, set())
-        is_work = isinstance(event, events.Prompt | events.ToolCall | events.Reply)
-        if is_work and event.prompt_id not in marked:
+        if isinstance(event, Work) and event.prompt_id not in marked:
             pauses.mark_turn(self.session_id, event.prompt_id)
             marked.add(event.prompt_id)
 
@@ -213,11 +207,11 @@ class Batch:
         self, delivery: inbox.Delivery, hook: Hook, event: Event
     ) -> None:
         session = self.session
-        if isinstance(event, events.SessionEnded):
-            session.ended = True
+        has_ended = isinstance(event, events.SessionEnded)
         if not delivery.client_pid:
+            session.ended |= has_ended
             return
-        session.ended = isinstance(event, events.SessionEnded)
+        session.ended = has_ended
         session.last_ts, session.scripted = delivery.ts, hook.scripted
         if isinstance(event, events.SessionStarted) and not session.seq:
             session.first_source = session.first_source or event.source
@@ -236,12 +230,11 @@ class Batch:
     def _track(self, event: Event) -> None:
         entries = self.tracker.apply(event)
         self.entries += entries
-        self.jobs.update(dict.fromkeys(owed.owed_for(event, entries, self.state)))
+        self.jobs |= dict.fromkeys(owed.owed_for(event, entries, self.session.tracker))
 
     def _keep_recent(self, event: Event, size: int) -> None:
         """The last events, for a Markdown transcript whose source lags the hooks."""
-        is_work = isinstance(event, events.Prompt | events.ToolCall | events.Reply)
-        if is_work and size <= RECENT_SIZE_LIMIT and not event.agent_id:
+        if isinstance(event, Work) and size <= RECENT_SIZE_LIMIT and not event.agent_id:
             self.recent.append({"kind": type(event).__name__, **vars(event)})
             del self.recent[:-RECENT_COUNT]
 
@@ -249,7 +242,7 @@ class Batch:
         journal, session = self.journal, self.session
         if session.logged_seq == session.seq:
             session.log_size = log.size(session)
-        session.task = self.state.task
+        session.task = session.tracker.task
         left = inbox.still_held(session.applied)
         session.applied = left + [delivery.mark for delivery in self.taken]
         with journal.transaction():

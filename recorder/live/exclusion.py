@@ -69,7 +69,7 @@ class Screen:
                 _follow_clone(session, event)
                 reach.follow(session, event, cwd)
                 if session.withholding and isinstance(action_of(event), Delegate):
-                    return event.replaced(output="", response={})
+                    event = event.replaced(output="", response={})
             case Reply() if session.withholding:
                 return event.replaced(text="")
         secrets = secrets_in([event], session.project)

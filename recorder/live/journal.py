@@ -210,6 +210,13 @@ class Journal:
     def has_sessions(self) -> bool:
         return bool(self._column("SELECT id FROM sessions LIMIT 1"))
 
+    def latest_session_id(self, project_key: str) -> str:
+        """A running one comes first."""
+        query = (
+            "SELECT id FROM sessions WHERE project_key = ? ORDER BY ended, last_ts DESC"
+        )
+        return next(iter(self._column(query, project_key)), "")
+
     def open_sessions(self) -> list[LiveSession]:
         return list(self._sessions("NOT ended"))
 

@@ -10,9 +10,9 @@ import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
-from typing import Protocol
 
 from recorder.core import places
+from recorder.live.journal import LiveSession, StoredReport
 from recorder.store import checkouts, git
 from recorder.store.files import (
     file_name,
@@ -22,7 +22,7 @@ from recorder.store.files import (
     write_private,
 )
 from recorder.store.locks import locked_for
-from recorder.store.projects import folder_of, project_key, work_tree
+from recorder.store.projects import Place, folder_of, project_key, work_tree
 
 LINK = places.PROJECT_FOLDER
 LOG = "session-log.jsonl"
@@ -38,15 +38,8 @@ PARENT = "projects"
 OUR_TARGET = rf"/{PARENT}/[\w-]*-[0-9a-f]{{12}}(?:/[^/]+)?$"
 EXCLUDE_LINES = f"\n# session-recorder\n{LINK}\n"
 
-
-class Placed(Protocol):
-    """A session or a report: the folder in which it started, and its repository."""
-
-    @property
-    def project(self) -> str: ...
-
-    @property
-    def project_key(self) -> str: ...
+# Each has the folder in which a session started, and its repository.
+Placed = Place | LiveSession | StoredReport
 
 
 def locate(place: Placed) -> Path:

@@ -224,3 +224,14 @@ def test_a_session_is_told_in_one_line_when_python_has_lost_us(project, home, st
     bare.chmod(0o700)
     (store / "runtime/python").write_text(f"{bare}\n")
     assert "Python" in session.start()["systemMessage"]
+
+
+def test_a_subagents_task_after_an_excluded_call_repeats_nothing_private(project, home):
+    write_settings(home, '{"exclude": ["~/legal"]}')
+    session = HookedSession(project)
+    session.prompt("Fix the invoice of <private>Zebrafish Byron</private>")
+    session.tool("Read", file_path=str(home / "legal/nda.txt"))
+    session.tool("Agent", description="Look up Zebrafish Byron", prompt="Look.")
+    session.stop()
+    [call] = log_of(project, "tool_call")
+    assert "Look up" in call["target"] and "Zebrafish" not in call["target"]

@@ -16,7 +16,7 @@ def save(*sessions):
         session.save(
             agent("codex").home()
             if hasattr(session, "rollout")
-            else places.claude_dir()
+            else places.settings_folder()
         )
         for session in sessions
     ]

@@ -68,7 +68,7 @@ def write_transcript(
     transcript.started_at = transcript.started_at or transcript.events[0].ts
     document = Document(transcript, Selection(thinking=True), exit_to("file"), source)
     # Each attempt gives up one more of the user's choices.
-    default_folder = places.claude_dir() / "transcripts"
+    default_folder = places.settings_folder() / "transcripts"
     attempts = [
         (settings.output_dir, settings.template, settings.tools_dir),
         (settings.output_dir, "default", None),
@@ -106,7 +106,7 @@ def _write(
 
 def _refuse_link_out_of_project(folder: Path, project: Path | None) -> None:
     """`./transcripts` in the user's settings may be a cloned repository's symlink."""
-    if not project or places.claude_dir().is_relative_to(project):
+    if not project or places.settings_folder().is_relative_to(project):
         return
     written_inside = Path(os.path.abspath(folder)).is_relative_to(project)
     real = Path(os.path.realpath(folder))
