@@ -1,9 +1,10 @@
 """`open`, `site` and `share`: the history as web pages."""
 
+import secrets
 import sys
-import threading
 from contextlib import suppress
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 import click
@@ -18,7 +19,9 @@ from recorder.history.exporting import Selection
 from recorder.history.sessions import Filters
 from recorder.store.files import replacing
 from recorder.store.projects import work_tree
+from recorder.text.prose import counted
 
+HOST = "127.0.0.1"
 IDLE_MINUTES = 30
 
 
@@ -40,12 +43,7 @@ IDLE_MINUTES = 30
     help=f"End after this long without use. Default: {IDLE_MINUTES}.",
 )
 @source_options
-def open_command(
-    session: str | None,
-    no_open: bool,
-    port: int,
-    idle: float,
-) -> None:
+def open_command(session: str | None, no_open: bool, port: int, idle: float) -> None:
     """Browse and search your history in a browser.
 
     The viewer listens on loopback, and ends on Ctrl-C or when left idle.
@@ -54,7 +52,6 @@ def open_command(
     """
     from recorder.pages.links import ViewerLinks
     from recorder.pages.listening import listen
-    from recorder.viewer.access import HOST, Access
 
     if session is not None:
         with caught_up() as history:
@@ -65,22 +62,19 @@ def open_command(
         path = links.session(session) if session else links.home
         return f"http://{HOST}:{listener.getsockname()[1]}{path}"
 
-    access = Access()
+    # Other users can read a browser's command line, so it gets the ticket: good once.
+    token, ticket = secrets.token_urlsafe(18), secrets.token_urlsafe(18)
     with listen(HOST, port) as listener, suppress(KeyboardInterrupt):
-        click.echo(url(access.token))
+        click.echo(url(token))
         click.echo(f"Ends on Ctrl-C, or after {idle:g} idle minutes.", err=True)
         if not no_open:
-            _open_browser(url(access.ticket))
+            import webbrowser
+
+            # Some browsers' commands return only when their window closes.
+            Thread(target=webbrowser.open, args=[url(ticket)], daemon=True).start()
         from recorder.viewer.app import serve
 
-        serve(listener, access, homes(), idle * 60)
-
-
-def _open_browser(url: str) -> None:
-    import webbrowser
-
-    # Some browsers' commands return only when their window closes.
-    threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+        serve(listener, token, ticket, homes(), idle * 60)
 
 
 @click.command("site")
@@ -101,8 +95,7 @@ def site_command(out: Path | None, **filters: Any) -> None:
 
     Example: session-recorder site --out ~/history --project shop
     """
-    from recorder.pages.formats import counted
-    from recorder.viewer.site import Site
+    from recorder.viewer.site import write_site
 
     with caught_up() as history:
         sessions = history.list(Filters(**filters))
@@ -113,7 +106,7 @@ def site_command(out: Path | None, **filters: Any) -> None:
             )
         with progress_bar("Writing") as progress:
             folder = out.expanduser().resolve() if out else site_folder.default_folder()
-            index = Site(history, sessions).write(folder, progress)
+            index = write_site(history, sessions, folder, progress)
     click.echo(f"Wrote {counted(len(sessions), 'session')}.", err=True)
     print_text(str(index))
 
@@ -128,7 +121,7 @@ def site_command(out: Path | None, **filters: Any) -> None:
 )
 @selection_options
 @click.option("--images", is_flag=True, help="Include images. They are not redacted.")
-@click.option("--no-redact", is_flag=True, help="Keep secrets and the home path.")
+@click.option("--no-redact", is_flag=True, help="Keep secrets, names and paths.")
 @source_options
 def share_command(
     session: str,
@@ -139,7 +132,7 @@ def share_command(
 ) -> None:
     """Write one session as a page to send.
 
-    Secrets and the home path are removed, and the page loads nothing.
+    Secrets, your name and the home path are removed, and the page loads nothing.
 
     Example: session-recorder share latest -o session.html
     """
@@ -147,16 +140,14 @@ def share_command(
 
     with caught_up() as history:
         info = session_named(history, session)
-        shared = share(history, info, selection, images, redact=not no_redact)
-    page = shared.html.encode(errors="replace")
-    if output == Path("-"):
-        sys.stdout.buffer.write(page)
-        click.echo(shared.account(), err=True)
-        return
-    # There it would be committed, or packed with the project.
-    folder = site_folder.shared_folder() if work_tree(Path.cwd()) else Path()
-    path = (output or folder / site_folder.page_name(info.id)).expanduser()
-    # A downloaded folder may hold a symlink with the default name.
-    with path.open("wb") if output else replacing(path) as file:
-        file.write(page)
-    print_text(f"Wrote {path.absolute()}\n{shared.account()}")
+        options = (history, info, selection, images, not no_redact)
+        if output == Path("-"):
+            click.echo(share(sys.stdout.buffer, *options), err=True)
+            return
+        # There it would be committed, or packed with the project.
+        folder = site_folder.shared_folder() if work_tree(Path.cwd()) else Path()
+        path = (output or folder / site_folder.page_name(info.id)).expanduser()
+        # A downloaded folder may hold a symlink with the default name.
+        with path.open("wb") if output else replacing(path) as file:
+            account = share(file, *options)
+    print_text(f"Wrote {path.absolute()}\n{account}")

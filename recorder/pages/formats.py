@@ -57,10 +57,6 @@ def dollars(cost: float | None) -> str:
     return "<$0.01" if 0 < cost < 0.005 else f"${cost:,.2f}"
 
 
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 def folder_name(path: str) -> str:
     # A Windows path takes either slash.
     return PureWindowsPath(path).name or path

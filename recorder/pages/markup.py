@@ -9,7 +9,7 @@ from functools import cache
 from html import escape, unescape
 from itertools import groupby, takewhile
 from pathlib import PurePath
-from typing import Any, NamedTuple
+from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
@@ -43,14 +43,6 @@ TOKEN_CLASSES = {
     Generic.Inserted: "inserted",
     Generic.Deleted: "deleted",
 }
-
-
-class Line(NamedTuple):
-    """Of a diff. Its kind is "same", "added" or "removed"."""
-
-    kind: str
-    number: int | None
-    html: Markup
 
 
 def markdown(text: str) -> Markup:
@@ -88,10 +80,6 @@ def marked(text: str, spans: Sequence[tuple[int, int]]) -> Markup:
 
 def highlight(code: str, language: str) -> Markup:
     return Markup("\n").join(highlighted_lines(code, language))
-
-
-def highlight_file(code: str, path: str) -> Markup:
-    return highlight(code, language_of(path))
 
 
 def highlighted_lines(code: str, language: str) -> list[Markup]:

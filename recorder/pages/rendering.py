@@ -7,6 +7,7 @@ from base64 import b64encode
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
+from typing import BinaryIO
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
@@ -14,6 +15,7 @@ from markupsafe import Markup
 from recorder.agents import registry
 from recorder.pages import formats, markup, story
 from recorder.reports.reading import is_diff
+from recorder.text.prose import counted
 
 FOLDER = Path(__file__).parent
 SCRIPTS = ("page.js", "site-search.js")
@@ -40,6 +42,12 @@ def render(template: str, /, **values: object) -> str:
     return environment().get_template(f"{template}.html").render(values)
 
 
+def write(file: BinaryIO, template: str, /, **values: object) -> None:
+    """Piece by piece, so that no long page is ever in memory."""
+    for piece in environment().get_template(f"{template}.html").generate(values):
+        file.write(piece.encode(errors="replace"))
+
+
 @cache
 def environment() -> Environment:
     templates = Environment(
@@ -56,7 +64,7 @@ def environment() -> Environment:
     templates.filters.update(
         markdown=markup.markdown,
         inline_markdown=markup.inline_markdown,
-        highlight_file=markup.highlight_file,
+        language=markup.language_of,
         highlight=markup.highlight,
         marked=markup.marked,
         words=markup.words_of,
@@ -64,7 +72,7 @@ def environment() -> Environment:
         errors=story.errors,
         diff_files=story.diff_files,
         amount=formats.amount,
-        counted=formats.counted,
+        counted=counted,
         dollars=formats.dollars,
         duration=formats.duration,
         folder_name=formats.folder_name,

@@ -15,14 +15,13 @@ HEADERS = {
 }
 
 
-def html(text: str, status: int = 200) -> HTMLResponse:
+def page(
+    template: str, links: Links, status: int = 200, /, **values: object
+) -> HTMLResponse:
+    text = render(template, links=links, **values)
     return HTMLResponse(text.encode(errors="replace"), status, HEADERS)
-
-
-def page(template: str, links: Links, /, **values: object) -> HTMLResponse:
-    return html(render(template, links=links, **values))
 
 
 def refusal(status: int, text: str, links: Links) -> HTMLResponse:
     title = HTTPStatus(status).phrase.capitalize()
-    return html(render("message", links=links, title=title, text=text), status)
+    return page("message", links, status, title=title, text=text)

@@ -1,10 +1,14 @@
 """A report's texts, taken apart to be laid out. They may be of any version, and anyone's."""
 
 import re
+from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from recorder.pages.markup import Line, highlighted_lines, language_of
+from markupsafe import Markup
+
+from recorder.core.actions import Hunk, lines_of
+from recorder.pages.markup import highlighted_lines, language_of
 
 NUMBER = re.compile(r"\s*\d+\. ")
 PHASE = re.compile(r"([^:`]{1,60}): ")
@@ -29,14 +33,40 @@ class Step(NamedTuple):
     notes: list[tuple[str, str]]
 
 
-class DiffFile(NamedTuple):
-    path: str
-    # Such as "deleted"; empty for a plain edit.
-    change: str
-    hunks: list[list[Line]]
+class Line(NamedTuple):
+    # "same", "added" or "removed".
+    kind: str
+    number: int | None
+    html: Markup
 
-    def changed(self, kind: str) -> int:
-        return sum(line.kind == kind for hunk in self.hunks for line in hunk)
+
+class Diff(NamedTuple):
+    """Of one file, in a report or an edit."""
+
+    path: str
+    hunks: list[Hunk]
+    # Such as "deleted"; empty for a plain edit.
+    change: str = ""
+
+    def changed(self, mark: str) -> int:
+        return sum(row[:1] == mark for hunk in self.hunks for row in hunk.lines)
+
+    def lines(self, hunk: Hunk) -> Iterator[Line]:
+        """Each side is coloured as the code that it is. Of the old, only what went shows."""
+        language = language_of(self.path)
+        removes = any(row.startswith("-") for row in hunk.lines)
+        old = highlighted_lines(hunk.old, language if removes else "")
+        new = highlighted_lines(hunk.new, language)
+        old_index = new_index = 0
+        for row in hunk.lines:
+            kind = KINDS.get(row[:1], "same")
+            if kind == "removed":
+                start, index, html = hunk.old_start, old_index, old[old_index]
+            else:
+                start, index, html = hunk.new_start, new_index, new[new_index]
+            yield Line(kind, None if start is None else start + index, html)
+            old_index += kind != "added"
+            new_index += kind != "removed"
 
 
 def chapters(plan: str) -> list[tuple[str, list[Step]]]:
@@ -65,33 +95,20 @@ def errors(message: str) -> list[tuple[bool, str]]:
     ]
 
 
-def diff_files(diff: str) -> list[DiffFile]:
+def diff_files(diff: str) -> list[Diff]:
     before, *parts = FILE_HEADING.split(diff)
-    files = [DiffFile("", "", _hunks(before, ""))] if before.strip() else []
+    files = [Diff("", list(_hunks(before)))] if before.strip() else []
     for old, new, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
-        path = old if new == NO_FILE else new
         change = "" if old == new else f"renamed from {old}"
         change = {new: "deleted", old: "new"}.get(NO_FILE, change)
-        files.append(DiffFile(path, change, _hunks(body, path)))
+        files.append(Diff(old if new == NO_FILE else new, list(_hunks(body)), change))
     return files
 
 
-def _hunks(body: str, path: str) -> list[list[Line]]:
+def _hunks(body: str) -> Iterator[Hunk]:
     parts = [None, None, *HUNK_HEADING.split(body)]
-    hunks = zip(parts[::3], parts[1::3], parts[2::3], strict=True)
-    return [_lines(text, old, new, path) for old, new, text in hunks if text]
-
-
-def _lines(text: str, old: str | None, new: str | None, path: str) -> list[Line]:
-    """`old` and `new` are the numbers of its first lines, if they are known."""
-    rows = text.removesuffix("\n").split("\n")
-    code = "\n".join(row[1:] if row[:1] in "+- " else row for row in rows)
-    old_number, new_number = int(old or 0), int(new or 0)
-    lines = []
-    for row, html in zip(rows, highlighted_lines(code, language_of(path)), strict=True):
-        kind = KINDS.get(row[:1], "same")
-        number = old_number if kind == "removed" else new_number
-        lines.append(Line(kind, number if new else None, html))
-        old_number += kind != "added"
-        new_number += kind != "removed"
-    return lines
+    for old, new, text in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+        if text:
+            rows = (row if row[:1] in "+- " else f" {row}" for row in lines_of(text))
+            old_start, new_start = (int(old), int(new)) if old and new else (None, None)
+            yield Hunk(lines=tuple(rows), old_start=old_start, new_start=new_start)

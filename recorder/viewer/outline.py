@@ -1,8 +1,8 @@
 """A session's tasks, each with the title and the outcome of its report."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from recorder.agents.transcript import Transcript
@@ -54,14 +54,12 @@ def outline_of(
 ) -> list[Task]:
     """No goal draws on a message with a `hidden` status."""
     events = transcript.events
-    position_of = _Positions(events)
     shown = [event for event in events if event.status not in hidden]
     drafts = _drafts(history, replace(transcript, events=shown), known.reports)
     tasks = {
-        (at := position_of(report)): Task(at, report.title, report.outcome, report.id)
-        for report in (*drafts, *known.reports)
+        at: Task(at, report.title, report.outcome, report.id)
+        for at, report in _starts(events, chain(drafts, known.reports)).items()
     }
-    tasks.pop(-1, None)
     outline = [
         task._replace(goal=scrub.text(task.goal, GOAL_LIMIT))
         for start, stop in pairwise([*sorted(tasks), len(events)])
@@ -100,31 +98,27 @@ def _is_reported(reports: Sequence[StoredReport], ts: str) -> bool:
     )
 
 
-class _Positions:
-    """Where a report's task starts: by its first event, its turn or its time; or -1."""
-
-    def __init__(self, events: Sequence[Event]) -> None:
-        self._prompts = {
-            at: event for at, event in enumerate(events) if isinstance(event, Prompt)
-        }
-        self._by_name = {
-            name: at
-            for at, prompt in reversed(self._prompts.items())
-            for name in (prompt.id, prompt.prompt_id)
-            if name
-        }
-
-    def __call__(self, report: StoredReport) -> int:
-        for name in (report.first_event_id, report.prompt_id):
-            if name in self._by_name:
-                return self._by_name[name]
+def _starts(
+    events: Sequence[Event], reports: Iterable[StoredReport]
+) -> dict[int, StoredReport]:
+    """Each by where its task starts: known by its first event, its turn or its time."""
+    prompts = [(at, each) for at, each in enumerate(events) if isinstance(each, Prompt)]
+    by_name = {
+        name: at for at, each in reversed(prompts) for name in (each.id, each.prompt_id)
+    }
+    starts = {}
+    for report in reports:
+        names = filter(None, (report.first_event_id, report.prompt_id))
         start = clock.seconds(report.started_at)
+        named = (by_name[name] for name in names if name in by_name)
         near = (
             at
-            for at, prompt in self._prompts.items()
+            for at, prompt in prompts
             if abs(clock.seconds(prompt.ts) - start) < compiling.SAME_PROMPT_SECONDS
         )
-        return next(near, -1)
+        if (position := next(chain(named, near), None)) is not None:
+            starts[position] = report
+    return starts
 
 
 def _as_shown(

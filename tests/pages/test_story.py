@@ -30,7 +30,7 @@ def test_a_diff_is_parted_by_file_with_true_line_numbers_or_none():
         ("old.py", "deleted"),
         ("two.py", "renamed from one.py"),
     ]
-    assert [[line[:2] for line in hunk] for hunk in files[0].hunks] == [
+    assert [[line[:2] for line in files[0].lines(hunk)] for hunk in files[0].hunks] == [
         [("same", 9), ("removed", 8), ("added", 10)],
         [("added", None)],
     ]
@@ -39,7 +39,7 @@ def test_a_diff_is_parted_by_file_with_true_line_numbers_or_none():
 @given(st.lists(st.sampled_from([*DIFF.splitlines(True), "<b>", "\n", "@@ -"])))
 def test_any_text_can_be_shown_as_a_diff(pieces):
     files = story.diff_files("".join(pieces))
-    lines = [line for file in files for hunk in file.hunks for line in hunk]
+    lines = [line for file in files for hunk in file.hunks for line in file.lines(hunk)]
     assert not any("<b>" in line.html for line in lines)
 
 

@@ -2,7 +2,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from recorder.viewer.charts import MOST_BARS, OUTCOMES, Period
+from recorder.viewer.listing import MOST_BARS, OUTCOMES, Period
 
 
 def ago(days):

@@ -103,6 +103,31 @@ def test_a_home_that_is_only_quoted_goes_and_the_footer_says_what_was_done(cli, 
     assert "shown as ~" not in cli("share", "plain", "-o", "-").stdout
 
 
+def test_the_users_name_goes_wherever_it_stands(cli, home):
+    (home / ".gitconfig").write_text("[user]\nname = Zoë van Dam")
+    session = ClaudeSession("named", "/Users/robin/shop")
+    session.prompt("Push Robin's branch robin/fix-cart, as probing showed")
+    session.bash("ls -l", "-rw-r--r--@ 1 robin  staff 5 a\nrobin@Robins-MacBook %")
+    session.bash("ssh box ls -l /home/kit/", "drwxr-xr-x 2 kit kit 5 first-aid kit")
+    session.bash("git log", "Author: Ada Quill <aq@example.org>\n(c) Zoë van Dam")
+    session.tool("mcp__forge__open", {"url": "https://forge.test/?u=%2Frobin"}, "")
+    session.save(home / ".claude")
+    result = cli("share", "named", "-o", "-")
+    assert not re.search(r"(?i)(?<!p)robin|Quill|van Dam|kit kit", result.stdout)
+    assert "probing showed" in result.stdout and "first-aid kit" in result.stdout
+    assert "name (" in result.stderr
+
+
+def test_a_name_that_is_an_everyday_word_goes_only_as_an_account(cli, home):
+    session = ClaudeSession("everyday", "/home/max/shop")
+    session.prompt("Why is max(prices) the max?")
+    session.bash("ls -l; id", "-rw-r--r-- 1 max max 5 a\nuid=501(max)\nmax@box:")
+    session.save(home / ".claude")
+    text = cli("share", "everyday", "-o", "-").stdout
+    assert "Why is max(prices) the max?" in text
+    assert "1 [REDACTED] 5 a\nuid=501([REDACTED])\n[REDACTED]@box:" in text
+
+
 def test_no_redact_keeps_secrets_and_says_so(cli, home, project):
     session = ClaudeSession(cwd=project)
     session.turn(f"Deploy with {SECRET}", "Deployed.")

@@ -54,14 +54,13 @@ def test_whatever_a_model_sends_is_shown_as_text(name, input, response):
 def test_a_patch_keeps_its_line_numbers():
     hunk = {"oldStart": 7, "newStart": 9, "lines": [" a", "-b", "+c", "+d"]}
     tool = view("Edit", {"file_path": "/a/b.txt"}, response={"structuredPatch": [hunk]})
-    lines = [(line.kind, line.number, line.html) for line in tool.hunks[0].lines("")]
-    assert lines == [
+    assert list(tool.diff.lines(*tool.diff.hunks)) == [
         ("same", 9, "a"),
         ("removed", 8, "b"),
         ("added", 10, "c"),
         ("added", 11, "d"),
     ]
-    assert (tool.target, tool.changed("added"), tool.changed("removed")) == (
+    assert (tool.target, tool.diff.changed("+"), tool.diff.changed("-")) == (
         "b.txt",
         2,
         1,
@@ -90,8 +89,8 @@ def test_a_key_that_replaces_another_is_a_change_without_line_numbers():
     lines = [f" {first}", f"-{one}", f"+{one[::-1]}", f" {two}", f" {last}", " end"]
     hunk = {"oldStart": 5, "newStart": 5, "lines": lines}
     tool = view("Edit", {"file_path": "a"}, response={"structuredPatch": [hunk]})
-    assert (tool.changed("added"), tool.changed("removed")) == (1, 1)
-    assert {line.number for line in tool.lines[0]} == {None}
+    assert (tool.diff.changed("+"), tool.diff.changed("-")) == (1, 1)
+    assert {line.number for line in tool.diff.lines(*tool.diff.hunks)} == {None}
     assert not any(row[:20] in body(tool) for row in rows)
 
 

@@ -5,11 +5,12 @@ from hypothesis import strategies as st
 
 from recorder.core.events import Image, Prompt, Reply
 from recorder.store.known_secrets import exit_to
-from recorder.viewer.timeline import (
+from recorder.viewer.session_pages import (
     PAGE_EVENTS,
     PAGE_LIMIT,
+    Fork,
+    Item,
     blocks_of,
-    items_of,
     page_starts,
 )
 
@@ -17,7 +18,7 @@ MARKS = st.tuples(st.booleans(), st.sampled_from(["live", "compacted", "rewound"
 
 
 def items(*events):
-    return items_of(enumerate(events), exit_to("page"), "")
+    return [Item(*each, exit_to("page"), "") for each in enumerate(events)]
 
 
 @given(st.lists(MARKS, max_size=40))
@@ -25,8 +26,12 @@ def test_blocks_hold_every_item_once_and_in_order(marks):
     events = [
         (Prompt if asks else Reply)(text="a", status=status) for asks, status in marks
     ]
-    blocks = blocks_of(items(*events))
-    shown = [item.position for block in blocks for item in block.items + block.taken]
+    shown = []
+    for block in blocks_of(items(*events)):
+        runs = (
+            [*block.branches, block.taken] if isinstance(block, Fork) else [block.items]
+        )
+        shown += [item.position for run in runs for item in run]
     assert shown == list(range(len(events)))
 
 
