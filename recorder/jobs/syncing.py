@@ -38,7 +38,9 @@ class Work(NamedTuple):
 MAIL = Work(owed.MAIL, mailbox.LOCK, "jobs.turns:leave_mail")
 JOBS = (
     Work(owed.SCRUB, "reports", "jobs.scrubbing:scrub"),
-    Work(owed.WATCH, mailbox.LOCK, "jobs.turns:watch"),
+    MAIL,
+    Work(owed.WATCH, "reports", "jobs.turns:watch"),
+    # A compaction may have been found, and the recovery posted.
     MAIL,
     Work(owed.BASELINE, "baselines", "jobs.session_files:take_baseline"),
     Work(owed.LOOK, "baselines", "live.git_changes:look"),
