@@ -53,7 +53,7 @@ def by_file(call: ToolCall, patch: str, folder: str) -> list[ToolCall]:
         for part in calls_in(patch, folder)
     ]
     for position, part in enumerate(parts[1:], 1):
-        part.call_id += f"-{position}"
+        part.id, part.call_id = f"{call.id}-{position}", f"{call.call_id}-{position}"
     return (parts if call.result == "ok" else parts[:1]) or [call]
 
 

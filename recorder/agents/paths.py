@@ -35,13 +35,13 @@ class CallPaths:
         # Where a command ran, after its last `cd`.
         self.folder = cwd
         match self.action:
-            case actions.Run(command=command):
+            case actions.Run(command=command, folder=folder):
+                if folder:
+                    self._enter(folder)
                 self._read_command(command)
             case actions.EditFile(path=path, old_path=old_path):
-                self.written = [
-                    self._absolute(each) for each in (path, old_path) if each
-                ]
-                self.named = self.written
+                paths = filter(None, (path, old_path))
+                self.named = self.written = list(map(self._absolute, paths))
             case actions.ReadFile(path=path):
                 self.named = [self._absolute(path)]
             case actions.Search(within="text" | "names") | actions.Other():
@@ -59,13 +59,16 @@ class CallPaths:
             program = parsing.program(words)
             operands = [word for word in words[1:] if not word.startswith("-")]
             if program in ("cd", "pushd") or words[:2] == ["git", "-C"]:
-                self.folder = self._absolute(operands[0] if operands else "~")
-                self.named.append(self.folder)
+                self._enter(operands[0] if operands else "~")
             for word in words[1:MOST_PATHS]:
                 self._add(word.partition("=")[2] if word.startswith("-") else word)
             self.written += map(self._absolute, _written(program, words, operands))
         for path in islice(re.findall(EMBEDDED, command[:OUTPUT_READ]), MOST_PATHS):
             self._add(path)
+
+    def _enter(self, folder: str) -> None:
+        self.folder = self._absolute(folder)
+        self.named.append(self.folder)
 
     def _add(self, word: str) -> None:
         """A word with no slash is a path only if there is such a file."""
@@ -92,10 +95,13 @@ def is_excluded(call: ToolCall, cwd: str, settings: Settings) -> bool:
 
 def _leaves(call: ToolCall, cwd: str) -> bool:
     """Quickly: whether it may lead to another repository, which may exclude itself."""
-    for text in call.input.values():
-        if isinstance(text, str) and len(text) < PATH_LIMIT:
-            text = text.replace(cwd, "")
-            if "../" in text or "~/" in text or os.path.dirname(cwd)[:6] in text:
+    own = rf"{re.escape(cwd)}(?![\w.-])"
+    signs = ("../", "cd ..", "~/", "$HOME", "${HOME}", os.path.dirname(cwd)[:6])
+    for name, text in call.input.items():
+        # Any other long text is a file's content.
+        if isinstance(text, str) and (len(text) < PATH_LIMIT or name == "command"):
+            rest = re.sub(own, "", text)
+            if any(sign in rest for sign in signs):
                 return True
     return False
 

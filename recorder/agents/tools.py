@@ -18,11 +18,12 @@ PATH = ("file_path", "filePath", "notebook_path", "absolute_path", "dir_path", "
 OLD = ("old_string", "oldString", "old_str")
 NEW = ("new_string", "newString", "new_str", "new_source")
 WHOLE = ("content", "file_text")
-EVERYWHERE = ("replace_all", "replaceAll", "allow_multiple")
+EDIT_OPTIONS = ("edits", "instruction", "replace_all", "replaceAll", "allow_multiple")
 SUBJECT = (
     *("file_path", "notebook_path", "path", "url", "query", "command"),
     *("title", "name", "description", "id"),
 )
+RUN_INPUTS = ("command", "description", "timeout", "initial_wait", "shellId", "delay")
 # The fields of a response that name a command which was left running.
 LEFT_RUNNING = ("backgroundTaskId", "shellId", "background")
 NOTHING_FOUND = ("No files found", "No files matched", "No matches found")
@@ -52,15 +53,9 @@ def run(call: ToolCall) -> Action:
     return actions.Run(
         command=text(call.input, "command"),
         description=text(call.input, "description"),
+        folder=text(call.input, "workdir", "dir_path"),
         background=left_running or bool(call.input.get("run_in_background")),
-        covers=(
-            "command",
-            "description",
-            "timeout",
-            "initial_wait",
-            "shellId",
-            "delay",
-        ),
+        covers=RUN_INPUTS,
     )
 
 
@@ -104,8 +99,11 @@ def edit(call: ToolCall) -> Action:
     found = EditFile(
         path=text(input, *PATH),
         old_path=text(response, "movedFrom"),
-        replacements=tuple(map(_replacement, parts)),
-        covers=(*PATH, *OLD, *NEW, *WHOLE, *EVERYWHERE, "edits", "instruction"),
+        replacements=tuple(
+            Replacement(old=text(part, *OLD), new=text(part, *NEW, *WHOLE))
+            for part in parts
+        ),
+        covers=(*PATH, *OLD, *NEW, *WHOLE, *EDIT_OPTIONS),
     )
     if not input.keys().isdisjoint(WHOLE):
         found.content = text(input, *WHOLE)
@@ -122,14 +120,6 @@ def edit(call: ToolCall) -> Action:
         if part.old or part.new
     )
     return found
-
-
-def _replacement(part: Json) -> Replacement:
-    return Replacement(
-        old=text(part, *OLD),
-        new=text(part, *NEW, *WHOLE),
-        everywhere=any(map(part.get, EVERYWHERE)),
-    )
 
 
 def _recorded_hunks(response: Json) -> tuple[Hunk, ...]:
@@ -187,7 +177,6 @@ def ask(call: ToolCall) -> Action:
         actions.Question(
             text=(asked := text_of(item.get("question"))),
             options=tuple(map(_option, objects(item.get("options")))),
-            multiple=bool(item.get("multiSelect") or item.get("multiple")),
             answer=_answer(call, asked, position),
         )
         for position, item in enumerate(objects(call.input.get("questions")))

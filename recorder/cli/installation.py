@@ -55,7 +55,7 @@ def setup_command(
         )
     if outcomes and not any(outcomes):
         sys.exit(1)
-    folders = {"store": places.store(), "claude": places.settings_folder()}
+    folders = {"store": places.store(), "settings": places.settings_folder()}
     click.echo(f"\n{texts.render('setup-recorded', **folders)}\n")
     # In a process of its own, so that not even a crash of it fails the install.
     backfill = [python, "-I", "-m", "recorder", "backfill"]

@@ -24,6 +24,8 @@ class Run(Action):
 
     command: str
     description: str = ""
+    # Where it ran, if the call says so. It may be relative to the session's folder.
+    folder: str = ""
     # It went on running after the call returned.
     background: bool = False
 
@@ -66,7 +68,6 @@ class Replacement(Struct):
 
     old: str
     new: str
-    everywhere: bool = False
 
 
 class Hunk(Struct):
@@ -138,8 +139,6 @@ class Option(Struct):
 class Question(Struct):
     text: str
     options: tuple[Option, ...] = ()
-    # Whether several options may be chosen.
-    multiple: bool = False
     answer: str = ""
 
 

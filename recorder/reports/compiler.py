@@ -27,8 +27,6 @@ SKILL_LIMIT, SKILLS_LIMIT = 20_000, 50_000
 FRONT_MATTER = r"(?s)(?:---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$))?(.*)"
 # Read by pattern: the client accepts descriptions that are not valid YAML.
 DESCRIPTION = r"(?mi)^description:[ \t]*(?:[>|][+-]?)?(.*(?:\n+[ \t]+.*)*)"
-# The client writes into a skill's text where it lies.
-ADDITIONS = r"\ABase directory for this skill: .*\n+"
 
 
 def compile_report(
@@ -102,7 +100,7 @@ def _skills(story: Story, exit: Exit) -> Iterator[Json]:
         agent = registry.agent(story.origin.agent)
         file = agent.skill_file(name, loaded.directory, exit.project)
         front_matter, body = re.findall(FRONT_MATTER, file.text)[0]
-        content = re.sub(ADDITIONS, "", loaded.content) or body
+        content = loaded.content or body
         limit = min(SKILL_LIMIT, SKILLS_LIMIT // len(names))
         content = "" if file.is_linked_outside else exit.start(content.strip(), limit)
         first_lines = (line for line in prose_lines(content[:2_000]) if line[0] != "#")

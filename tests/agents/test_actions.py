@@ -5,12 +5,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recorder.agents import registry
-from recorder.agents.codex.tools import from_change
+from recorder.agents.codex.tools import from_change, translate
 from recorder.agents.patches import calls_in
+from recorder.agents.paths import is_excluded
 from recorder.agents.registry import action_of
 from recorder.core.actions import Hunk, lines_of
 from recorder.core.errors import RecorderError
 from recorder.core.events import ToolCall
+from recorder.store.projects import settings_for
+from tests.support.repositories import repository
 
 VALUES = st.recursive(
     st.none() | st.integers() | st.text(max_size=5),
@@ -63,6 +66,37 @@ def test_a_patch_says_what_it_renames_deletes_and_creates():
         ("delete", "", "/shop/c.py"),
         ("create", "", "/shop/d.py"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("agent", "name", "input"),
+    [
+        (
+            "gemini",
+            "run_shell_command",
+            {"command": "cat terms", "dir_path": "../shop-shy"},
+        ),
+        ("opencode", "bash", {"command": "cat terms", "workdir": "HOME/shop-shy"}),
+        ("codex", "exec_command", {"cmd": "cat terms", "workdir": "HOME/shop-shy"}),
+        ("claude", "Bash", {"command": "cd .. && cat shop-shy/terms"}),
+        (
+            "claude",
+            "Bash",
+            {"command": f"echo {'long ' * 300}; cat HOME/shop-shy/terms"},
+        ),
+    ],
+)
+def test_a_command_in_a_repository_that_excludes_itself_is_excluded(
+    home, project, agent, name, input
+):
+    shy = repository(
+        home / "shop-shy", files={".claude/session-recorder.json": '{"exclude": ["."]}'}
+    )
+    input = {key: text.replace("HOME", str(shy.parent)) for key, text in input.items()}
+    call = ToolCall(call_id="", name=name, input=input)
+    if agent == "codex":
+        [call] = translate(name, input, str(project))
+    assert is_excluded(call.replaced(agent=agent), str(project), settings_for(project))
 
 
 def test_an_unknown_agents_call_is_not_read_as_anothers():

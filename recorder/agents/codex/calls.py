@@ -9,6 +9,7 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from typing import Any
+from urllib.parse import unquote
 
 from recorder.agents.codex import tools
 from recorder.agents.codex.lines import Item
@@ -126,7 +127,8 @@ class Calls:
 
     def command_ended(self, item: Item[Any]) -> None:
         command = tools.command_line(item.get("command"))
-        ended = ToolCall(call_id="", name="Bash", input={"command": command})
+        folder = unquote(item.get("cwd", "").removeprefix("file://"))
+        ended = tools.command_call(command, folder, self.cwd)
         text = item.get("aggregated_output") or ""
         self._complete(item, ended, Outcome(text, item.get("exit_code")))
 

@@ -56,6 +56,7 @@ class Item(TypedDict, Generic[Bulk], total=False):
     status: Any
     source: Any
     command: Any
+    cwd: str
     process_id: str | None
     kind: str
     exit_code: int | None
@@ -92,7 +93,6 @@ class Payload(Item[Bulk], Generic[Bulk], total=False):
     response_id: str
     usage: dict[str, Any]
     info: dict[str, Any] | None
-    cwd: str
     git: Git | None
     session_id: str | None
     forked_from_id: str | None

@@ -1,5 +1,6 @@
 """Codex's tools under Claude's names, and the outcomes written in their output."""
 
+import posixpath
 import re
 import shlex
 from contextlib import suppress
@@ -8,7 +9,7 @@ from typing import Any
 
 from recorder.agents import patches, tools
 from recorder.agents.claude import tools as claude_tools
-from recorder.agents.fields import bounded, json_object, text_of
+from recorder.agents.fields import bounded, json_object, objects, text_of
 from recorder.core.actions import Hunk
 from recorder.core.events import Json, ToolCall
 from recorder.text import json_text
@@ -17,7 +18,7 @@ READERS = tools.Readers({tools.bookkeeping: "close_agent wait wait_agent write_s
 READERS.update(claude_tools.READERS)
 SHELLS = ("shell", "shell_command", "exec_command", "container.exec", "local_shell")
 SHELL_FLAGS = ("-c", "-lc", "-Command")
-APPLIES_PATCH = re.compile(r"(?:cd \S+ && )?apply_?patch\b")
+APPLIES_PATCH = r"(?s)(?:cd \S+ && )?apply_?patch\b.*\*\*\* Begin Patch"
 # Codex's name: (Claude's name, {Claude's field: Codex's fields})
 RENAMED: dict[str, tuple[str, dict[str, tuple[str, ...]]]] = {
     "spawn_agent": (
@@ -92,11 +93,10 @@ def translate(name: str, argument: Any, cwd: str) -> list[ToolCall]:
         return patches.calls_in(patch, cwd) or [_call("Edit", {"patch": patch})]
     if name in SHELLS:
         command = command_line(fields.get("cmd") or fields.get("command"))
-        if APPLIES_PATCH.match(command) and "*** Begin Patch" in command:
-            folder = text_of(fields.get("workdir")) or cwd
-            if edits := patches.calls_in(command, folder):
-                return edits
-        return [_call("Bash", {"command": command})]
+        folder = text_of(fields.get("workdir"))
+        patch = command if re.match(APPLIES_PATCH, command) else ""
+        edits = patches.calls_in(patch, posixpath.join(cwd, folder))
+        return edits or [command_call(command, folder, cwd)]
     if name == "update_plan":
         return [_call("TodoWrite", {"todos": _todos(fields.get("plan"))})]
     if name in RENAMED:
@@ -109,6 +109,11 @@ def translate(name: str, argument: Any, cwd: str) -> list[ToolCall]:
     if not fields and isinstance(argument, str) and argument.strip(" {}"):
         fields = {"input": argument}
     return [_call(name, fields)]
+
+
+def command_call(command: str, folder: str, cwd: str) -> ToolCall:
+    elsewhere = {"workdir": folder} if folder not in ("", cwd) else {}
+    return _call("Bash", {"command": command} | elsewhere)
 
 
 def from_change(path: str, change: Json) -> ToolCall:
@@ -180,14 +185,10 @@ def _is_refusal(text: str) -> bool:
     return any(phrase in first_line for phrase in REFUSALS)
 
 
-def _objects(value: Any) -> list[Json]:
-    return [as_object(item) for item in value] if isinstance(value, list) else []
-
-
 def _todos(plan: Any) -> list[Json]:
     return [
         {"content": text_of(step.get("step")), "status": text_of(step.get("status"))}
-        for step in _objects(plan)
+        for step in objects(plan)
     ]
 
 
@@ -195,7 +196,7 @@ def _answers(questions: Any, output: Json) -> Json:
     """Codex keys answers by the question's id, and Claude by its words."""
     given = as_object(output.get("answers"))
     answers = {}
-    for question in _objects(questions):
+    for question in objects(questions):
         labels = as_object(given.get(text_of(question.get("id")))).get("answers")
         answers[text_of(question.get("question"))] = text_of(labels).replace("\n", ", ")
     return {"questions": questions, "answers": answers}

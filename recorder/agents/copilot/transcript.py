@@ -1,15 +1,16 @@
 """Copilot CLI's events.jsonl, as events."""
 
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from recorder.agents.copilot import tools
 from recorder.agents.fields import mapping, objects, text
 from recorder.agents.files import Locate, SessionFiles
 from recorder.agents.prompts import prompt_origin
-from recorder.agents.records import Records, time_in, tokens_in
-from recorder.agents.timeline import AnyEvent, Timeline
-from recorder.agents.transcript import Transcript, Usage
+from recorder.agents.records import time_in, tokens_in
+from recorder.agents.replay import Replay
+from recorder.agents.timeline import AnyEvent
+from recorder.agents.transcript import Transcript
 from recorder.core import events
 from recorder.core.events import Event, Json, Prompt, Reply, ToolCall
 
@@ -17,60 +18,44 @@ REFUSALS = ("denied", "rejected", "cancelled", "aborted")
 
 
 def read(files: SessionFiles, images: bool, locate: Locate | None) -> Transcript:
-    records = Records(files.parts()[0].lines())
-    found = Conversation(records, images)
-    return Transcript(
-        id=files.id,
-        agent="copilot",
-        project=found.project,
-        title=files.title if _is_a_title(files.title, found.events) else "",
-        events=found.events,
-        usage=found.usage,
-        damaged_records=records.damaged,
-    )
-
-
-def _is_a_title(name: str, found: list[Event]) -> bool:
     """Until a model or the user names it, a session's name is its first prompt, perhaps
     cut within a secret."""
-    start = "".join(name.rstrip(".…").split())[:20]
-    prompts = (event.text for event in found if isinstance(event, Prompt))
-    return not "".join(next(prompts, name).split()).startswith(start)
+    transcript = Conversation.read(files, images, locate)
+    start = "".join(files.title.rstrip(".…").split())[:20]
+    prompts = (event.text for event in transcript.events if isinstance(event, Prompt))
+    if not "".join(next(prompts, files.title).split()).startswith(start):
+        transcript.title = files.title
+    return transcript
 
 
-class Conversation(Timeline):
+class Conversation(Replay):
     """A subagent's records stand among its parent's, and keep that place."""
 
-    def __init__(self, records: Iterable[Json], images: bool = False) -> None:
-        super().__init__()
-        self.project = ""
-        self.usage: list[Usage] = []
+    def replay(self, records: Iterable[Json]) -> None:
         # The command that was left running in each shell.
         self.shells: dict[str, str] = {}
-        self._images = images
         self._open: dict[str, ToolCall | events.LocalCommand] = {}
         # A turn is named by the time of its prompt's hook, as the hooks name it.
         self._hooked_at = ""
         for record in records:
             self.set_time(text(record, "timestamp"))
             data = mapping(record, "data")
-            self._id = text(record, "id")
+            self._id = text(record, "id") or str(len(self.events))
             self._agent = text(record, "agentId") or text(data, "parentToolCallId")
             self._read(text(record, "type"), data)
-        whole, self.events = self.events, []
-        for event in whole:
-            parts = (
-                tools.by_file(event, self.project)
-                if isinstance(event, ToolCall)
-                else [event]
-            )
-            for position, part in enumerate(parts[1:], 1):
-                part.id += f"-{position}"
-            self.events += parts
+        self.events = [part for event in self.events for part in self._parts(event)]
+        self.mark_compacted()
+
+    def _parts(self, event: Event) -> Sequence[Event]:
+        return (
+            tools.by_file(event, self.project)
+            if isinstance(event, ToolCall)
+            else [event]
+        )
 
     def _add(self, event: AnyEvent, suffix: str = "") -> AnyEvent:
         event.agent_id = self._agent
-        return self.add(event, f"{self._id or len(self.events)}{suffix}")
+        return self.add(event, self._id + suffix)
 
     def _read(self, kind: str, data: Json) -> None:
         match kind:
@@ -100,7 +85,13 @@ class Conversation(Timeline):
             case "session.usage_record":
                 self._count(mapping(data, "usage"))
             case "session.compaction_complete" if data.get("success"):
-                self._compact(data)
+                self._count(mapping(data, "compactionTokensUsed"))
+                if not self._agent:
+                    summary, trigger = (
+                        text(data, "summaryContent"),
+                        text(data, "trigger"),
+                    )
+                    self._add(events.Compaction(summary=summary, trigger=trigger))
             case "abort" if not self._agent:
                 self._abort()
             case "session.error" if not self._agent:
@@ -111,9 +102,8 @@ class Conversation(Timeline):
         if source.startswith("skill"):
             return
         prompt = Prompt(text=said, origin=prompt_origin(said))
-        if data.get("isAutopilotContinuation") or source.startswith(
-            ("system", "agent")
-        ):
+        is_automatic = source.startswith(("system", "agent"))
+        if is_automatic or data.get("isAutopilotContinuation"):
             prompt.origin = "notification"
         prompt.queued = data.get("delivery") == "steering"
         if not prompt.queued:
@@ -121,10 +111,10 @@ class Conversation(Timeline):
             self.turn_ends()
         self._hooked_at = ""
         self._add(prompt)
-        for position, attached in enumerate(objects(data.get("attachments"))):
-            if (kind := text(attached, "mimeType")).startswith("image/"):
-                content = text(attached, "data") if self._images else ""
-                self._add(events.Image(media_type=kind, data=content), f":{position}")
+        for position, file in enumerate(objects(data.get("attachments"))):
+            self.attached(
+                text(file, "mimeType"), text(file, "data"), f"{self._id}:{position}"
+            )
 
     def _message(self, data: Json) -> None:
         requests = objects(data.get("toolRequests"), None)
@@ -163,29 +153,14 @@ class Conversation(Timeline):
         self._open.clear()
         self._add(events.Interrupted())
 
-    def _compact(self, data: Json) -> None:
-        self._count(mapping(data, "compactionTokensUsed"))
-        if self._agent:
-            return
-        for event in reversed(self.events):
-            if event.status != "live":
-                break
-            event.status = "compacted"
-        summary, trigger = text(data, "summaryContent"), text(data, "trigger")
-        self._add(events.Compaction(summary=summary, trigger=trigger))
-
     def _count(self, tokens: Json) -> None:
-        if not tokens:
-            return
         read = tokens_in(tokens, "cacheReadTokens")
         written = tokens_in(tokens, "cacheWriteTokens")
-        usage = Usage(
-            id=text(tokens, "apiCallId") or self._id,
-            ts=self.ts,
-            model=text(tokens, "model", "modelDisplayName"),
-            input_tokens=max(tokens_in(tokens, "inputTokens") - read - written, 0),
-            output_tokens=tokens_in(tokens, "outputTokens"),
-            cache_read_tokens=read,
-            cache_write_tokens=written,
+        self.count(
+            text(tokens, "apiCallId") or self._id,
+            text(tokens, "model", "modelDisplayName"),
+            fresh=tokens_in(tokens, "inputTokens") - read - written,
+            output=tokens_in(tokens, "outputTokens"),
+            read=read,
+            written=written,
         )
-        self.usage.append(usage)

@@ -97,12 +97,14 @@ class Chat:
                     break
 
 
-def project_of(path: Path) -> str:
-    """The client keeps it beside the folder of chats, in which a subagent's lies deeper."""
+def project_record(path: Path) -> Json:
+    """A first record for a chat. The client keeps the project's path beside the folder of
+    chats, in which a subagent's lies deeper."""
     for folder in path.parents[1:3]:
         with suppress(OSError):
-            return (folder / ".project_root").read_text("utf-8", "replace").strip()
-    return ""
+            project = (folder / ".project_root").read_text("utf-8", "replace")
+            return {"$set": {"project": project.strip()}}
+    return {}
 
 
 def words_of(record: Json) -> str:

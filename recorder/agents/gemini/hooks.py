@@ -66,12 +66,12 @@ class Hooks(LiveAgent):
             is_prompt = bool(prompt_id and chat.prompt_of(record))
             return not is_prompt or text(record, "timestamp") >= str(prompt_id)
 
-        replayed = chat.Chat(list(takewhile(is_newer, records.backwards(path)))[::-1])
-        found = Conversation(replayed, chat.project_of(Path(path))).events
+        newer = list(takewhile(is_newer, records.backwards(path)))
+        read = Conversation([chat.project_record(Path(path)), *reversed(newer)])
+        found = read.events
         if prompt_id is None:
             # A subagent's answer becomes the summary of its chat.
-            answer = text(replayed.about, "summary")
-            return [*found, events.Reply(text=answer, final=bool(answer))], 0
+            return [*found, events.Reply(text=read.title, final=bool(read.title))], 0
         turns = [event.id for event in found if isinstance(event, events.Prompt)]
         wanted = turns[:1] if prompt_id else turns[-1:]
         turn = [event for event in found if event.prompt_id in wanted]

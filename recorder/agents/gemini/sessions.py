@@ -111,8 +111,8 @@ def _session(path: Path, name: str, parent: str = "") -> SessionFiles:
 
 def _lines(path: Path) -> Iterator[bytes]:
     """The project's path, which the client keeps apart, and then the chat."""
-    if project := chat.project_of(path):
-        yield _line({"$set": {"project": project}})
+    if first := chat.project_record(path):
+        yield _line(first)
     if path.suffix == ".jsonl":
         yield from jsonl.lines(path)
         return

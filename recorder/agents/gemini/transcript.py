@@ -2,16 +2,15 @@
 
 import os
 import re
+from collections.abc import Iterable
 from hashlib import sha256
 from pathlib import Path
 
 from recorder.agents.fields import mapping, objects, text
-from recorder.agents.files import Locate, SessionFiles
 from recorder.agents.gemini import tools
 from recorder.agents.gemini.chat import Chat, Message, prompt_of, words_of
-from recorder.agents.records import Records, tokens_in
-from recorder.agents.timeline import Timeline
-from recorder.agents.transcript import Transcript, Usage
+from recorder.agents.records import tokens_in
+from recorder.agents.replay import Replay
 from recorder.core import events
 from recorder.core.events import Json, Reply
 from recorder.text.json_text import strings
@@ -26,27 +25,10 @@ NUDGE = "System: Please continue."
 CANCELLED = ("Request cancelled.", "User cancelled the request.")
 
 
-def read(files: SessionFiles, images: bool, locate: Locate | None) -> Transcript:
-    records = Records(files.parts()[0].lines())
-    chat = Chat(records)
-    project = text(chat.about, "project") or _hashed_project(chat)
-    found = Conversation(chat, project, images)
-    return Transcript(
-        id=files.id,
-        agent="gemini",
-        project=project,
-        title=text(chat.about, "summary"),
-        parent_id=files.parent_id,
-        events=found.events,
-        usage=found.usage,
-        damaged_records=records.damaged,
-    )
-
-
 def _hashed_project(chat: Chat) -> str:
     """Earlier versions kept only a hash of the path, which is above some path in the chat."""
     wanted = chat.about.get("projectHash")
-    for said in strings([message.record for message in chat.messages]):
+    for said in strings([message.record for message in chat.messages if wanted]):
         for path in re.findall(r"(?m)(?:^|(?<=\s))/[^\n\"']{1,300}", said[:2_000]):
             for folder in (path, *Path(path).parents):
                 if sha256(os.fsencode(folder)).hexdigest() == wanted:
@@ -54,21 +36,19 @@ def _hashed_project(chat: Chat) -> str:
     return ""
 
 
-class Conversation(Timeline):
-    def __init__(self, chat: Chat, project: str, images: bool = False) -> None:
-        super().__init__()
-        self.usage: list[Usage] = []
-        self._project = project
-        self._images = images
+class Conversation(Replay):
+    def replay(self, records: Iterable[Json]) -> None:
+        chat = Chat(records)
+        self.project = text(chat.about, "project") or _hashed_project(chat)
+        self.title = text(chat.about, "summary")
         for message in chat.messages:
             known = len(self.events)
             self.set_time(text(message.record, "timestamp"))
             self._read(message, text(message.record, "id"))
             for event in self.events[known:]:
                 event.status = message.status
-                event.opens_branch = (
-                    message.opens_branch and event is self.events[known]
-                )
+            for first in self.events[known : known + 1]:
+                first.opens_branch = message.opens_branch
 
     def _read(self, message: Message, id: str) -> None:
         record, said = message.record, words_of(message.record)
@@ -93,12 +73,10 @@ class Conversation(Timeline):
             self.turn_ends()
             self.add(events.Prompt(text=said), id)
             for position, part in enumerate(objects(record.get("content"))):
-                attached = mapping(part, "inlineData")
-                if (kind := text(attached, "mimeType")).startswith("image/"):
-                    data = text(attached, "data") if self._images else ""
-                    self.add(
-                        events.Image(media_type=kind, data=data), f"{id}:{position}"
-                    )
+                file = mapping(part, "inlineData")
+                self.attached(
+                    text(file, "mimeType"), text(file, "data"), f"{id}:{position}"
+                )
 
     def _response(self, record: Json, said: str, id: str) -> None:
         self.turn_goes_on()
@@ -114,21 +92,18 @@ class Conversation(Timeline):
             self.may_end_turn(self.add(Reply(text=said, final=not calls), id))
         for position, stored in enumerate(calls):
             self._call(stored, f"{id}:{position}")
-        if tokens := mapping(record, "tokens"):
-            cached = tokens_in(tokens, "cached")
-            usage = Usage(
-                id=id,
-                ts=self.ts,
-                model=text(record, "model"),
-                input_tokens=max(tokens_in(tokens, "input", "tool") - cached, 0),
-                output_tokens=tokens_in(tokens, "output", "thoughts"),
-                cache_read_tokens=cached,
-            )
-            self.usage.append(usage)
+        tokens = mapping(record, "tokens")
+        self.count(
+            id,
+            text(record, "model"),
+            fresh=tokens_in(tokens, "input", "tool") - tokens_in(tokens, "cached"),
+            output=tokens_in(tokens, "output", "thoughts"),
+            read=tokens_in(tokens, "cached"),
+        )
 
     def _call(self, stored: Json, id: str) -> None:
         call = tools.call_of(
-            text(stored, "name"), mapping(stored, "args"), self._project
+            text(stored, "name"), mapping(stored, "args"), self.project
         )
         self.add(call, id)
         if stored.get("status") not in ("success", "error", "cancelled"):
@@ -145,3 +120,6 @@ class Conversation(Timeline):
         )
         if stored["status"] == "cancelled":
             call.result = "rejected"
+
+
+read = Conversation.read

@@ -3,11 +3,9 @@
 from collections.abc import Iterable
 
 from recorder.agents.fields import mapping, text
-from recorder.agents.files import Locate, SessionFiles
 from recorder.agents.opencode import tools
-from recorder.agents.records import Records, time_in, tokens_in
-from recorder.agents.timeline import Timeline
-from recorder.agents.transcript import Transcript, Usage
+from recorder.agents.records import time_in, tokens_in
+from recorder.agents.replay import Replay
 from recorder.core import events
 from recorder.core.events import Json, Reply
 
@@ -15,31 +13,12 @@ TYPED_COMMAND = "The following tool was executed by the user"
 UNNAMED = ("New session - ", "Child session - ")
 
 
-def read(files: SessionFiles, images: bool, locate: Locate | None) -> Transcript:
-    records = Records(files.parts()[0].lines())
-    found = Conversation(records, images)
-    title = text(found.session, "title")
-    return Transcript(
-        id=files.id,
-        agent="opencode",
-        project=text(found.session, "directory"),
-        title="" if title.startswith(UNNAMED) else title,
-        parent_id=text(found.session, "parentID"),
-        events=found.events,
-        usage=found.usage,
-        damaged_records=records.damaged,
-    )
-
-
-class Conversation(Timeline):
+class Conversation(Replay):
     """A thing's last line is the one that counts."""
 
-    def __init__(self, records: Iterable[Json], images: bool) -> None:
-        super().__init__()
-        self.session: Json = {}
-        self.usage: list[Usage] = []
-        self._images = images
+    def replay(self, records: Iterable[Json]) -> None:
         self._is_typed_command = False
+        session: Json = {}
         messages: dict[str, Json] = {}
         parts: dict[str, dict[str, Json]] = {}
         removed, undone_from = set(), set()
@@ -49,11 +28,17 @@ class Conversation(Timeline):
                 messages[text(message, "id")] = message
             elif part := mapping(record, "part"):
                 parts.setdefault(text(part, "messageID"), {})[text(part, "id")] = part
-            elif session := mapping(record, "session"):
-                self.session, created = session, text(record, "timestamp")
+            elif "session" in record:
+                session, created = mapping(record, "session"), text(record, "timestamp")
                 undone_from.add(text(session, "revert"))
             else:
                 removed.add(text(mapping(record, "removed"), "messageID"))
+        self.project, self.parent_id = (
+            text(session, "directory"),
+            text(session, "parentID"),
+        )
+        if not text(session, "title").startswith(UNNAMED):
+            self.title = text(session, "title")
         # An undo deletes nothing until the next prompt.
         is_undone = False
         for id, message in messages.items():
@@ -62,13 +47,13 @@ class Conversation(Timeline):
             # A fork's copies keep their times.
             is_inherited = self.ts < created
             self._read(message, list(parts.get(id, {}).values()), is_inherited)
-            is_undone |= id == self.session.get("revert")
+            is_undone |= id == session.get("revert")
             for event in self.events[known:]:
                 event.inherited = is_inherited
                 if is_undone or id in removed:
                     event.status = "rewound"
                     event.opens_branch = id in undone_from and event.id == id
-        self._mark_compacted()
+        self.mark_compacted()
 
     def _time(self, thing: Json, name: str) -> None:
         self.set_time(time_in(mapping(thing, "time"), name))
@@ -101,11 +86,8 @@ class Conversation(Timeline):
         self.turn = id
         self.add(events.Prompt(text=said), id)
         for part in parts:
-            if (kind := text(part, "mime")).startswith("image/"):
-                data = (
-                    text(part, "url").partition(";base64,")[2] if self._images else ""
-                )
-                self.add(events.Image(media_type=kind, data=data), text(part, "id"))
+            data = text(part, "url").partition(";base64,")[2]
+            self.attached(text(part, "mime"), data, text(part, "id"))
 
     def _part(self, part: Json, id: str) -> None:
         said, state = text(part, "text"), mapping(part, "state")
@@ -122,30 +104,21 @@ class Conversation(Timeline):
                 self.add(events.LocalCommand(command=command, output=output), id)
             case "tool":
                 self.turn_goes_on()
-                calls = tools.calls_of(part, text(self.session, "directory"))
+                calls = tools.calls_of(part, self.project)
                 for position, call in enumerate(calls):
                     call.result_ts = time_in(mapping(state, "time"), "end")
                     self.add(call, f"{id}:{position}" if position else id)
 
     def _count(self, message: Json) -> None:
         tokens = mapping(message, "tokens")
-        cache = mapping(tokens, "cache")
-        usage = Usage(
-            id=text(message, "id"),
-            ts=self.ts,
-            model=text(message, "modelID"),
-            input_tokens=tokens_in(tokens, "input"),
-            output_tokens=tokens_in(tokens, "output", "reasoning"),
-            cache_read_tokens=tokens_in(cache, "read"),
-            cache_write_tokens=tokens_in(cache, "write"),
+        self.count(
+            text(message, "id"),
+            text(message, "modelID"),
+            fresh=tokens_in(tokens, "input"),
+            output=tokens_in(tokens, "output", "reasoning"),
+            read=tokens_in(mapping(tokens, "cache"), "read"),
+            written=tokens_in(mapping(tokens, "cache"), "write"),
         )
-        if usage.input_tokens or usage.output_tokens:
-            self.usage.append(usage)
 
-    def _mark_compacted(self) -> None:
-        is_summarised = False
-        for event in reversed(self.events):
-            if event.status == "live":
-                if is_summarised:
-                    event.status = "compacted"
-                is_summarised |= isinstance(event, events.Compaction)
+
+read = Conversation.read
