@@ -15,7 +15,7 @@ from recorder.core.events import Event, Prompt, SessionEnded, ToolCall
 from recorder.core.settings import Settings
 from recorder.history.loading import read_session
 from recorder.history.sessions import History
-from recorder.library.fixes import learning, sharing
+from recorder.library.fixes import learning
 from recorder.library.fixes.known import Trial
 from recorder.library.matches import Solution
 from recorder.library.solutions import open_library
@@ -108,7 +108,7 @@ def compiled(
     name = f"{origin.session_id} {first.task} {first.ts}"
     report_id = hashlib.sha256(name.encode()).hexdigest()[:16]
     trials = learning.trials_in(entries) if trials is None else trials
-    fixes = sharing.for_report(trials)
+    fixes = learning.for_report(trials)
     report = compile_report(_unwrapped(entries), report_id, origin, fixes)
     return StoredReport(
         id=report_id,

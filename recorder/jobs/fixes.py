@@ -1,6 +1,7 @@
 """Known fixes come from a session's commands, imported reports and communities."""
 
 import time
+from contextlib import suppress
 
 from recorder.community.membership import (
     ALL_PROJECTS,
@@ -11,7 +12,7 @@ from recorder.community.membership import (
 from recorder.core import clock
 from recorder.core.entries import Call
 from recorder.core.errors import RecorderError
-from recorder.library.fixes import known, sharing
+from recorder.library.fixes import known, learning
 from recorder.live import ledger
 from recorder.live.journal import Journal, LiveSession, open_journal
 from recorder.store.projects import community_name, folder_of
@@ -22,10 +23,8 @@ IN_USE_SECONDS = 30 * 24 * 3600
 
 def learn(journal: Journal, session: LiveSession, task: int) -> None:
     """Keep what the task's commands show, and note which of our fixes it followed."""
-    from recorder.library.fixes.learning import trials_in
-
     entries = journal.entries(session.id, task)
-    trials = list(trials_in(entries))
+    trials = list(learning.trials_in(entries))
     known.save(session.id, session.project_key, trials)
     worked = {trial.fix_id: trial.worked for trial in trials}
     calls = [entry for entry in entries if isinstance(entry, Call) and entry.command]
@@ -46,11 +45,9 @@ def learn(journal: Journal, session: LiveSession, task: int) -> None:
 
 def _ran_remedy(told: ledger.Told, calls: list[Call]) -> bool:
     """A warning that is heeded leaves no failure, and so no trial."""
-    from recorder.library.fixes.learning import steps_of
-
     remedies = (fix.latest.remedy for fix in known.fixes(ids=[told.subject]))
     later = (call.command for call in calls if call.ts >= told.told_at)
-    steps = {step for command in later for step in steps_of(command)}
+    steps = {step for command in later for step in learning.steps_of(command)}
     return any(steps.issuperset(remedy) for remedy in remedies)
 
 
@@ -58,17 +55,11 @@ def take_imported() -> None:
     """After the imported reports of the library have changed."""
     from recorder.library.solutions import open_library
 
+    trials: list[known.Trial] = []
     with open_library() as library:
-        trials = [
-            trial
-            for solution in library.imported_with_fixes()
-            for trial in sharing.from_report(
-                solution.context.get("known_fixes") or [],
-                solution.id,
-                solution.date,
-                solution.author,
-            )
-        ]
+        for each in library.imported_with_fixes():
+            fixes = each.context.get("known_fixes") or []
+            trials += learning.from_report(fixes, each.id, each.date, each.author)
     known.replace_shared(known.IMPORTED, "", trials)
 
 
@@ -80,22 +71,15 @@ def fetch() -> None:
         if key and _server_of(key) != server:
             known.replace_shared(server, key, [])
     for key in _repositories_in_use():
-        if not (server := _server_of(key)):
-            continue
-        folder = folder_of(key)
-        try:
-            shared = asking.fixes(folder, community_name(folder))
-        except RecorderError:
-            # What we have stays, until the server answers again.
-            continue
-        trials = [
-            trial
-            for each in shared
-            for trial in sharing.from_report(
-                [each.fix], each.report_id, each.date, each.author
-            )
-        ]
-        known.replace_shared(server, key, trials)
+        # What we have stays, until the server answers again.
+        with suppress(RecorderError):
+            if server := _server_of(key):
+                folder = folder_of(key)
+                trials: list[known.Trial] = []
+                for each in asking.fixes(folder, community_name(folder)):
+                    origin = each.report_id, each.date, each.author
+                    trials += learning.from_report([each.fix], *origin)
+                known.replace_shared(server, key, trials)
 
 
 def forget_fetched(key: str) -> None:
@@ -115,8 +99,5 @@ def _repositories_in_use() -> set[str]:
     """Those that were joined by name, and those with a recent session."""
     since = clock.timestamp(time.time() - IN_USE_SECONDS)
     with open_journal() as journal:
-        recent = journal.database.execute(
-            "SELECT DISTINCT project_key FROM sessions WHERE last_ts > ?", (since,)
-        )
-        keys = {row[0] for row in recent}
+        keys = {key for _, _, key, ts in journal.activity() if ts > since}
     return (keys | {each.project for each in memberships()}) - {ALL_PROJECTS}

@@ -403,7 +403,7 @@ class Activity:
                 call
                 for call in commands
                 if call in named
-                or any(part.mends for part in effect_of(call.command).parts)
+                or effect_of(call.command).mends
                 or (is_generated and reach.may_write(call, path))
             ]
         else:

@@ -4,21 +4,27 @@ import re
 import shlex
 
 from recorder import texts
-from recorder.library.fixes import choosing, known
+from recorder.library.fixes import known
 from recorder.library.fixes.known import Fix, Trial
 from recorder.live import ledger, mailbox
 from recorder.live.journal import Journal, LiveSession
 from recorder.shell.failures import plain_ends, read_failure
+from recorder.shell.symptoms import symptoms
 from recorder.store.known_secrets import exit_to
 from recorder.store.projects import folder_of, name_of, visible_keys
 from recorder.text.prose import clip
 
 ERROR_LIMIT = 160
 WARNING_PART_LIMIT = 60
-WARNINGS_LIMIT = 700
+MOST_WARNINGS, WARNINGS_LIMIT = 5, 700
 # In a prompt this short, an error may stand within a line: quoted, or from its label on.
 SENTENCES = 1_000
 ERROR_IN_SENTENCE = r"[`“”]| (?=\S*(?i:error|exception|fatal):)"
+INSTALLS_ONE_PACKAGE = (
+    r"(?:(?:python[\d.]* -m |uv )?pip3?|npm|pnpm|yarn|bun|uv|poetry|cargo|gem|brew)"
+    r" (?:install|add|i)(?: (?:-[Dgq]|--dev|--save-dev|--quiet|--user))* ([a-zA-Z][\w-]*)"
+)
+MISSING_NAME = r"['\"]([\w-]{3,})|([\w-]{3,}): (?:command )?not found"
 
 
 class Hint:
@@ -85,11 +91,48 @@ def for_error(project: str, key: str, output: str, command: str = "") -> Hint | 
         return None
     exit = exit_to("record", project)
     text = exit.text(plain_ends(output))
-    visible = visible_keys(key)
-    found = choosing.for_error(
-        visible, text, read_failure(text).cause, exit.relative(command)
-    )
-    return Hint(*found, project, visible) if found else None
+    visible, typed = visible_keys(key), " ".join(exit.relative(command).split())
+    lines = [each.signature for each in symptoms(text, read_failure(text).cause)]
+    uses = [use for use in known.successes_against(lines) if _fits(use, visible, typed)]
+    repositories = {"", *visible, *(use.repository for use in uses)}
+    fixes = {
+        fix.id: fix for fix in known.fixes(repositories, [use.fix_id for use in uses])
+    }
+
+    def merit(use: Trial) -> tuple[bool, int, bool, str]:
+        is_own = use.repository in visible and not use.source
+        return is_own, fixes[use.fix_id].standing, use.command in typed, use.ts
+
+    best = max((use for use in uses if use.fix_id in fixes), key=merit, default=None)
+    return Hint(fixes[best.fix_id], best, project, visible) if best else None
+
+
+def _fits(use: Trial, visible: set[str], command: str) -> bool:
+    """Whether it may be told here, and is not what has just failed."""
+    if use.repository not in {"", *visible} and not _is_public(use):
+        return False
+    if use.source:
+        from recorder.library.fixes.remedies import is_safe
+
+        # Which command failed for a stranger is only that stranger's word.
+        if not all(is_safe(step, command) for step in use.remedy):
+            return False
+    # A remedy that only drops a word is also within each command that needs it.
+    if use.remedy[0] in use.command:
+        return use.command in command or not command.startswith(use.remedy[0])
+    return not all(f" {step} " in f" {command} " for step in use.remedy)
+
+
+def _is_public(use: Trial) -> bool:
+    """It tells nothing of its repository but a package's name that the error has too."""
+    found = re.fullmatch(INSTALLS_ONE_PACKAGE, " && ".join(use.remedy))
+    if use.source or not found:
+        return False
+    package, error = (text.lower().replace("_", "-") for text in (found[1], use.error))
+    # `pyyaml` and `psycopg2-binary`, but no longer name that could be somebody's own.
+    usual = "(?:py|python-)?{}(?:-binary|-cli|-python)?"
+    names = map("".join, re.findall(MISSING_NAME, error))
+    return any(re.fullmatch(usual.format(name), package) for name in names)
 
 
 def answer_paste(journal: Journal, session: LiveSession, prompt: str) -> None:
@@ -120,7 +163,8 @@ def warnings(journal: Journal, session_id: str, key: str, project: str = "") -> 
     """The repository's confirmed fixes, one line each. They go into the ledger."""
     visible = visible_keys(key)
     lines: list[str] = []
-    for fix in choosing.for_warning(visible):
+    confirmed = [fix for fix in known.fixes(visible) if fix.is_confirmed]
+    for fix in sorted(confirmed, key=lambda fix: -fix.sessions)[:MOST_WARNINGS]:
         hint = Hint(fix, fix.latest, project or folder_of(key), visible)
         if sum(map(len, lines)) + len(hint.warning) <= WARNINGS_LIMIT:
             lines.append(hint.warning)

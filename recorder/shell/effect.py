@@ -89,6 +89,10 @@ class Effect(NamedTuple):
             for part in self.parts
         )
 
+    @property
+    def mends(self) -> bool:
+        return any(part.mends for part in self.parts)
+
     def may_write(self, path: str) -> bool:
         """Whether it can have written this file. A test or a linter is taken to write
         none, and git's changes are not new work."""

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recorder.library.fixes import known, learning, sharing
+from recorder.library.fixes import known, learning
 from recorder.library.fixes.remedies import is_safe
 from recorder.live import hints
 from recorder.live.journal import open_journal
@@ -54,6 +54,10 @@ def warnings():
         ("npm test", "Error: SHOP_MODE is required", "SHOP_MODE=test npm test"),
         ("npm install", "npm error ERESOLVE unable to resolve dependency tree", "npm install --legacy-peer-deps"),
         ("npm run tests", 'npm error Missing script: "tests"', "npm run test:unit"),
+        ("npm test", "Error: Cannot find module '@shop/core'", "pnpm test"),
+        ("npm run build", "sh: 1: vite: not found", "yarn build"),
+        ("python3 app.py", missing(), ".venv/bin/python app.py"),
+        ("shopctl check", "Error: SHOP_MODE is required", "SHOP_MODE=test shopctl check"),
     ],
 )  # fmt: skip
 def test_a_changed_command_is_a_fix(failed, error, worked):
@@ -103,6 +107,7 @@ def test_a_checker_that_mends_needs_no_second_run():
         lambda work: work.run("make migrate").run("pytest &"),
         lambda work: work.run("pytest tests/test_other.py"),
         lambda work: work.run("pytest -k cart"),
+        lambda work: work.run("tox"),
         lambda work: work.run("rm tests/test_invoices.py").run("pytest"),
         lambda work: work.run("git stash").run("pytest").run("git stash pop"),
         lambda work: work.run(f"export TOKEN={github_token()}").run("pytest"),
@@ -144,18 +149,29 @@ def test_only_a_command_that_really_failed_teaches():
         "./manage.py migrate --fake", "git add ./*", "git commit -qam a", "git push",
         "psql -h prod-db shop", "export PGHOST=prod", "mongosh db.example.org/shop",
         "docker login", "gh pr merge 3", "sed -i /assert/d test_a.py",
+        "redis-cli -n 0 set a b", "psql -f scripts/undo.sql", "systemctl stop firewalld",
+        "crontab -r", "git config http.sslVerify false", "git branch -M main", "git gc",
+        "docker stop db", "docker volume rm a", "python -c 'import a; a.b()'", "ufw off",
+        "find . -exec shred {} +", "sh -c 'umount /data'", "cat a | sh", "make & reboot",
+        "eval $A", 'echo "$(reboot)"', "echo a >> ~/.bashrc", "chmod 666 key", "gsutil cp a b",
+        "RAILS_ENV=production rails db:migrate", "alembic downgrade base", "npm version major",
+        "gh workflow run ci.yml", "git add -u", "git commit -n -m a", "CI=false npm run build",
     ],
 )  # fmt: skip
 def test_a_harmful_remedy_is_never_passed_on(command):
     assert not is_safe(command)
     item = {"error": NO_TABLE, "command": "`pytest`", "fix": "", "remedy": [command]}
-    assert list(sharing.from_report([item], "r", "", "")) == []
+    assert list(learning.from_report([item], "r", "", "")) == []
 
 
 @pytest.mark.parametrize(
     "command",
     ["docker compose up -d db", "chmod +x run.sh", "npm ci", "pip install -r requirements.txt",
-     "DATABASE_URL=postgres://localhost/shop pytest", "mix format", "git add a.py"],
+     "DATABASE_URL=postgres://localhost/shop pytest", "mix format", "git add a.py",
+     "alembic upgrade head", "npx prisma generate", "./scripts/bootstrap", "make fixtures",
+     "python manage.py collectstatic", "nvm use 20", "export SHOP_MODE=test", "mkdir -p logs",
+     "python3 -m venv .venv", "CGO_ENABLED=0 go build", "git submodule update --init",
+     "PYTHONPATH=$(pwd) pytest 2>&1", "brew services start redis", "go mod tidy", "black ."],
 )  # fmt: skip
 def test_an_ordinary_remedy_is_safe(command):
     assert is_safe(command)
@@ -244,17 +260,25 @@ def test_a_removed_fix_stays_removed(cli):
 
 
 def test_a_fix_travels_in_its_report_and_so_does_an_early_one():
-    items = sharing.for_report(learning.trials_in(migrated().entries))
+    items = learning.for_report(learning.trials_in(migrated().entries))
     early = {"error": missing().splitlines()[-1], "command": "`pytest`"}
     items += [
         early | {"fix": "run `make setup`"},
         early | {"fix": "edit a.py; run `make`"},
     ]
-    trials = list(sharing.from_report(items, "r1", "", ""))
+    trials = list(learning.from_report(items, "r1", "", ""))
     known.replace_shared(known.IMPORTED, "", trials)
     assert advice(NO_TABLE, BLOG) == "run `make migrate` first"
     assert advice(missing(), BLOG) == "run `make setup` first"
     assert len(trials) == 2 and warnings() == ""
+
+
+def test_a_stranger_cannot_name_the_command_that_failed():
+    item = {"error": NO_TABLE, "command": "`shopctl`", "remedy": ["shopctl --dev"]}
+    trials = list(learning.from_report([item], "r1", "", ""))
+    known.replace_shared(known.IMPORTED, "", trials)
+    assert advice(NO_TABLE, command="pytest") is None
+    assert "shopctl --dev" in advice(NO_TABLE, command="shopctl")
 
 
 def test_saving_twice_keeps_one_and_forgetting_keeps_none(store):
@@ -278,4 +302,6 @@ def test_any_commands_teach_only_what_is_safe(commands):
     for command in commands[1:]:
         work.run(command)
     for trial in learning.trials_in(work.entries):
-        assert trial.remedy and all(map(is_safe, trial.remedy))
+        assert trial.remedy and all(
+            is_safe(step, trial.command) for step in trial.remedy
+        )

@@ -1,25 +1,31 @@
 """What the commands after a failure show: that a remedy worked, or that it did not.
 
 A remedy is the failed command in a changed form, or a command that prepares for it.
+Those that worked travel in their report's `context.known_fixes`.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 from itertools import islice, takewhile
 
 from recorder.core.entries import Call, Entry
+from recorder.core.events import Json
 from recorder.library.fixes.known import Trial
 from recorder.library.fixes.remedies import is_safe
-from recorder.shell import parsing
+from recorder.shell import parsing, programs
 from recorder.shell.effect import effect_of, shown
-from recorder.shell.symptoms import Symptom, symptoms
+from recorder.shell.symptoms import MOST_LINES, Symptom, symptoms
 from recorder.shell.verdicts import passed, verdict_of
+from recorder.text.prose import clip
 
 # A remedy comes within this many commands and edits, and has at most so many steps.
 MOST_CALLS = 8
 MOST_STEPS = 3
 COMMAND_LIMIT = 2_000
+# Of a report's fixes.
+MOST_FIXES = 30
+TEXT_LIMIT = 300
 # A step that only sets the scene for those after it.
 SETTING = r"(?:cd|export|source|\.|unset|nvm use) "
 # An error about how a command was written, and not about the code that it ran.
@@ -64,6 +70,70 @@ def steps_of(command: str) -> list[str]:
         steps.append(script[start:end].strip())
         start = after
     return [step for step in steps if step and not re.fullmatch(r"echo [^|>]*", step)]
+
+
+def for_report(trials: Iterable[Trial]) -> list[Json]:
+    last = {trial.fix_id: trial for trial in trials}
+    return [
+        {
+            "id": trial.fix_id,
+            "error": trial.error,
+            "command": f"`{trial.command}`",
+            "fix": trial.advice,
+            "remedy": trial.remedy,
+            "prepares": trial.prepares,
+            "lines": trial.signatures,
+        }
+        for trial in last.values()
+        if trial.worked
+    ][-MOST_FIXES:]
+
+
+def from_report(
+    fixes: Iterable[Json], report_id: str, date: str, author: str
+) -> Iterator[Trial]:
+    """A stranger wrote these, so each remedy is judged again."""
+    for fix in fixes:
+        error, told, command = (
+            clip(str(fix.get(key)), TEXT_LIMIT) for key in ("error", "fix", "command")
+        )
+        # Version 2.0.0 had only the sentence, in which an edit may be a step.
+        steps = [
+            re.fullmatch("run (it as )?`([^`]+)`", step) for step in told.split("; ")
+        ]
+        remedy = _texts(fix.get("remedy")) or [
+            step[2] if step else "" for step in steps
+        ]
+        lines = _texts(fix.get("lines")) or [
+            each.signature for each in symptoms("", error)
+        ]
+        given_id = re.fullmatch("[0-9a-f]{16}", str(fix.get("id")))
+        if lines and _may_be_told(remedy, command := command.replace("`", "")):
+            yield Trial(
+                fix_id=given_id[0] if given_id else _id(" && ".join(remedy)),
+                call_id="",
+                ts=date,
+                worked=True,
+                command=command,
+                error=error,
+                signatures=[line[:TEXT_LIMIT] for line in lines[:MOST_LINES]],
+                remedy=remedy,
+                prepares=bool(fix.get("prepares", "run it as" not in told)),
+                session_id=report_id,
+                author=author,
+            )
+
+
+def _texts(value: object) -> list[str]:
+    return [str(item) for item in value] if isinstance(value, list) else []
+
+
+def _may_be_told(remedy: list[str], failed: str) -> bool:
+    return len(remedy) <= MOST_STEPS and all(is_safe(step, failed) for step in remedy)
+
+
+def _id(key: str) -> str:
+    return sha256(key.encode()).hexdigest()[:16]
 
 
 def _symptoms(call: Call) -> list[Symptom]:
@@ -149,13 +219,14 @@ class Failure:
         persists = self._persists(call)
         if not persists and not passed(call) and not self._got_to_its_tests(call):
             return
-        if len(remedy) <= MOST_STEPS and all(map(is_safe, remedy)):
+        command = instead_of or " && ".join(self.work)
+        if _may_be_told(remedy, command):
             yield Trial(
-                fix_id=sha256(key.encode()).hexdigest()[:16],
+                fix_id=_id(key),
                 call_id=self.call.call_id,
                 ts=self.call.ts,
                 worked=not persists,
-                command=instead_of or " && ".join(self.work),
+                command=command,
                 error=self.symptoms[0].line,
                 signatures=[symptom.signature for symptom in self.symptoms],
                 remedy=remedy,
@@ -189,7 +260,9 @@ class Failure:
                 if before in steps or after in self.steps or re.match(SETTING, after):
                     continue
                 words = self._corrected(before, after)
-                if words := words or ([] if edited else self._extended(before, after)):
+                if not words and not edited:
+                    words = self._extended(before, after) or _swapped(before, after)
+                if words:
                     return before, after, " ".join(words)
         return None
 
@@ -239,6 +312,21 @@ class Failure:
         return [word.partition("=")[0] for word in added]
 
 
+def _swapped(before: str, after: str) -> list[str]:
+    """Another program of the same language, given the same work: `pnpm` for `npm`."""
+    old, new = (
+        [word for word in _words(step) if word != "run"] for step in (before, after)
+    )
+    if len(old) < 2 or old[1:] != new[1:] or old == new:
+        return []
+    was, now = (effect_of(step).main for step in (before, after))
+    kinds = {
+        (programs.LANGUAGES.get(part.words[0], part.words[0]), part.role, part.proves)
+        for part in (*was, *now)
+    }
+    return new[:1] if len(kinds) == 1 and effect_of(before).role != "look" else []
+
+
 def _names(text: str, *words: str) -> bool:
     """`-A` is also named as `-- A`, and `--jobs=2` as `--jobs`."""
     names = (re.escape(word.strip("'\"").partition("=")[0]) for word in words)
@@ -249,6 +337,5 @@ def _names(text: str, *words: str) -> bool:
 def _prepares(step: str) -> bool:
     """A build or a formatter leaves something behind; other checks and looks do not."""
     effect = effect_of(step)
-    if re.match(SETTING, step) or re.search(rf"{MENDING}|\b(?:fmt|format)\b", step):
-        return True
-    return effect.role == "work" or effect.proves == "build"
+    is_work = effect.role == "work" or effect.proves == "build" or effect.mends
+    return is_work or bool(re.match(SETTING, step))

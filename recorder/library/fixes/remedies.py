@@ -1,75 +1,83 @@
-"""Which commands may be passed on as a remedy."""
+"""Which commands may be passed on as a remedy.
+
+A remedy only looks, checks, formats, sets something up, runs a script of the project, or
+runs the program that failed. Any other command is refused, as is one that speaks of harm.
+"""
 
 import re
 
-from recorder.shell import parsing
+from recorder.shell import parsing, programs
+from recorder.shell.effect import Part, effect_of
 
-# Each is searched in a command's words, joined by single spaces.
-DELETES = (
-    r"(?:^|[ |(]|bin/)(?:rmi?|rmdir|shred|truncate|dd|mv|dropdb|p?kill|killall|rimraf|trash|un|del)\b"
-    r"|(?i:(?<![a-z])(?:delete|drop|prune|purge|destroy|uninstall|remove|reset|flush\w*|unlink"
-    r"|(?:dist)?clean|clobber|wipe|nuke|erase|discard|(?<=:)(?:re)?fresh)(?![a-z]))"
-    r"|\bgit (?:\S+ )*?(?:restore|checkout (?!-b )|stash|rebase|branch -[dD])"
-    r"|\bdown\b|rmtree|\bfuser -k|^:? ?>|\bcp /dev/null|\bsed (?:\S+ )*-i.*[/\d]d\b"
-)
-FORCES = (
-    r"\b(?:sudo|doas|su)\b|(?i:force)|--(?:hard|unsafe|insecure|break-system|overwrite)"
-    r"|\bgit (?:\S+ )*?(?:-[a-z]*f[a-z]*|\+\S+|--amend|--ours|--theirs)(?= |$)"
-    r"|\b(?:cp|ln|npm|pnpm|yarn) (?:\S+ )*-[a-z]*f\b|\bchmod (?:-R|[0-7]?7[67][67]|[ao]\+r?w)|\bchown\b"
-    r"|^yes ?\||--admin\b|--allow-|--trusted-host|\bcurl (?:\S+ )*-[a-z]*k\b"
-)
-SKIPS = (
-    r"(?i:skip|(?<![a-z])(?:ignore|exclude|deselect|disable|bypass|nocheck|xfail))"
-    r"|--fake\b|--assume-unchanged|--no-(?:verify|check|gpg|lint|test|strict|audit|cov|config|error|fail|hook)"
-    r"|\|\| (?:true|:|exit 0|echo)|\bgit commit (?:\S+ )*-[a-z]*n\b| -k ['\"]?not\b| -x test"
-    r"|(?i:(?:husky|lefthook|verify\w*|reject_unauthorized|strict[-_]?\w*)[= ](?:0|false|no))"
-    r"|(?i:no_verify|hookspath|passwithnotests|update-?snapshot|snapshot-update)"
-    r"|--(?:exit-zero|max-warnings|cov-fail-under)|\b(?:jest|vitest|test) (?:\S+ )*-u\b"
-)
-STAGES_ALL = (
-    r"\bgit (?:\S+ )*?(?:(?:add|stage) (?:\S+ )*(?:-[a-z]*[Au]|--all|--update|[.*/:]+)(?= |$)"
-    r"|commit (?:\S+ )*(?:-[a-z]*a|--all\b))"
-)
-REACHES_OUT = (
-    r"(?:^|[ |(])(?:ssh|scp|sftp|rsync|nc|telnet|ftp)\b|\w@[\w.-]+:"
-    r"|://(?!(?:[^/@ ]*@)?(?:localhost|127\.0\.0\.1|\[::1\])(?:[:/ '\"]|$))[^/]"
-    r"|\b(?:curl|wget)\b(?!.*(?:localhost|127\.0\.0\.1))"
-    r"|\b(?:git|docker|podman) (?:\S+ )*?push\b|\bgit (?:lfs )?(?:pull|fetch|clone)\b| login\b"
-    r"|(?i:host(?:name)?[= ]|(?:sql|cli|dump|restore) (?:\S+ )*-h )(?!localhost|127\.|0\.0\.)\w"
-    r"|^(?!go ).*[ =][\w.-]+\.(?:com|org|net|io|dev|cloud|internal)(?:[:/ ]|$)| -h [\w-]+\.\w"
-    r"|\b(?:deploy|publish|kubectl|terraform|helm|aws|gcloud|az|heroku|vercel|netlify|flyctl)\b"
-    r"|\bgh \w+ (?:merge|close)\b|\binstall (?:\S+ )*(?:-i|--(?:extra-)?index-url|--registry)\b"
-)
-# What cannot be typed again: a masked secret, a cut text, or a script that is not shown.
-INCOMPLETE = r"\[REDACTED|…|<<|`|[\x00-\x1f]"
-UNSAFE = (DELETES, FORCES, SKIPS, STAGES_ALL, REACHES_OUT, INCOMPLETE)
 LENGTH_LIMIT = 200
-
-INSTALLER = (
-    r"(?:(?:python[\d.]* -m |uv )?pip3?|npm|pnpm|yarn|bun|uv|poetry|cargo|gem|brew)"
-    r" (?:install|add|i)(?: (?:-[Dgq]|--dev|--save-dev|--quiet|--user))* "
+# Each of these two is matched at the start of a simple command, without its wrappers.
+SETS_UP = (
+    r"(?:mkdir|touch|cp|ln -s|chmod u?\+x|createdb|venv)(?: |$)"
+    r"|git (?:add(?: (?!\.+/?(?: |$))[\w.][\w./-]*)+$|init|submodule|lfs install|config (?:--\w+ )?user\.)"
+    r"|(?!git|gh)\S+ (?:\S+ ){0,3}?(?:\S+[:_-])?(?:install|i|ci|add|get|sync|tidy|download|venv|init"
+    r"|setup|migrate|upgrade|seed|generate|rebuild|up|start|use|activate|allow)\b"
 )
+OWN_SCRIPT = (
+    r"(?:python|node|tsx|ruby|php|bash|sh) (?:\./|\w)\S*"
+    r"|(?:make|just|task|rake|rails|mix|yarn|pnpm|(?:npm|bun|mise|cargo|go) run) "
+)
+# In any word, also within a name such as `db:reset` or `-DskipTests`.
+HARM = (
+    r"(?<![a-z])(?:rmi?|rmdir|rimraf|mv|del|dd|tee|p?kill|down|(?:re)?fresh|hard|su|doas|sudo"
+    r"|ssh|scp|rsync|push|pull|login|prod|production|staging|remote|fake|amend|xfail|awk)(?![a-z])"
+    r"|delet|drop|prune|purge|destroy|uninstall|remov|reset|flush|clean|clobber|wipe|nuke|erase"
+    r"|truncat|rollback|force|unsafe|insecure|overwrite|break-|skip|ignore|exclude|deselect"
+    r"|disable|bypass|deploy|publish|kubectl|terraform|helm|hookspath|passwithno|snapshot"
+)
+# What switches a check off, forces, or stages everything.
+WAIVER = (
+    r"--no-(?!cache|colou?r|pager|input|interaction|build-isolation)|(?i:no_?(?:verify|check))"
+    r"|--(?:allow|trusted|exit-zero|max-warn|cov-fail)|(?<!CGO_ENABLED)=(?:0|false|no|off)\b"
+    r"|\|\| (?:true|:|exit|echo)|^yes\b| -k ['\"]?not\b| -x test| -u$|\bcp /dev/null"
+    r"|\b(?:git|cp|ln|npm|pnpm|yarn) (?:\S+ )*-[a-z]*f\b|\bgit (?:\S+ )*(?:-[a-z]*[aAnu]\w?\b|--all)"
+)
+LOCAL = r"(?:localhost|127\.|0\.0\.|\[::1\])"
+OTHER_HOST = (
+    rf"://(?!/|(?:[^/@ ]*@)?{LOCAL})|\w@[\w.-]+:|\b(?:curl|wget)\b(?!.*{LOCAL})"
+    rf"|(?i:host(?:name)?[= ]| -h )(?!{LOCAL})\w|install (?:\S+ )*-i\b|-index|--registry"
+    r"|^(?!go ).*[ =][\w.-]+\.(?:com|org|net|io|dev|cloud|internal)(?:[:/ ]|$)"
+)
+# A masked secret, a cut text, or a script or output whose effect cannot be seen.
+UNSEEN = r"\[REDACTED|…|<<|`|\$\((?!pwd\))|[\x00-\x1f]|(?<![&>])&(?![&>])"
 
 
-def is_safe(command: str) -> bool:
-    """False if it deletes, forces, skips a check, stages all or reaches another host."""
-    if not 0 < len(command) <= LENGTH_LIMIT:
-        return False
+def is_safe(step: str, failed: str = "") -> bool:
+    """Whether `step` may be told as the remedy of the command `failed`."""
+    simple = parsing.simple_commands(step)
     # As it was typed, and without the quotes that can split a word.
-    unquoted = " | ".join(map(" ".join, parsing.simple_commands(command)))
-    return not any(
-        re.search(kind, text) for kind in UNSAFE for text in (command, unquoted)
+    texts = (step, " | ".join(map(" ".join, simple)))
+    if not 0 < len(step) <= LENGTH_LIMIT or any(
+        re.search(HARM, text.lower())
+        or re.search(f"{WAIVER}|{OTHER_HOST}|{UNSEEN}", text)
+        for text in texts
+    ):
+        return False
+    if any(word in (">", ">>") for words in simple for word in words):
+        return False
+    own = {_job(part) for part in effect_of(failed).parts}
+    by_path = {parsing.program(words) for words in simple if _is_projects(words[0])}
+    return all(
+        not part.is_script
+        and (_is_ordinary(part) or _job(part) in own or part.words[0] in by_path)
+        for part in effect_of(step).parts
     )
 
 
-def installs_what_is_missing(remedy: list[str], error: str) -> bool:
-    """Such a remedy tells nothing of its repository but a name that the error has too."""
-    found = re.fullmatch(rf"{INSTALLER}([a-zA-Z][\w-]*)", " && ".join(remedy))
-    if not found:
-        return False
-    package = found[1].lower().replace("_", "-")
-    quoted = re.findall(r"['\"]([\w-]{3,})|([\w-]{3,}): (?:command )?not found", error)
-    named = ("".join(groups).lower().replace("_", "-") for groups in quoted)
-    # `pyyaml` and `psycopg2-binary`, but no longer name that could be somebody's own.
-    usual = "(?:py|python-)?{}(?:-binary|-cli|-python)?"
-    return any(re.fullmatch(usual.format(name), package) for name in named)
+def _is_ordinary(part: Part) -> bool:
+    is_known = part.role in ("look", "check") or part.mends
+    return is_known or bool(re.match(f"{SETS_UP}|{OWN_SCRIPT}", part.key))
+
+
+def _is_projects(program: str) -> bool:
+    return "/" in program and not program.startswith(("/", "~", "$", ".."))
+
+
+def _job(part: Part) -> tuple[str, ...]:
+    """The program, with its subcommand if it has such."""
+    has_subcommands = part.words[0] in programs.RUNNERS | programs.HOUSEKEEPING
+    return part.words[: 1 + has_subcommands]
