@@ -8,7 +8,6 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from recorder import texts
 from recorder.core import clock
 from recorder.core.errors import RecorderError
 from recorder.core.events import Prompt, Reply
@@ -141,8 +140,9 @@ class Question:
     def nothing(self) -> str:
         """What to say when there is no origin."""
         if self.number is not None and not squeezed(self._lines()[self.number - 1]):
-            return texts.render("why-blank")
-        return texts.render("why-no-file" if self.number is None else "why-no-line")
+            return "This line is blank, so nothing tells who wrote it. Ask about one beside it."
+        done = "changed this file" if self.number is None else "wrote this line"
+        return f"No recorded session {done}."
 
     def _lines(self) -> list[str]:
         if self.number is None and not os.path.lexists(self.path):

@@ -8,8 +8,7 @@ from recorder.library.fixes import known
 from recorder.library.fixes.known import Fix, Trial
 from recorder.live import ledger, mailbox
 from recorder.live.journal import Journal, LiveSession
-from recorder.shell.failures import plain_ends, read_failure
-from recorder.shell.symptoms import symptoms
+from recorder.shell.failures import plain_ends, read_failure, symptoms
 from recorder.store.known_secrets import exit_to
 from recorder.store.projects import folder_of, name_of, visible_keys
 from recorder.text.prose import clip

@@ -2,8 +2,9 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from itertools import chain, pairwise
 from typing import Literal, NamedTuple
 
 from recorder.shell import parsing
@@ -16,8 +17,6 @@ PROOFS = ("", "lint", "build", "test")
 ROLES: tuple[Role, ...] = ("look", "ship", "work", "check")
 WORDS_LIMIT = 60
 SHOWN_LIMIT = 160
-# The parser drops a lone `&`, so it is first spelled as a word.
-BACKGROUND = "%background"
 REDIRECTIONS = (">", ">>", "<", "<<")
 FILE_NAME = r"[\w./~@-]+\.[A-Za-z]\w{0,7}"
 WRITTEN_FILE = r"(?!/dev/)[\w./~@+ -]{1,200}(?<!\.log)"
@@ -61,25 +60,42 @@ class Part(NamedTuple):
         )
 
 
-class Effect(NamedTuple):
-    parts: tuple[Part, ...]
-    # The weightiest among the parts, and the parts that have it with their key.
-    role: Role
-    proves: str
-    key: str
-    main: tuple[Part, ...]
-    # The files that it writes by redirection, `tee` or `sed -i`; that it removes; and
-    # that it puts back as they were committed, where "." is all.
-    paths: tuple[str, ...]
-    removes: tuple[str, ...]
-    restores: tuple[str, ...]
-    # The files that it prints.
-    reads: tuple[str, ...]
-    # It writes or restores files, also without naming them, as `git apply` does.
-    changes_files: bool
-    commits: bool
-    # It pushes, or deals with a pull request or its CI.
-    ships: bool
+class Effect:
+    """Of a whole command line. `effect_of` gives it."""
+
+    def __init__(self, command: str) -> None:
+        simple = list(_simple_commands(command))
+        parts, written = _parts(command, simple)
+        self.parts = tuple(parts)
+        # The files that it writes by redirection, `tee` or `sed -i`; that it removes; and
+        # that it puts back as they were committed, where "." is all.
+        self.paths = tuple(unique(written))
+        self.removes = self._named(_removed)
+        self.restores = self._named(_restored)
+        # It writes or restores files, also without naming them, as `git apply` does.
+        self.changes_files = bool(self.paths or self.restores) or self._has(
+            tables.PATCHES
+        )
+        self.commits = self._has(r"git commit\b")
+        # It pushes, or deals with a pull request or its CI.
+        self.ships = self._has(tables.SHIPS)
+        # The weightiest role and proof among the parts, and the parts that have them.
+        top = max(parts, key=_weight, default=Part((), "look", ""))
+        self.role, self.proves = top.role, top.proves
+        self.main = tuple(part for part in parts if _weight(part) == _weight(top))
+        self.key = " && ".join(part.key for part in self.main)
+        has_left_running = any(ending == "&" for _, ending in simple)
+        if (written and top.role == "look") or (
+            has_left_running and top.role != "check"
+        ):
+            self.role = "work"
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        """The files that it prints."""
+        readers = (part for part in self.parts if part.words[0] in tables.READERS)
+        words = unique(word for part in readers for word in part.words)
+        return tuple(word for word in words if re.fullmatch(FILE_NAME, word[:200]))
 
     @property
     def is_housekeeping(self) -> bool:
@@ -95,91 +111,65 @@ class Effect(NamedTuple):
 
     def may_write(self, path: str) -> bool:
         """Whether it can have written this file. A test or a linter is taken to write
-        none, and git's changes are not new work."""
+        none, and what git brings is no new work."""
         named = list(self.paths)
         for part in self.parts:
+            writes = part.role == "work" or part.proves == "build" or part.is_script
             if re.match(tables.WRITES_ONLY_NAMED, part.key):
-                named += part.words[1:] if part.role == "work" else ()
-            elif not re.match(tables.WRITES_NOTHING_NEW, part.key) and (
-                part.role == "work"
-                or part.proves == "build"
-                or part.mends
-                or part.is_script
-            ):
+                named += part.words[1:] if writes else ()
+            elif (writes or part.mends) and not re.match(tables.NO_NEW_WORK, part.key):
                 return True
         names = {posixpath.basename(word.rstrip("/")) for word in named}
         is_vague = any("*" in word or "$" in word for word in named)
         return bool(path) and (is_vague or not names.isdisjoint(path.split("/")[1:]))
 
+    def _has(self, start: str) -> bool:
+        return any(re.match(start, _line(part.words)) for part in self.parts)
 
-@lru_cache(maxsize=4_096)
-def effect_of(command: str) -> Effect:
-    simple = list(_simple_commands(command))
+    def _named(self, names: Callable[[Sequence[str]], list[str]]) -> tuple[str, ...]:
+        placed = (_placed(part.folder, names(part.words)) for part in self.parts)
+        return tuple(unique(chain.from_iterable(placed)))
+
+
+effect_of = lru_cache(maxsize=4_096)(Effect)
+
+
+def _simple_commands(command: str, depth: int = 0) -> Iterator[tuple[list[str], str]]:
+    """As `parsing.parse`, but `bash -c` is looked into."""
+    for words, ending in parsing.parse(command):
+        is_inline = depth < 3 and ending != "&" and not {"-c", "-lc"}.isdisjoint(words)
+        match _unwrapped(words) if is_inline else ():
+            case ["sh" | "bash" | "zsh", "-c" | "-lc", script, *_]:
+                inner = list(_simple_commands(script, depth + 1))
+                yield from inner[:-1]
+                yield from ((last, ending) for last, _ in inner[-1:])
+            case _:
+                yield words, ending
+
+
+def _parts(
+    command: str, simple: list[tuple[list[str], str]]
+) -> tuple[list[Part], list[str]]:
+    """Those that are waited for, and the files that any writes."""
     has_script = bool(re.search(tables.SCRIPT_CHANGES, command))
-    joints = [*(joint for joint, _ in simple), ""]
     # `a && b | c` still fails when `a` does.
-    breaks = (
-        place for place, joint in enumerate(joints[:-1]) if joint not in ("&&", "|")
-    )
-    last_break = max(breaks, default=0)
-    parts: list[Part] = []
-    written: list[str] = []
-    folder = ""
-    for place, (_, words) in enumerate(simple):
+    breaks = (at for at, (_, end) in enumerate(simple[:-1]) if end not in ("&&", "|"))
+    last_break = max(breaks, default=-1)
+    parts, written, folder = [], [], ""
+    for place, (words, ending) in enumerate(simple):
         written += _placed(folder, _written(words))
-        bare = _unwrapped(_before_redirections(words))
-        if bare and words[-1] != BACKGROUND:
-            role, proves = _role(bare, has_script)
-            if has_script and re.match(tables.INLINE_SCRIPT, _line(bare)):
+        if ending != "&" and (bare := _unwrapped(_before_redirections(words))):
+            is_hidden = place <= last_break or ending == "|"
+            parts.append(Part(tuple(bare), *_role(bare, has_script), folder, is_hidden))
+            if has_script and parts[-1].is_script:
                 written += _placed(folder, _written_by_script(command))
-            is_hidden = place < last_break or joints[place + 1] == "|"
-            parts.append(Part(tuple(bare), role, proves, folder, is_hidden))
         if words[0] == "cd" and words[1:]:
             folder = _within(folder, words[1]).removesuffix(".")
-    paths = unique(written)
-    ranks = [(ROLES.index(part.role), PROOFS.index(part.proves)) for part in parts]
-    top = max(ranks, default=(0, 0))
-    role = ROLES[top[0]]
-    has_left_running = any(words[-1] == BACKGROUND for _, words in simple)
-    if (paths and role == "look") or (has_left_running and role != "check"):
-        role = "work"
-    main = [part for part, rank in zip(parts, ranks, strict=True) if rank == top]
-    lines = [_line(part.words) for part in parts]
-    restores = unique(
-        path for part in parts for path in _placed(part.folder, _restored(part.words))
-    )
-    patches = any(re.match(tables.PATCHES, line) for line in lines)
-    return Effect(
-        parts=tuple(parts),
-        role=role,
-        proves=PROOFS[top[1]],
-        key=" && ".join(part.key for part in main),
-        main=tuple(main),
-        paths=tuple(paths),
-        removes=tuple(
-            path
-            for part in parts
-            for path in _placed(part.folder, _removed(part.words))
-        ),
-        restores=tuple(restores),
-        reads=tuple(unique(path for part in parts for path in _printed(part.words))),
-        changes_files=bool(paths or restores or patches),
-        commits=any(re.match(r"git commit\b", line) for line in lines),
-        ships=any(re.match(tables.SHIPS, line) for line in lines),
-    )
+    return parts, written
 
 
-def _simple_commands(command: str, depth: int = 0) -> Iterator[tuple[str, list[str]]]:
-    """As `parsing.parse`, but `bash -c` is looked into."""
-    if " &" in command:
-        command = re.sub(r" &(?=\s|$)", f" {BACKGROUND};", command)
-    for joint, words in parsing.parse(command):
-        is_inline = depth < 3 and not {"-c", "-lc"}.isdisjoint(words)
-        match _unwrapped(words) if is_inline and words[-1] != BACKGROUND else ():
-            case ["sh" | "bash" | "zsh", "-c" | "-lc", script, *_]:
-                yield from _simple_commands(script, depth + 1)
-            case _:
-                yield joint, words
+def _weight(part: Part) -> tuple[int, int]:
+    return ROLES.index(part.role), PROOFS.index(part.proves)
 
 
 def _within(folder: str, path: str) -> str:
@@ -205,38 +195,32 @@ def _before_redirections(words: list[str]) -> list[str]:
 def _unwrapped(words: list[str]) -> list[str]:
     """`FOO=1 uv run python -m pytest -x` is `pytest -x`."""
     while words:
-        program = words[0].rpartition("/")[2].removesuffix(".exe")
+        program, rest = parsing.program(words).removesuffix(".exe"), words[1:]
         if program.startswith("python"):
             program = "python"
-        rest = words[1:]
-        subcommand = tables.WRAPPERS.get(program)
-        if "=" in words[0]:
+        if "=" in words[0] or _wraps(program, rest):
             words = rest
-        elif subcommand == "":
-            words = operands(rest)
-        elif subcommand and rest[:1] == [subcommand]:
-            inner = (
-                rest[rest.index("--") :]
-                if program in tables.VERSION_MANAGERS and "--" in rest
-                else rest[1:]
-            )
-            words = operands(inner)
+        elif program in tables.WRAPPERS:
+            words = _operands(rest)
+        elif rest and rest[0] == tables.WRAPPING_SUBCOMMANDS.get(program):
+            has_versions = program in ("mise", "fnm") and "--" in rest
+            words = _operands(rest[rest.index("--") :] if has_versions else rest[1:])
         elif program == "python" and "-m" in rest[:3]:
             words = rest[rest.index("-m") + 1 :]
-        elif _wraps(program, rest):
-            words = rest
-        elif program == "git":
-            return [program, *(operands(rest) or rest)]
-        elif program.startswith("docker") and {"exec", "run"} & set(rest[:4]):
-            start = rest.index("exec" if "exec" in rest[:4] else "run")
-            options = [word for word in rest[start + 1 :] if ":/" not in word]
-            inner = operands(options)[1:]
-            if not inner:
-                return [program, *rest]
+        elif program.startswith("docker") and (inner := _in_container(rest)):
             words = inner
         else:
-            return [program, *rest]
+            return [program, *(_operands(rest) or rest if program == "git" else rest)]
     return words
+
+
+def _in_container(words: list[str]) -> list[str]:
+    """What `docker exec` or `docker run` is to run."""
+    for verb in ("exec", "run"):
+        if verb in words[:4]:
+            after = words[words.index(verb) + 1 :]
+            return _operands([word for word in after if ":/" not in word])[1:]
+    return []
 
 
 def _wraps(program: str, rest: list[str]) -> bool:
@@ -246,7 +230,7 @@ def _wraps(program: str, rest: list[str]) -> bool:
     return not re.match(tables.LOOKS, program)
 
 
-def operands(words: list[str]) -> list[str]:
+def _operands(words: list[str]) -> list[str]:
     """The words from the first that is no option, option's value or duration."""
     place = 0
     while place < len(words) and words[place][:1] in "-0123456789":
@@ -254,7 +238,7 @@ def operands(words: list[str]) -> list[str]:
     return words[place:]
 
 
-def _line(words: tuple[str, ...] | list[str]) -> str:
+def _line(words: Sequence[str]) -> str:
     """What the tables' patterns are matched against."""
     return " ".join(words[:12])[:300]
 
@@ -274,13 +258,10 @@ def _role(words: list[str], has_script: bool) -> tuple[Role, str]:
 def _proves(words: list[str]) -> str:
     program, arguments = words[0], words[1:]
     for argument in arguments[:2]:
-        if (program, argument) in tables.PAIRS:
-            return tables.PAIRS[program, argument]
-    given = operands(arguments)
-    if (
-        program in tables.RUNNERS
-        and (kind := _runner_proves(program, given)) is not None
-    ):
+        if (pair := f"{program} {argument}") in tables.KIND_OF_PAIR:
+            return tables.KIND_OF_PAIR[pair]
+    given = _operands(arguments)
+    if (kind := _runner_proves(program, given)) is not None:
         return kind
     for kind, programs in tables.PROGRAMS.items():
         if program in programs:
@@ -293,17 +274,16 @@ def _proves(words: list[str]) -> str:
     kind = _named_action(program) if " " not in program else ""
     is_whole_name = _named_action(program.partition(".")[0].rpartition("_")[2]) == kind
     is_script = "." in program or program.startswith(("test", "run"))
-    return (
-        kind
-        if (kind == "test" and is_script) or (is_whole_name and "-" not in program)
-        else ""
-    )
+    is_named = (kind == "test" and is_script) or (is_whole_name and "-" not in program)
+    return kind if is_named else ""
 
 
 def _runner_proves(program: str, given: list[str]) -> str | None:
     """None if the subcommand, script or targets do not tell."""
+    if program not in tables.RUNNERS:
+        return None
     if (program, *given[:1]) == ("docker", "compose"):
-        given = operands(given[1:])
+        given = _operands(given[1:])
     if tables.NOT_ACTIONS.intersection(given[:1]) and program not in tables.BUILDERS:
         return ""
     targets = given if program in tables.BUILDERS else given[:3]
@@ -324,9 +304,7 @@ def _named_action(name: str) -> str:
 
 
 def _written(words: list[str]) -> list[str]:
-    targets = [
-        words[index + 1] for index, word in enumerate(words[:-1]) if word in (">", ">>")
-    ]
+    targets = [after for word, after in pairwise(words) if word in (">", ">>")]
     name = parsing.program(words)
     if name == "tee":
         targets += [word for word in words[1:2] if word != "-a"] or words[2:3]
@@ -339,19 +317,18 @@ def _written_by_script(command: str) -> list[str]:
     """Models edit by a few lines of Python too. The first file that those name is taken."""
     if not re.search(tables.SCRIPT_WRITES, command):
         return []
-    return re.findall(rf"""['"]({FILE_NAME})\\?['"]""", command[: parsing.PARSE_LIMIT])[
-        :1
-    ]
+    quoted_name = rf"""['"]({FILE_NAME})\\?['"]"""
+    return re.findall(quoted_name, command[: parsing.PARSE_LIMIT])[:1]
 
 
-def _removed(words: tuple[str, ...]) -> list[str]:
+def _removed(words: Sequence[str]) -> list[str]:
     match words:
         case ["rm", *names] | ["git", "rm", *names] if "--cached" not in names:
             return [name for name in names if not name.startswith("-")]
     return []
 
 
-def _restored(words: tuple[str, ...]) -> list[str]:
+def _restored(words: Sequence[str]) -> list[str]:
     match words:
         case ["git", "reset", *rest] if "--hard" in rest:
             return ["."]
@@ -366,12 +343,6 @@ def _restored(words: tuple[str, ...]) -> list[str]:
                 name for name in rest if name == "." or re.fullmatch(FILE_NAME, name)
             ]
     return []
-
-
-def _printed(words: tuple[str, ...]) -> list[str]:
-    if words[0] not in tables.READERS:
-        return []
-    return [word for word in words if re.fullmatch(FILE_NAME, word[:200])]
 
 
 def commit_message(command: str) -> str:
@@ -389,7 +360,7 @@ def commit_message(command: str) -> str:
 def option_values(part: Part, name: str) -> list[str]:
     """What follows each option that matches `name`, or its `=`."""
     values = []
-    for word, following in zip(part.words, [*part.words[1:], ""], strict=True):
+    for word, following in pairwise([*part.words, ""]):
         option, equals, value = word.partition("=")
         if re.fullmatch(name, option):
             values.append(value if equals else following)

@@ -1,7 +1,7 @@
 """Just enough of the shell's grammar to tell what a command line does."""
 
 import re
-from collections.abc import Iterator
+from itertools import pairwise
 
 PARSE_LIMIT = 20_000
 HEREDOC = r"""(?<!<)<<-?[ \t]*(['"]?)(\w+)\1"""
@@ -23,7 +23,7 @@ FILTERS = frozenset(("cat", "cut", "grep", "head", "jq", "less", "sort", "tail",
 
 def simple_commands(command: str) -> list[list[str]]:
     """The unquoted words of each simple command; `>` and its target are words too."""
-    return [words for _, words in parse(command)]
+    return [words for words, _ in parse(command)]
 
 
 def program(words: list[str]) -> str:
@@ -39,7 +39,7 @@ def is_own(command: str) -> bool:
         return False
     work = [
         words[1:] if words[0] in ("sh", "bash") and len(words) > 1 else words
-        for joint, words in parse(command)
+        for (_, joint), (words, _) in pairwise([([], ""), *parse(command)])
         if words[0] != "cd" and not (joint == "|" and words[0] in FILTERS)
     ]
     return bool(work) and all(
@@ -67,33 +67,25 @@ def split_heredocs(command: str) -> tuple[str, list[str]]:
     return "\n".join(script), bodies
 
 
-def parse(command: str) -> Iterator[tuple[str, list[str]]]:
-    """Each simple command, after what joins it to the one before: `&&`, `|`, `;`..."""
+def parse(command: str) -> list[tuple[list[str], str]]:
+    """Each simple command, with what ends it: `&&`, `|`, `&`, `;` and so on."""
     script, _ = split_heredocs(command)
+    commands: list[tuple[list[str], str]] = []
     words: list[str] = []
-    joint, prefixed = "", False
+    prefix = PREFIX
     for token in re.finditer(TOKEN, script[:PARSE_LIMIT] + "\n"):
         text = token[0]
         if token.lastgroup == "separator":
+            # What follows a subshell ends its last command.
+            if not words and commands and commands[-1][1] == ")":
+                words, _ = commands.pop()
             if words:
-                yield joint, words
-            if words or joint == ")":
-                joint = "|" if text == "|&" else text
-            words, prefixed = [], False
+                commands.append((words, "|" if text == "|&" else text))
+            words, prefix = [], PREFIX
         elif token.lastgroup == "redirect":
             words.append(text.lstrip("1&"))
         elif token.lastgroup == "word":
-            if words or not _is_prefix(text, prefixed):
-                words.append(_unquoted(text))
-            else:
-                prefixed = True
-
-
-def _is_prefix(word: str, after_prefix: bool) -> bool:
-    if re.fullmatch(PREFIX, word):
-        return True
-    return after_prefix and bool(re.fullmatch(PREFIX_ARGUMENT, word))
-
-
-def _unquoted(word: str) -> str:
-    return re.sub(QUOTED, lambda match: match[1] or match[2] or match[3] or "", word)
+            if words or not re.fullmatch(prefix, text):
+                words.append(re.sub(QUOTED, r"\1\2\3", text))
+            prefix = f"{PREFIX}|{PREFIX_ARGUMENT}"
+    return commands

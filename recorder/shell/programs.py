@@ -58,45 +58,25 @@ CHORES = _names(
 )
 # Programs whose first or second argument settles their kind.
 PAIRS = {
-    ("npm", "t"): "test",
-    ("make", "check"): "test",
-    ("node", "--test"): "test",
-    ("mvn", "install"): "build",
-    ("mvnw", "install"): "build",
-    ("cmake", "--build"): "build",
-    ("go", "run"): "",
-    ("cargo", "run"): "",
-    ("dotnet", "run"): "",
-    ("nginx", "-t"): "build",
-    ("node", "--check"): "lint",
-    ("bash", "-n"): "lint",
-    ("php", "-l"): "lint",
-    ("black", "--check"): "lint",
-    ("prettier", "--check"): "lint",
-    ("pre-commit", "run"): "lint",
-    ("cypress", "run"): "test",
-    ("ruff", "check"): "lint",
-    ("biome", "check"): "lint",
+    "test": "npm t, make check, node --test, cypress run",
+    "build": "mvn install, mvnw install, cmake --build, nginx -t",
+    "lint": "node --check, bash -n, php -l, black --check, prettier --check,"
+    " pre-commit run, ruff check, biome check",
+    "": "go run, cargo run, dotnet run",
 }
+KIND_OF_PAIR = {pair: kind for kind in PAIRS for pair in PAIRS[kind].split(", ")}
 # With one of these a program checks nothing.
 IDLE_OPTIONS = _names(
     """--version -version --help -h --collect-only --co --list --listTests --dry-run
     --init --watch --watchAll --showConfig --fixtures --markers"""
 )
-# What stands before the real command, with the subcommand that it takes.
-WRAPPERS = {
-    **dict.fromkeys(
-        _names(
-            """env time timeout stdbuf xvfb-run corepack dotenv npx bunx pnpx uvx cross-env"""
-        ),
-        "",
-    ),
-    **dict.fromkeys(
-        _names("uv poetry pipenv pdm rye pipx conda mamba pixi coverage"), "run"
-    ),
-    **dict.fromkeys(_names("bundle pnpm npm yarn mise fnm asdf"), "exec"),
-}
-VERSION_MANAGERS = _names("mise fnm")
+# What stands before the real command: alone, or with a subcommand.
+WRAPPERS = _names(
+    "env time timeout stdbuf xvfb-run corepack dotenv npx bunx pnpx uvx cross-env"
+)
+WRAPPING_SUBCOMMANDS = dict.fromkeys(
+    _names("uv poetry pipenv pdm rye pipx conda mamba pixi coverage"), "run"
+) | dict.fromkeys(_names("bundle pnpm npm yarn mise fnm asdf"), "exec")
 OPTIONS_WITH_VALUE = _names(
     """--with --python --project --directory --extra --group --package -n -p -u -w -e -c -C
     --prefix --filter --workspace --cwd -f --file -W -X"""
@@ -144,7 +124,7 @@ PUBLISHES = (
 SHIPS = r"git push\b|gh (?:pr|run|release)\b|gh api \S*/pulls|glab (?:mr|ci)\b"
 PATCHES = r"(?:patch|git apply|git revert)(?: |$)"
 WRITES_ONLY_NAMED = r"(?:sed|perl -\w*i\S*|cp|(?:git )?(?:mv|rm)|touch|ln)(?: |$)"
-WRITES_NOTHING_NEW = r"(?:git(?! apply)|gh|glab|mkdir|rmdir|chmod|p?kill)(?: |$)"
+NO_NEW_WORK = r"(?:git(?! apply)|gh|glab|mkdir|rmdir|chmod|p?kill)(?: |$)"
 MENDS = (
     r"^(?!git|.*--(?:check|diff|dry)|.*[:-]check).*?(?:(?: --?|:)(?:fix|write|w|apply)\b"
     r"|fmt\b|(?<!-)\bformat\b|^(?:black|isort)\b| -u$|(?i:update-?snap|snapshot-update))"

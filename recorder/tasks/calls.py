@@ -15,8 +15,13 @@ from recorder.redaction.exits import PATH_LIMIT, Exit
 from recorder.redaction.redactor import Redactor
 from recorder.shell import parsing
 from recorder.shell.effect import effect_of, shown
-from recorder.shell.failures import Failure, ends, plain_ends, read_failure
-from recorder.shell.symptoms import trouble_lines
+from recorder.shell.failures import (
+    Failure,
+    ends,
+    plain_ends,
+    read_failure,
+    trouble_lines,
+)
 from recorder.shell.verdicts import passed, summary_in
 from recorder.tasks import edits
 from recorder.text.prose import clip, counted, heading

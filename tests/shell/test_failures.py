@@ -5,8 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recorder.reports.story.passages import told_message
-from recorder.shell.failures import read_failure
-from recorder.shell.symptoms import signature
+from recorder.shell.failures import read_failure, signature
 from recorder.text.terminal import plain
 
 # {x} is the library or symbol; {dir} and {n} differ between sightings.

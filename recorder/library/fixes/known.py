@@ -5,11 +5,10 @@ import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from typing import NamedTuple
 
 from recorder.core import places
-from recorder.shell.symptoms import is_same_error
 from recorder.store.database import open_database, transaction
 from recorder.store.files import write_private
 
@@ -42,9 +41,12 @@ MIGRATIONS = [
     ) WITHOUT ROWID;
     CREATE TABLE removed (fix_id TEXT PRIMARY KEY)
     """,
+    "DROP TABLE signatures",
 ]
 IMPORTED = "imported"
 WORDS = "fix-words"
+# The fields that are stored as JSON.
+LISTS = ("signatures", "remedy")
 # What a signature may say although the output did not.
 PUT_IN = ("modulenotfounderror", "command", "redacted")
 # However often it worked, a fix is gone after failing in so many sessions in a row.
@@ -113,18 +115,17 @@ class Fix:
 def save(session_id: str, repository: str, trials: Collection[Trial]) -> None:
     """Each is kept once, however often it is saved."""
     if trials:
-        with _opened() as database, transaction(database):
+        with _changing() as database:
             _insert(database, trials, session_id=session_id, repository=repository)
-            _list_words(database)
 
 
 def replace_shared(source: str, repository: str, trials: Collection[Trial]) -> None:
     """What the source no longer has is gone from here too."""
     if trials or exists():
-        with _opened() as database, transaction(database):
-            _delete(database, "source = ? AND repository = ?", [(source, repository)])
+        with _changing() as database:
+            query = "DELETE FROM trials WHERE source = ? AND repository = ?"
+            database.execute(query, (source, repository))
             _insert(database, trials, source=source, repository=repository)
-            _list_words(database)
 
 
 def shared_sources() -> list[tuple[str, str]]:
@@ -133,12 +134,14 @@ def shared_sources() -> list[tuple[str, str]]:
     return [(row[0], row[1]) for row in _rows(query)]
 
 
-def successes_against(signatures: list[str]) -> Iterator[Trial]:
-    """Of every repository, the oldest first."""
-    chosen = "SELECT fix_id FROM signatures WHERE signature IN (SELECT value FROM json_each(?))"
-    for trial in _trials(f"worked AND fix_id IN ({chosen})", json.dumps(signatures)):
-        if is_same_error(trial.signatures, signatures):
-            yield trial
+def successes_against(signatures: list[str]) -> list[Trial]:
+    """Of every repository. Errors are the same if either's first line is in the other."""
+    condition = (
+        "worked AND (instr(signatures, ?)"
+        " OR json_extract(signatures, '$[0]') IN (SELECT value FROM json_each(?)))"
+    )
+    values = [json.dumps(each) for each in (*signatures[:1], signatures)]
+    return list(_trials(condition, *values)) if signatures else []
 
 
 def fixes(
@@ -163,17 +166,12 @@ def remove(fix_id: str) -> None:
         database.execute("INSERT OR IGNORE INTO removed VALUES (?)", (fix_id,))
 
 
-def removed() -> set[str]:
-    return {row[0] for row in _rows("SELECT fix_id FROM removed")}
-
-
 def forget(session_ids: Iterable[str]) -> None:
     if exists():
-        with _opened() as database:
-            with transaction(database):
-                _delete(database, "session_id = ?", zip(session_ids))
-                _list_words(database)
-            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        with _changing() as database:
+            query = "DELETE FROM trials WHERE session_id = ?"
+            database.executemany(query, zip(session_ids))
+        _rows("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def _insert(
@@ -181,34 +179,9 @@ def _insert(
 ) -> None:
     columns = ", ".join(f":{name}" for name in Trial._fields)
     for trial in trials:
-        lists = {"signatures": trial.signatures, "remedy": trial.remedy}
-        row = trial._asdict() | {name: json.dumps(each) for name, each in lists.items()}
-        database.execute(
-            f"INSERT OR REPLACE INTO trials VALUES ({columns})", row | origin
-        )
-        database.executemany(
-            "INSERT OR IGNORE INTO signatures VALUES (?, ?)",
-            [(signature, trial.fix_id) for signature in trial.signatures],
-        )
-
-
-def _delete(
-    database: sqlite3.Connection, condition: str, values: Iterable[tuple[str, ...]]
-) -> None:
-    if database.executemany(f"DELETE FROM trials WHERE {condition}", values).rowcount:
-        database.execute(
-            "DELETE FROM signatures WHERE (signature, fix_id) NOT IN"
-            " (SELECT value, fix_id FROM trials, json_each(trials.signatures))"
-        )
-
-
-def _list_words(database: sqlite3.Connection) -> None:
-    """A line for each error. hooks/record.sh reads it as `may_know` does."""
-    lines = []
-    for (signature,) in database.execute("SELECT DISTINCT signature FROM signatures"):
-        words = re.findall("[a-z0-9]{3,}", signature)
-        lines.append(" ".join(word for word in words if word not in PUT_IN) + "\n")
-    write_private(places.store() / WORDS, "".join(lines))
+        lists = {name: json.dumps(getattr(trial, name)) for name in LISTS}
+        row = trial._asdict() | lists | origin
+        database.execute(f"INSERT OR REPLACE INTO trials VALUES ({columns})", row)
 
 
 def may_know(text: str) -> bool:
@@ -221,12 +194,25 @@ def may_know(text: str) -> bool:
     return any(all(word in lowered for word in line.split()) for line in lines)
 
 
+@contextmanager
+def _changing() -> Iterator[sqlite3.Connection]:
+    """The file WORDS has a line for each error. hooks/record.sh reads it as `may_know` does."""
+    with _opened() as database, transaction(database):
+        yield database
+        query = "SELECT DISTINCT value FROM trials, json_each(signatures)"
+        lines = []
+        for (signature,) in database.execute(query):
+            words = re.findall("[a-z0-9]{3,}", signature)
+            lines.append(" ".join(word for word in words if word not in PUT_IN) + "\n")
+        write_private(places.store() / WORDS, "".join(lines))
+
+
 def _trials(condition: str, *values: str) -> Iterator[Trial]:
     query = (
         f"SELECT * FROM trials WHERE {condition} AND fix_id NOT IN removed ORDER BY ts"
     )
     for row in _rows(query, *values):
-        lists = {name: json.loads(row[name]) for name in ("signatures", "remedy")}
+        lists = {name: json.loads(row[name]) for name in LISTS}
         yield Trial(*row)._replace(**lists)
 
 

@@ -15,7 +15,7 @@ from recorder.library.fixes.known import Trial
 from recorder.library.fixes.remedies import is_safe
 from recorder.shell import parsing, programs
 from recorder.shell.effect import effect_of, shown
-from recorder.shell.symptoms import MOST_LINES, Symptom, symptoms
+from recorder.shell.failures import MOST_LINES, Symptom, symptoms
 from recorder.shell.verdicts import passed, verdict_of
 from recorder.text.prose import clip
 
