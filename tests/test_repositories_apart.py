@@ -242,6 +242,7 @@ def test_through_the_real_client(home):
             rig.tool("Glob", pattern="**/*[ldy]"),
             rig.tool("EnterWorktree", name="fix"),
             rig.tool("Bash", command=f"echo 'tax = 19' > {inside}"),
+            rig.tool("Bash", command=f"sed -i s/max/sum/ {inside.parent}/cart.py"),
             rig.say("The tax is in."),
         )
     [found] = claude.model.requests[2]["messages"][-1]["content"][:1]
@@ -249,6 +250,9 @@ def test_through_the_real_client(home):
     user.recorder("sync")
     [summary] = (shop / ".session-recorder/sessions").glob("*.md")
     assert "`tax.py`: added" in summary.read_text()
+    assert b"+total = sum(prices)" in bytes_under(shop / ".session-recorder/reports")
+    [origin] = user.json("why", f"{inside.parent}/cart.py:1")
+    assert origin["request"] == REQUEST
 
     script = {"CLAUDE_CODE_ENTRYPOINT": "sdk-cli"}
     with rig.Client(home, shop, "--no-session-persistence", env=script) as claude:

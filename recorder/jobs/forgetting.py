@@ -17,8 +17,8 @@ from recorder.jobs.fixes import forget_fetched
 from recorder.library.fixes import known as fixes
 from recorder.library.solutions import open_library
 from recorder.live import draining, log, mailbox, project_folder
-from recorder.live.git_changes import snapshot_folder
 from recorder.live.journal import Fact, Journal, open_journal
+from recorder.live.snapshots import snapshot_folder
 from recorder.store import checkouts, pauses, remembered
 from recorder.store.files import file_name, remove_unfinished
 from recorder.store.locks import locked

@@ -12,8 +12,9 @@ from recorder.core import clock
 from recorder.core.entries import Call
 from recorder.live import git_changes, owed, project_folder
 from recorder.live.draining import settings_of
-from recorder.live.git_changes import Activity, Snapshot, WorkTree, absolute
+from recorder.live.git_changes import Activity, absolute
 from recorder.live.journal import Fact, Journal, LiveSession
+from recorder.live.snapshots import Snapshot, WorkTree, snapshot_folder, work_trees
 from recorder.reports.story.digest import bullets, yaml_text
 from recorder.store.files import file_name, replacing
 from recorder.store.git import GitFailed
@@ -46,8 +47,8 @@ def take_baseline(journal: Journal, session: LiveSession, _task: int) -> None:
         _add_changes(journal, session)
     # Without git's account, the files that the session's tools edited are listed.
     with locked_for("snapshots", session.id), suppress(GitFailed):
-        for tree in git_changes.work_trees(session):
-            if not tree.is_entered and not tree.kept("baseline"):
+        for tree in work_trees(session):
+            if not tree.is_entered and not tree.has("baseline"):
                 tree.take_baseline()
 
 
@@ -87,7 +88,7 @@ def _add_changes(journal: Journal, session: LiveSession) -> None:
             journal.set_fact(session.id, RUNS, runs)
             files = dict.fromkeys(_uncompared(journal, session, last), "edited")
             _write(journal, session, files, runs)
-        shutil.rmtree(git_changes.snapshot_folder(session.id), ignore_errors=True)
+        shutil.rmtree(snapshot_folder(session.id), ignore_errors=True)
 
 
 def _runs(journal: Journal, session: LiveSession) -> dict[str, Run]:
@@ -96,10 +97,11 @@ def _runs(journal: Journal, session: LiveSession) -> dict[str, Run]:
     until = max(session.last_ts, clock.now())
     if OffRecord().touches(session.id, session.first_ts, until):
         return {}
-    trees = list(git_changes.work_trees(session))
-    if not trees or not (baseline := trees[0].kept("baseline")):
+    trees = list(work_trees(session))
+    if not trees or not trees[0].has("baseline"):
         return {}
-    since = baseline["ts"]
+    baseline = trees[0].kept("baseline")
+    since = baseline.ts
     activity = Activity(journal, session, max(since, session.first_ts))
     runs = {since: _run(session, trees[0], baseline, activity)}
     for tree in trees[1:]:

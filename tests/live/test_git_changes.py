@@ -1,5 +1,6 @@
 """What commands wrote is taken from git, and nobody else's work with it."""
 
+import json
 import subprocess
 import time
 from datetime import UTC, datetime, timedelta
@@ -125,6 +126,17 @@ def test_a_command_that_still_runs_at_a_look_keeps_its_lines(shop):
     (shop / "tax.py").write_text("rate = 20\n")
     syncing.sync()
     run(session, "./generate", "true")
+    assert ended(session) == ["+rate = 20", "-rate = 19"]
+
+
+def test_a_flood_of_files_is_passed_over_after_the_first_look(shop, store):
+    for number in range(1_200):
+        (folder := shop / f"da[ta]/{number % 30}").mkdir(parents=True, exist_ok=True)
+        (folder / f"{number}.txt").touch()
+    session = begin(shop)
+    [last] = store.glob("baselines/*/last.json")
+    assert json.loads(last.read_text())["skipped"] == ["da[ta]/"]
+    run(session, "./generate", "echo 'rate = 20' | tee tax.py > 'da[ta]/0/0.txt'")
     assert ended(session) == ["+rate = 20", "-rate = 19"]
 
 
