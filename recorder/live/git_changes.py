@@ -18,6 +18,7 @@ from recorder.live import owed, reach
 from recorder.live.draining import settings_of
 from recorder.live.journal import Fact, Journal, LiveSession
 from recorder.live.snapshots import (
+    NOT_COMPARED,
     Change,
     Snapshot,
     WorkTree,
@@ -37,6 +38,7 @@ MOST_WRITTEN, WRITTEN_LIMIT = 200, 200_000
 HOOK_DELAY_SECONDS = 1
 # Between a snapshot that is older than this and a prompt, the user may have edited.
 STALE_SECONDS = 10
+LOG_FILE = r"\.(?:log|out|pid)$"
 # The time of the last event whose changes have been looked at.
 LOOKED = Fact[str]("looked")
 
@@ -265,6 +267,10 @@ def _entries(
 
     room = WRITTEN_LIMIT
     for path, change in sorted(changes.items(), key=lambda pair: len(pair[1].patch)):
+        # Running a program leaves logs, caches and databases, which are not its work.
+        is_binary = "\nBinary files " in change.patch
+        if is_binary or change.status == NOT_COMPARED or re.search(LOG_FILE, path):
+            continue
         calls, whole = writers[path], absolute(tree.folder, path)
         turn = calls[-1].turn
         room -= len(change.patch)

@@ -151,7 +151,11 @@ def test_a_community_gets_what_git_shows_to_be_this_repositorys(
         ("Add the walrus package", "npm install walrus", "echo walrus >> tax.py"),
         ("Sync the zebrafish", "make sync", "echo a | tee -a ../other/a.py >> tax.py"),
         ("Write to the zebrafish", "sh letter.sh", "sh letter.sh; echo a >> tax.py"),
-        ("Count the zebrafish", "./count", "true"),
+        (
+            "Count the zebrafish",
+            "./count",
+            "echo 3 > a.log; head -c9 /dev/zero > a.pyc",
+        ),
     ):
         session = begin(shop, request)
         run(session, command, script)
