@@ -74,7 +74,8 @@ def _note(
 
 
 def _checked(tool: str, given: Json) -> Json:
-    """Models send null for what they leave out, and a number as text."""
+    """Models send null for what they leave out, and a number as text. We take no switch,
+    so one is the client's own, as Gemini CLI adds to every tool."""
     from recorder.text.json_text import whole_text
 
     schemas = {each["name"]: each["inputSchema"] for each in handshake.TOOLS}
@@ -85,10 +86,10 @@ def _checked(tool: str, given: Json) -> Json:
     arguments: Json = {}
     for name, value in given.items():
         text = whole_text(str(value)).replace("\0", " ").strip()
+        if value is None or isinstance(value, bool) or not text:
+            continue
         if name not in known:
             raise RecorderError(f"`{name[:40]}` is unknown. {usage}")
-        if value is None or not text:
-            continue
         if known[name] == handshake.NUMBER:
             if not text.isdecimal() or len(text) > 9 or not int(text):
                 raise RecorderError(f"`{name}` must be a whole number, from 1 on.")

@@ -106,21 +106,23 @@ class Memory:
         return page_of(chain([first], passages), page, self._remark("mcp-found"))
 
     def read(self, id: str = "", topic: str = "", page: int = 1) -> str:
-        if not id.strip():
+        if not id:
             return self._recalled(topic, page)
-        name, _, position = id.strip().partition("@")
+        name, _, position = id.partition("@")
         filters = Filters(repositories=self._visible)
         sessions = {
             each.id: each for each in self._history.list(filters, subagents=True)
         }
-        reports = self._report_ids()
-        meant = ids.matching(name, sessions if position else [*reports, *sessions])
+        reports = [] if position else self._report_ids()
+        meant = ids.matching(name, [*reports, *sessions])
         if len(meant) > 1:
             raise RecorderError(
                 f'several ids begin with "{name[:80]}". Give more of it.'
             )
-        if not meant or meant[0] not in sessions:
-            return self._report(meant[0] if meant else name, bool(meant), page)
+        if not meant:
+            return self._others_report(asking.fetch(self._project, name), name, page)
+        if meant[0] not in sessions:
+            return self._own_report(meant[0], page)
         if topic and (found := list(self._messages(topic, meant[0]))):
             return page_of(found, page, self._remark("mcp-found"))
         start = int(position) if position.isdecimal() and len(position) < 10 else 0
@@ -148,9 +150,8 @@ class Memory:
         with open_library() as library:
             projects = {"", *self._visible}
             own = library.search(query, limit=MOST_TASKS, projects=projects)
-        is_private = OffRecord().paused or settings_for(self._project).excludes(
-            self._project
-        )
+        is_excluded = settings_for(self._project).excludes(self._project)
+        is_private = is_excluded or OffRecord().paused
         shared = [] if is_private else asking.search(self._project, query, MOST_TASKS)
         matches = {match.solution.id: match for match in [*shared, *own]}
         for match in sorted(matches.values(), key=lambda match: -match.similarity):
@@ -192,27 +193,8 @@ class Memory:
         with open_library() as library:
             return [*own, *library.imported_ids()]
 
-    def _report(self, id: str, is_local: bool, page: int) -> str:
-        solution, origin = (
-            self._local(id) if is_local else (asking.fetch(self._project, id), "")
-        )
-        if not solution:
-            raise RecorderError(
-                f'this repository\'s memory has no "{id[:80]}". Take an id from `search`.'
-            )
-        if not is_read_only():
-            ledger.mark_opened(self._journal, solution.id, self._session_id)
-        facts = (
-            origin
-            or f"From {solution.byline}; {solution.upvotes} up, {solution.downvotes} down."
-        )
-        text = report_markdown(self._clean.json(solution.report))
-        advice = "offer-warning" if solution.failed else "offer-replay"
-        remark = texts.render(advice) if not origin and page == 1 else ""
-        return page_of([self._clean.text(facts), text], page, remark)
-
-    def _local(self, id: str) -> tuple[Solution | None, str]:
-        """With its date and its session, if it was recorded here."""
+    def _own_report(self, id: str, page: int) -> str:
+        """One that was recorded here, or else imported."""
         with suppress(ids.NoMatch):
             stored = self._journal.report(id)
             if stored.id == id and stored.project_key in self._visible:
@@ -221,11 +203,26 @@ class Memory:
                 )
                 address = f"{short_id(stored.session_id)}@{max(prompts, default=0)}"
                 date = clock.local_time(stored.finished_at)
-                return Solution(
-                    id, stored.report
-                ), f"Finished {date}, in session {address}."
+                origin = f"Finished {date}, in session {address}."
+                return page_of([origin, self._opened(id, stored.report)], page)
         with open_library() as library:
-            return library.get(id), ""
+            return self._others_report(library.get(id), id, page)
+
+    def _others_report(self, solution: Solution | None, id: str, page: int) -> str:
+        if not solution:
+            raise RecorderError(
+                f'this repository\'s memory has no "{id[:80]}". Take an id from `search`.'
+            )
+        votes = f"{solution.upvotes} up, {solution.downvotes} down"
+        origin = self._clean.text(f"From {solution.byline}; {votes}.")
+        advice = texts.render("offer-warning" if solution.failed else "offer-replay")
+        text = self._opened(solution.id, solution.report)
+        return page_of([origin, text], page, advice if page == 1 else "")
+
+    def _opened(self, id: str, report: Json) -> str:
+        if not is_read_only():
+            ledger.mark_opened(self._journal, id, self._session_id)
+        return report_markdown(self._clean.json(report))
 
     def _recalled(self, topic: str, page: int) -> str:
         from recorder.history.recall import recall
@@ -251,15 +248,11 @@ class Memory:
             for position, event in zip(count(first), window):
                 if isinstance(event, events.Thinking):
                     continue
-                is_aside = position != start and not isinstance(
-                    event, events.Prompt | events.Reply
-                )
+                is_said = isinstance(event, events.Prompt | events.Reply)
                 for message in messages_of(event, self._clean):
                     facts = [message["role"], clock.local_time(event.ts)]
                     facts += [event.status] * (event.status != "live")
-                    text = (
-                        clip(message["text"], TOOL_LIMIT)
-                        if is_aside
-                        else message["text"]
-                    )
+                    text = message["text"]
+                    if position != start and not is_said:
+                        text = clip(text, TOOL_LIMIT)
                     yield f"[@{position} {', '.join(facts)}] {text}"

@@ -21,7 +21,10 @@ def test_an_offer_reaches_the_model_once_and_its_opening_is_noted(name, home, st
         agent.set_up()
         [report] = agent.json("reports")
         steps = [with_an_offer(store, agent.shell("cat cart.py"))]
+        options = {}
         if name == "gemini":
+            # The client adds this argument to every tool.
+            options = {"wait_for_previous": True}
             # Neither an error nor a subagent's call would bring it to the model.
             steps = [
                 with_an_offer(store, agent.edit("cart.py", "absent", "present")),
@@ -30,7 +33,7 @@ def test_an_offer_reaches_the_model_once_and_its_opening_is_noted(name, home, st
         agent.turn(
             "The cart total has a rounding error, please fix it",
             *steps,
-            agent.ask_memory("read", id=report["id"]),
+            agent.ask_memory("read", id=report["id"], **options),
             say("I see."),
         )
         offer = f"tool, id {report['id']}"
