@@ -8,7 +8,7 @@ from pathlib import Path
 
 from recorder.agents.registry import action_of
 from recorder.core import processes
-from recorder.core.actions import Other, ReadFile, Run
+from recorder.core.actions import EditFile, Other, ReadFile, Run
 from recorder.core.events import Compaction, Event, LocalCommand, ToolCall
 from recorder.redaction.fingerprints import is_worth_remembering
 from recorder.redaction.redactor import Redactor
@@ -34,6 +34,7 @@ PRINTERS = r"""(?x)
   | (?:doppler|infisical|chamber)\ (?:secrets\ get|read) | vault\ (?:kv\ get|read)\ .*-field
   | kubectl\ .*get\ secrets?\ .*(?:json|template) | sops\ .*--extract | ansible-vault\ (?:view|decrypt)
   | openssl\ rand | pwgen | wg\ gen(?:key|psk) | rails\ secret | mix\ phx.gen.secret
+  | .*(?:randomBytes|token_(?:hex|urlsafe)|/dev/u?random|SecureRandom)
 """
 # Commands whose operands name what they print.
 NAMERS = r"(?:printenv|echo|printf|cat|head|jq|yq|grep|rg|awk|sed|cut|terraform|tofu|python[\d.]*|node)$"
@@ -102,7 +103,7 @@ def _found(event: Event, finder: Redactor) -> list[str]:
     match event:
         case ToolCall():
             found = finder.found_in(event.input) + finder.found_in(event.output)
-            return [*found, *_typed_blindly(event), *_returned(event)]
+            return [*found, *_typed_blindly(event), *_single_values(event)]
         case LocalCommand():
             found = finder.found_in([event.command, event.output])
             return [*found, *_printed(event.command, event.output)]
@@ -115,10 +116,13 @@ def _is_short(output: str) -> bool:
     return bool(output) and not re.match(MANY_LINES, output)
 
 
-def _returned(call: ToolCall) -> Iterator[str]:
-    if not _is_short(call.output):
+def _single_values(call: ToolCall) -> Iterator[str]:
+    """What a call prints, reads or writes, where that is little else than one value."""
+    if re.match(MANY_LINES, call.output):
         return
     match action_of(call):
+        case EditFile(path=path, content=str(content)) if _is_short(content):
+            yield from _named_lines(_file_secrecy(path), content)
         case Run(command=command):
             yield from _printed(command, call.output)
         case ReadFile(path=path) if call.result == "ok":

@@ -3,6 +3,7 @@
 The client's own file is read where it tells the whole story, which spares indexing it.
 """
 
+from contextlib import suppress
 from pathlib import Path
 
 from recorder.agents import discovery, reading, registry
@@ -30,7 +31,8 @@ def find(name: str, homes: discovery.Homes) -> SessionFiles | None:
 def read_directly(files: SessionFiles) -> Transcript | None:
     """None where only the archive can tell: it filters pauses, and keeps what was lost."""
     agent = registry.agent(files.agent)
-    if agent.forks_share_files or agent.rewind_deletes or not files.paths[0].is_file():
+    is_partial = agent.forks_share_files or agent.rewind_deletes or files.parent_id
+    if is_partial or not files.paths[0].is_file():
         return None
     with warming_up(files.paths[0]):
         transcript = reading.read(files)
@@ -45,6 +47,10 @@ def read_directly(files: SessionFiles) -> Transcript | None:
         or _archive_has_more(transcript)
     ):
         return None
+    # A subagent may have seen a secret for what it is, and told only its value.
+    for subagent in agent.subagents(files):
+        with suppress(OSError):
+            remove_remembered(reading.read(subagent))
     remove_remembered(transcript)
     return transcript
 

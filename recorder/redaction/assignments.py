@@ -94,7 +94,8 @@ def named_value(data: bytes, head: int, tail: int, start: int) -> tuple[int, int
             value = _without_closers(value)
         place = Place(name, data, head, start, start + len(value))
         found = _is_bare_secret(level, value, place)
-    if not found:
+    # In `accessToken: "access_token"`, the value only repeats its name.
+    if not found or value.replace(b"_", b"") == data[head:tail].lower():
         # In an unbroken run of names, judging each would cost a window apiece.
         resume = start + (WINDOW // 2 if len(value) == WINDOW and not opening else 0)
         return resume, resume

@@ -13,6 +13,7 @@ from recorder.redaction.values import (
     NAME_LIMIT,
     SURE,
     WINDOW,
+    is_chosen,
     is_key,
     is_last_word,
     is_literal,
@@ -23,7 +24,7 @@ from recorder.redaction.values import (
     secrecy,
     words_of,
 )
-from recorder.redaction.words import IDENTIFIER_WORDS
+from recorder.redaction.words import ABOUT_WORDS, IDENTIFIER_WORDS, KEY_WORDS
 from recorder.text.patterns import bytewise
 
 Place = tuple[int, int]
@@ -91,10 +92,24 @@ RANDOM_CUE = r"\d(?:[a-z]+[A-Z]|[A-Z]+[a-z])"
 ARGUMENT_CUE = r"""(?:[(,] ?|(?i:client|api|sdk) )\\?["'][A-Za-z]*(?:\d[A-Za-z0-9]{3}|[a-z][A-Z]{2})"""
 # What makes a library's client, and its first or second argument.
 CLIENT_ARGUMENT = (
-    r"(new [\w.\\]+|[\w:]+[.:][nN]ew\w*|= ?(?:\w+(?:\.|::))*[A-Z]\w+"
+    r"(new [\w.\\]+|[\w:]+[.:](?:[nN]ew|init|config|setup)\w*|= ?(?:\w+(?:\.|::))*[A-Z]\w+"
     r"|\w*(?i:client|api|sdk)(?: ?= ?[\w.:]+)?)"
     r"""[( ](?:\\?["'][\w-]+\\?["'], ?)?\\?["']([A-Za-z0-9]{24}[\w-]*)\\?["']"""
 )
+ON_PASSWORDS = (
+    r"(?i:passw(?:or)?[dt]|passphrase|creds|credential|secret|psk|(?:log|sign)[ _]?in[ (.:]"
+    r"|(?:add|create)[_-]?user|user[ _-]?(?:add|create)|alias set|[ _.]pwd?[ :=]|_pass[^a-z]"
+    r"|(?:admin|root|db|the|my|\n) ?pass |wachtwoord)|ароль|ontraseña|ot de passe|[sS]enha|asło"
+)
+# One with a digit that stands by itself: no part of a path, an address or an expression.
+NUMBERED_WORD = (
+    rb"""(?:^|(?<=[\s"'`(])|(?<=[A-Za-z]:))(?=[^\s\d]{0,40}\d)[^\W_][\w!@#$%^&*+-]{7,63}+"""
+    rb"""(?=[\s"'`,;)\\?]|\.\s|\.?\Z)"""
+)
+# Digits and letters by turns, as any long run of hex digits has them.
+HEX_CUE = r"\d[a-f]+\d+[a-f]+\d"
+# So far from a value, on its line, a word still speaks of it.
+REACH = 80
 LONG_RUN = r"[\w+/-]{30,}={0,2}"
 
 
@@ -287,6 +302,52 @@ def private_parts(data: bytes) -> Iterator[Place]:
         yield start, len(data)
 
 
+def words_near_passwords(data: bytes) -> Iterator[Place]:
+    """Whatever the wording or syntax: a made-up word on a line that speaks of passwords."""
+    position = 0
+    for hint in bytewise(ON_PASSWORDS).finditer(data):
+        start, end = _within_reach(data, hint.start() + 1, hint.end())
+        for word in re.compile(NUMBERED_WORD).finditer(data, max(start, position), end):
+            if is_chosen(word[0]) and not _is_labelled_as_id(
+                data[start : word.start()]
+            ):
+                yield word.span()
+        position = max(position, end)
+
+
+def hex_keys(data: bytes) -> Iterator[Place]:
+    """Hex digits are a digest or an id, unless their line or its heading speaks of keys."""
+    for run in bytewise(r"\b[0-9a-f]{32,128}\b").finditer(data):
+        start, end = _within_reach(data, *run.span())
+        before, after = data[start : run.start()], data[run.end() : end]
+        # A log of commits has them first, and then any words.
+        is_commit = len(run[0]) == 40 and not re.search(rb"[A-Za-z]", before)
+        if is_commit or re.search(rb"(?:[/@.-]|[?&]\w+=)\Z", before):
+            continue
+        if re.fullmatch(rb"\W*(?:\w+: )?", before) and not after.strip():
+            before = data[max(start - REACH, 0) : run.start()]
+        words = words_of((before + b" " + after).decode("latin-1"))
+        is_named = not KEY_WORDS.isdisjoint(words) and not _is_labelled_as_id(before)
+        if is_named and is_key(run[0]):
+            yield run.span()
+
+
+def _is_labelled_as_id(before: bytes) -> bool:
+    """Or as something else about a secret, as by `secretName:`."""
+    words = words_of(before.decode("latin-1"))
+    is_about = re.search(rb"[:=]\W*\Z", before) and ABOUT_WORDS.intersection(words[-1:])
+    return bool(is_about or IDENTIFIER_WORDS.intersection(words[-2:]))
+
+
+def _within_reach(data: bytes, start: int, end: int) -> Place:
+    """A part of the line, which ends with a whole word."""
+    earliest = max(start - REACH, 0)
+    rest = re.compile(rb".{0,%d}\S{0,%d}" % (REACH, REACH)).match(data, end)
+    return data.rfind(
+        b"\n", earliest, start
+    ) + 1 or earliest, rest.end() if rest else end
+
+
 def client_keys(data: bytes) -> Iterator[Place]:
     for call in bytewise(CLIENT_ARGUMENT).finditer(data):
         maker = words_of(call[1][-NAME_LIMIT:].decode())
@@ -308,6 +369,8 @@ FINDERS: list[tuple[str, str, Callable[[bytes], Iterable[Place]]]] = [
     ("assignment", SIBLING_CUE, sibling_values),
     ("table", INSERT_CUE, inserted_values),
     ("token", ARGUMENT_CUE, client_keys),
+    ("token", HEX_CUE, hex_keys),
+    ("password", ON_PASSWORDS, words_near_passwords),
     ("cookie", COOKIE_CUE, cookies),
     ("private", "(?i)< *private", private_parts),
     ("random string", RANDOM_CUE, loose_keys),

@@ -189,7 +189,6 @@ NUMBERED = r"""\\?["'`]?([\w!@#$%^&*+-]*\d[\w!@#$%^&*+-]*)\\?["'`]?"""
 LONG_WORD = r"""["'`*]*([\w+/=!@#%^&:~-]{20,})["'`*]*"""
 WORD_END = r"(?:[\s,;?)\]}\\]|\.\s|\.?$)"
 ACCOUNT = r"(?:\b(?:admin|root)|\w@\w[\w.-]*\.[a-z]+)"
-ON_ACCOUNTS = r"(?i:log_?in|sign_?in|passw(?:or)?d|passphrase|(?:add|create)[_-]?user|user[ _-]?(?:add|create)|alias set| auth)"
 URL_PART = r"""[^\s"'`<>\\]"""
 KEY_BEGIN = (
     r"-{4,5} ?BEGIN [A-Z0-9 ]*(?:PRIVATE|SECRET|Static) (?:KEY|key)[A-Z0-9 ]*-{4,5}"
@@ -329,7 +328,7 @@ PLACED = [
          rf"(?:htpasswd +-\w*n\w* +\S+ +|htpasswd +-\w*b\w* +\S+ +\S+ +|rabbitmqctl (?:add_user|change_password) \S+ +|add-authtoken +|vault login +|openssl\b{OPTIONS}-[kK] +){ARGUMENT}",
          is_literal, "htpasswd -b .htpasswd app {secret}"),
     Rule("password", "sudo -S|-stdin|chpasswd|with-token|secret (?:set|put|create)",
-         rf"(?:echo|printf)(?: -n)? +{ARGUMENT} *\| *(?:sudo -S|(?:sudo )?chpasswd|[^\n|]*(?:-stdin|--with-token|secret (?:set|put|create)))",
+         rf"(?:echo|printf)(?: -n| '?%s'?)? +{ARGUMENT} *\| *(?:sudo -S|(?:sudo )?chpasswd|[^\n|]*(?:-stdin|--with-token|secret (?:set|put|create)))",
          is_literal, "echo '{secret}' | sudo -S true"),
     Rule("password", "snmp(?:walk|get|set|bulk)|_auth ",
          rf"(?:\bsnmp(?:walk|get|set|bulk\w+)\b{OPTIONS}-[Ac] +|config set \S*_auth +){ARGUMENT}",
@@ -370,8 +369,6 @@ PLACED = [
     # Whatever the wording: a made-up word shortly after, or before, what it is called.
     Rule("password", f"{PASSWORD_WORD}[ ,]", rf"{PASSWORD_WORD}{FEW_WORDS}(?:[a-z]+(?::| / ))?{IN_SENTENCE}",
          is_made_up, "the password got changed to {secret} last night"),
-    Rule("password", f" (?:{PASSWORD_WORD}|pw)", rf"(?:^|\s){NUMBERED}{CALLED}(?:{PASSWORD_WORD}|pwd?\b)",
-         is_made_up, "try {secret}, that's the right password"),
     Rule("token", f" {KEY_WORD}[ ,]", rf" {KEY_WORD}{FEW_WORDS}{LONG_WORD}{WORD_END}",
          is_long_key, "the key that they sent is {h32}"),
     Rule("token", f" {KEY_WORD}(?:[^A-Za-z_]|$)", rf"(?:^|\s){LONG_WORD}{CALLED}{KEY_WORD}\b",
@@ -379,13 +376,12 @@ PLACED = [
     # Elsewhere a UUID is an id, also after "key".
     Rule("token", f" {KEY_WORD}[ ,]", rf"(?:(?i:api|access|secret|(?:my|our)(?: \w+)?) {KEY_WORD}| secret)(?: is| was|,|:)? +[\"'`]?(\w{{8}}(?:-\w{{4}}){{3}}-\w{{12}})",
          is_token, "my API key is {h8}-{h4}-{h4}-{h4}-{h12}"),
-    # A made-up word after an account's name, and one that ends a command on accounts.
+    # A made-up word after an account's name.
     Rule("password", r"""(?:admin|root)[ :\\"']|\w@\w| on >| / [A-Za-z]+[\d!@#%^&*-]""",
-         rf"""(?:{ACCOUNT}(?: |:|\\?["'], ?)|(?:{ACCOUNT}|\b(?:user|as) [\w.-]+) / |\b(?i:user|setuser) \S+ on >){NUMBERED}{WORD_END}""",
+         rf"""(?:{ACCOUNT}(?: |:|\\?["'][,:] ?)|(?:{ACCOUNT}|\b(?:user|as) [\w.-]+) / |\b(?i:user|setuser) \S+ on >){NUMBERED}{WORD_END}""",
          is_chosen, "user worker on >{secret} ~jobs:*"),
-    Rule("password", rf"{ON_ACCOUNTS}(?:\.\w\w)? ",
-         rf"(?m){ON_ACCOUNTS}(?:\.\w\w)?(?: [^\s|&;=(]+){{1,4}} {NUMBERED} *(?:$|[|&;]| --)",
-         is_chosen, "mc alias set local http://db:9000 app {secret}"),
+    Rule("password", r"""["'], ?["'][A-Za-z!@#%^&*-]+\d""", rf"""\b(?:[A-Z]\w+|connect\w*|begin)\((?:["']\w[\w.@-]*["'], ?){{1,2}}{NUMBERED}[,)]""",
+         is_chosen, 'connect("kim", "{secret}")'),
     # Capitals, small letters, digits and a sign, as a form demands of a password.
     Rule("password", r"[A-Za-z](?:[!@$%^*][A-Za-z]*\d\d|\d\d+[!@$%^*])",
          r"""(?:^|[\s"'`=:])([A-Z][A-Za-z]{2,}(?:[!@$%^*][A-Za-z]*\d\d+[!@$%^*]*|\d\d+[!@$%^*]+))(?:[\s"'`,;)\\]|\.\s|\.?$)""",

@@ -65,6 +65,8 @@ BASE64_LINES = (64, 76)
 AWS_SECRET_KEY = rb"[A-Za-z0-9+/]{40}"
 UUID = rb"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 PATH = rb"(?:~|\.{0,2})(?:/[\w.@ -]+)+/?|[A-Za-z]:\\.*|[\w./-]+\.(?:pem|key|json|txt)"
+# A hash, a date, an option, an id, a constant, or a name of many parts.
+OTHER_WORD = r"^[\da-f-]+$|\d{4}-\d\d|^[-$@]|^[A-Za-z]+[_-]\d+$|^[A-Z\d]+_[A-Z\d_]+$|(?:[a-z]+-){3}"
 EXPRESSION = (
     rb"[(\[{]|[!&*@:$\\-]{0,2}[A-Za-z_][\w$]*+(?:"
     rb"(?:(?:\??\.|->|::)[A-Za-z_$][\w$]*+)+!?[(\[{<]"
@@ -136,9 +138,13 @@ def is_made_up(value: bytes) -> bool:
 
 
 def is_chosen(value: bytes) -> bool:
-    """For a word that only its place suggests: no hash, date or option either."""
-    is_other = re.search(rb"^[\da-f-]+$|\d{4}-\d\d|^[-$@]", value[:WINDOW])
-    return is_made_up(value) and not is_other
+    """For a word that only its place suggests, and that nothing else explains."""
+    is_name = len(value) < 14 and not re.search(rb"\d\d", value)
+    text = value[:WINDOW].decode("latin-1")
+    is_other = re.search(OTHER_WORD, text) or re.search(
+        vocabulary.FIXTURE_PATTERN, text
+    )
+    return is_made_up(value) and not is_name and not is_other
 
 
 def is_strong(value: bytes) -> bool:
@@ -172,7 +178,7 @@ def is_key(value: bytes) -> bool:
     return (
         len(value) >= 16
         and bool(re.fullmatch(rb"[\w+/=.:%~$!@#^&*-]+", value[:WINDOW]))
-        and not re.search(UUID + rb"|[a-z]{2}=\w", value[:WINDOW])
+        and not re.search(UUID + rb"|[a-z]{2}=\w|(?:-[a-z]{3,}){3}", value[:WINDOW])
         and is_random(value)
         and is_token(value)
     )

@@ -103,13 +103,18 @@ FIXTURE_PATTERN = (
     r"(?i)(?<![a-z])test|example|dummy|fake|mock|sample|change_?me|invalid|foobar"
     r"|^(?:abc|123456)"
 )
+# Near these, a long run of hex digits is no digest.
+KEY_WORDS = _words(
+    """key keys apikey api token tokens secret secrets password auth login credential
+    credentials access encryption signing""",
+)
 # Prefixes of random identifiers and digests.
 IDENTIFIER_WORDS = _words(
     """id ids uid uuid guid req request msg message toolu srvtoolu call resp rs fc ws
     chatcmpl cmpl run thread asst file batch trace span evt event txn order cus pi ch
     sha md hash digest checksum integrity etag fingerprint commit nonce cursor pk
     public pub address tx rev revision version build chunk session agent task dpl prj
-    boundary h cid ray""",
+    boundary h cid oid ray cache""",
 )
 # Words that say nothing of a `<private>` text.
 SMALL_WORDS = _words(

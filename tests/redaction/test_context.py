@@ -147,6 +147,24 @@ def test_a_secret_far_down_in_source_code_is_remembered():
     assert found("Read", code, file_path="app.py") == [password]
 
 
+def test_a_file_is_named_for_what_is_written_to_it():
+    token = fill("{h40}")[0]
+    assert found("Write", file_path="/srv/.token", content=f"{token}\n") == [token]
+
+
+def test_an_export_knows_what_the_rest_of_its_family_saw(home, project, cli):
+    ours, theirs = fill("Latest{d6} Early{d6}")[0].split()
+    for name in ("parent", "child"):
+        parent = ClaudeSession(f"{name}-first", project)
+        parent.prompt(f"Set DB_PASSWORD={ours}")
+        child = parent.subagent(f"Try {ours} with MAIL_PASSWORD={theirs}", "It works")
+        parent.reply(f"{theirs} works.")
+        for each in (parent, child):
+            each.save(home / ".claude")
+        printed = cli("export", (parent if name == "parent" else child).id).stdout
+        assert "works" in printed and ours not in printed and theirs not in printed
+
+
 def test_a_secret_between_colours_is_remembered():
     password = fill("Latest{d6}")[0]
     output = f"\x1b[1;31mDB_PASSWORD\x1b[m\x1b[K={password}\r\n"
@@ -156,7 +174,7 @@ def test_a_secret_between_colours_is_remembered():
 def test_a_secret_leaves_its_whole_session_live(project, store, cli):
     password = fill("{secret}")[0]
     session = HookedSession(project)
-    session.prompt(f"Why does the login with {password} fail in the cart?")
+    session.prompt(f"Why does {password} fail in the cart?")
     session.run(f"sed -i 's/{password}/new/' cart.py")
     session.stop()
     cli("done")
@@ -225,6 +243,14 @@ def test_both_halves_of_a_long_session_give_their_secrets(monkeypatch):
         "key,value,stage\nregion,eu,prod\nDB_PASSWORD,{secret},prod",
         "TOKEN  TTL\n{l4}7a.f{h15}  23h",
         "user,password,seen2031\nkim,{secret},yes",
+        "the NAS admin pass is {secret}",
+        "passwd for postgres = {secret}",
+        "wachtwoord is {secret}",
+        "ENV.fetch('DB_PASSWORD') { '{secret}' }",
+        "new Sequelize('shop', 'app', '{secret}')",
+        "wandb login {h40}",
+        "MAILCHIMP_API={h32}",
+        "api_keys:\n  - {h32}\n  - {h32}",
         "7;db password;{secret};kim",
         "mc alias set local http://localhost:9000 minio {secret}",
         "./bin/create-user kim {secret} && echo done",
@@ -250,6 +276,10 @@ def test_a_secret_is_known_by_what_stands_near_it(sample, seed):
         "password = db_pass",
         "All tests pass: `make test`",
         "user,password,address1\n",
+        'accessToken: "access_token"',
+        '{"id": "PRR_kwDO7x{a10}", "login": "kim"}',
+        "['mnist', 'flowers102', 'places365']",
+        "the token's digest: {h64}",
         'empty := plumbing.NewHash("{h40}")',
         'order = uuid.UUID("{h32}")',
         "{h40} Fix the token",
