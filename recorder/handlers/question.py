@@ -28,7 +28,7 @@ def handle(hook: Hook) -> Response:
     journal = lasting_journal()
     # The prompt that switches may still be waiting for the worker.
     draining.drain(journal, lambda other: other.session_id == hook.session_id)
-    is_on = auto_execute.is_on(journal, hook.session_id, Preferences())
+    is_on = auto_execute.scope(journal, hook.session_id, Preferences())
     if is_on and auto_execute.turns_back(journal, hook.session_id, ask):
         response.refusal = texts.render("auto-turned-back")
     return response

@@ -8,6 +8,7 @@ from recorder.jobs import compiling, submitting
 from recorder.live import briefing, git_changes, offering, owed, project_folder
 from recorder.live.journal import Fact, Journal, LiveSession, StoredReport, open_journal
 from recorder.reports.story.task import Origin
+from recorder.reports.validation import validate_report
 from recorder.store.files import write_private
 from recorder.store.locks import locked
 
@@ -31,6 +32,9 @@ def finish(journal: Journal, session: LiveSession, task: int) -> None:
     if earlier := journal.report_if_any(stored.id):
         stored = _in_place_of(journal, earlier, stored)
     stored = _save(journal, stored, has_file=True)
+    # Only the report knows of rewinds and amendments. A reopened task has no outcome yet.
+    if task != session.task or session.tracker.state != "ACTIVE":
+        briefing.correct(journal, stored)
     submitting.queue_finished(journal, session, stored, entries, origin)
     offering.vote(journal, session, stored, entries)
 
@@ -60,7 +64,10 @@ def _save(
     journal.save_reports([stored])
     compiling.shelve([stored])
     if stored.file:
-        text = json.dumps(stored.report, ensure_ascii=False, indent=2) + "\n"
+        text = (
+            json.dumps(validate_report(stored.report), ensure_ascii=False, indent=2)
+            + "\n"
+        )
         project_folder.write(stored, f"{project_folder.REPORTS}/{stored.file}", text)
     return stored
 

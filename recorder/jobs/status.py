@@ -51,8 +51,8 @@ def status(project: Path) -> Json:
             "library": library.count(),
             "impact": impact(journal, project_key(project))["totals"],
             "waiting": len(inbox.names()),
-            "auto_execute": auto_execute.is_on(
-                journal, live.id if live else "", preferences
+            "auto_execute": bool(
+                auto_execute.scope(journal, live.id if live else "", preferences)
             ),
             "community": outbox.overview(project),
             "problems": settings.problems,

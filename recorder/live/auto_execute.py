@@ -68,31 +68,23 @@ def scope(journal: Journal, session_id: str, stored: Preferences) -> str:
     return "task" if session and _is_task_of(said["task_turn"], session.tracker) else ""
 
 
-def is_on(journal: Journal, session_id: str, stored: Preferences) -> bool:
-    return bool(scope(journal, session_id, stored))
-
-
 def turns_back(journal: Journal, session_id: str, ask: Ask) -> bool:
     """False for a question that is asked again, in the same words or in others."""
     from recorder.store.known_secrets import redactor
     from recorder.wording.terms import terms
 
-    asked = redactor().shorten(
-        " ".join(question.text for question in ask.questions), 1_000
-    )
-    named = sorted(set(terms(asked))) or [asked]
+    asked = redactor().shorten(" ".join(each.text for each in ask.questions), 1_000)
+    named = set(terms(asked)) or {asked}
     session = journal.session(session_id)
     place = [session.tracker.turn, session.tracker.running.calls] if session else [0, 0]
     with journal.transaction():
-        before = journal.fact(session_id, TURNED_BACK) or TurnedBack(
-            questions=[], place=[]
-        )
+        before = journal.fact(session_id, TURNED_BACK) or {"questions": [], "place": []}
         earlier = before["questions"]
         is_again = before["place"] == place or any(
-            2 * len(set(named) & set(other)) >= min(len(named), len(other))
+            2 * len(named.intersection(other)) >= min(len(named), len(other))
             for other in earlier
         )
-        kept = earlier if is_again else [*earlier, named][-QUESTIONS_KEPT:]
+        kept = earlier if is_again else [*earlier, sorted(named)][-QUESTIONS_KEPT:]
         after = TurnedBack(questions=kept, place=[] if is_again else place)
         journal.set_fact(session_id, TURNED_BACK, after)
     if not is_again:
@@ -140,9 +132,8 @@ def _switch(
     journal.set_fact(session.id, SWITCH, said)
     if wanted == before:
         return
-    told = texts.render(
-        "auto-off" if wanted == "off" else "auto-on", scope=f"for this {wanted}"
-    )
+    name = "auto-off" if wanted == "off" else "auto-on"
+    told = texts.render(name, scope=f"for this {wanted}")
     # What is said of one task must not arrive in the next.
     task = session.tracker.running_task if wanted == "task" else 0
     mailbox.post(journal, session.id, "notice", told, notice=NOTICES[wanted], task=task)

@@ -184,7 +184,7 @@ def _handover(journal: Journal, session: LiveSession) -> Handover:
 
 
 def correct(journal: Journal, stored: StoredReport) -> None:
-    """Tell later sessions the title and the outcome that the user gave a task."""
+    """Tell later sessions the title and the outcome that a task's report has."""
     with journal.transaction():
         if stored.file and (handover := journal.fact(stored.session_id, HANDOVER)):
             for note in handover["tasks"]:
@@ -196,13 +196,12 @@ def correct(journal: Journal, stored: StoredReport) -> None:
 
 def _note(journal: Journal, session: LiveSession, task: int) -> TaskNote:
     from recorder.reports.story.digest import digest
-    from recorder.reports.story.outcome import outcome
     from recorder.shell.effect import effect_of
 
     entries = journal.entries(session.id, task)
     told = digest(entries)
     is_running = task == session.task and session.tracker.state == "ACTIVE"
-    ending = UNFINISHED if is_running else outcome(entries)
+    ending = UNFINISHED if is_running else told.outcome
     calls = [entry for entry in entries if isinstance(entry, Call)]
     looks = any(
         call.paths or effect_of(call.command).role in ("check", "work")

@@ -118,7 +118,7 @@ def _folder(session: LiveSession) -> str:
 def _is_adopted(journal: Journal, session: LiveSession, match: Match) -> bool:
     if match.solution.outcome != "verified" or match.similarity < ADOPTED_FROM:
         return False
-    if is_on := auto_execute.is_on(journal, session.id, Preferences()):
+    if is_on := bool(auto_execute.scope(journal, session.id, Preferences())):
         auto_execute.log_adoption(session.id, match.solution.id, match.similarity)
     return is_on
 

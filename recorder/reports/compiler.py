@@ -14,7 +14,7 @@ from recorder.reports.story.outcome import Evidence
 from recorder.reports.story.plan import plan_lines
 from recorder.reports.story.task import Origin, Story
 from recorder.reports.story.title import title_of
-from recorder.reports.validation import validate_report
+from recorder.reports.validation import storable
 from recorder.store.known_secrets import exit_to
 from recorder.text.prose import clip, one_line, prose_lines
 
@@ -54,7 +54,7 @@ def compile_report(
         "artifacts": artifacts_of(story, title, exit),
         "context": context_of(story) | {key: known[key] for key in known if known[key]},
     }
-    return validate_report(report)
+    return storable(report)
 
 
 def _circumstances(story: Story, exit: Exit) -> Json:

@@ -1,4 +1,4 @@
-"""The one gate for reports: ours, a file's and a stranger's."""
+"""The one gate for a report that comes from outside, or goes there."""
 
 import json
 import re
@@ -28,7 +28,18 @@ PATTERN_RULES = {
 
 
 def validate_report(value: Any) -> Json:
-    """As any database can store it: U+FFFD stands for NULs and lone surrogates."""
+    report = storable(value)
+    for error in _validator().iter_errors(report):
+        fault = _fault(error)
+        raise RecorderError(
+            f"The report is not valid: {fault}. See report-schema.json."
+        )
+    return report
+
+
+def storable(value: Any) -> Json:
+    """Within the limits, and as any database can store it: with U+FFFD for NULs
+    and lone surrogates."""
     if not isinstance(value, dict):
         raise RecorderError("A report must be a JSON object. See report-schema.json.")
     _refuse_past_limits(value)
@@ -43,11 +54,6 @@ def validate_report(value: Any) -> Json:
     report: Json = value
     if "\\u0000" in text or whole_text(text) != text:
         report = map_texts(value, lambda each: whole_text(each).replace("\0", "\ufffd"))
-    for error in _validator().iter_errors(report):
-        fault = _fault(error)
-        raise RecorderError(
-            f"The report is not valid: {fault}. See report-schema.json."
-        )
     return report
 
 

@@ -40,7 +40,7 @@ class Clause(NamedTuple):
 
     @property
     def is_chinese(self) -> bool:
-        return not self.text.isascii() and any("⺀" < each < "ꀀ" for each in self.text)
+        return not self.text.isascii() and bool(pattern("[⺀-鿿]").search(self.text))
 
 
 def clauses(prompt: str) -> Iterator[Clause]:

@@ -146,3 +146,30 @@ def test_with_nothing_recorded_the_latest_report_is_said_to_be_missing(project, 
     for command in (["report"], ["amend", "latest", "--title", "Sum the prices"]):
         refusal = cli(*command, check=False)
         assert refusal.returncode == 1 and "no reports yet" in refusal.stderr
+
+
+def test_a_rewound_task_keeps_its_title_and_is_no_proof_in_the_brief(
+    home, project, cli
+):
+    written = ClaudeSession(cwd=project, start=datetime.now(UTC))
+    written.turn("hi", "Hello.")
+    fork = written.records[-1]["uuid"]
+    for request, prompt_id in (("Cache the cart's prices", "first"), ("bye", "second")):
+        first = len(written.records)
+        written.prompt(request, prompt_id)
+        written.records[first]["parentUuid"] = fork
+        written.reply("Done.")
+    session = HookedSession(
+        project, written.id, transcript=written.save(home / ".claude")
+    )
+    session.prompt("Cache the cart's prices", "first")
+    session.edit("cart.py")
+    session.run("pytest", "1 passed")
+    session.stop()
+    session.prompt("bye", "second")
+    session.stop()
+    session.end()
+    [report] = cli("reports", "--json").json()
+    assert report["task_description"] == "Cache the cart's prices"
+    assert report["outcome"] == "abandoned"
+    assert "Outcome: abandoned" in context(HookedSession(project).start())

@@ -20,7 +20,7 @@ from recorder.core import clock, events
 from recorder.core.entries import Message
 from recorder.core.settings import Settings
 from recorder.jobs.compiling import replay
-from recorder.reports.story.outcome import outcome
+from recorder.reports.story.digest import digest
 
 PROJECT = "/home/user/project"
 START = 1_790_000_000
@@ -114,7 +114,7 @@ def mistakes(conversation: Conversation) -> list[str]:
     for prompt, label in zip(prompts, conversation.tasks, strict=True):
         if placed.get(prompt.ts) != label:
             return [f"task {placed.get(prompt.ts)}, not {label}: {prompt.text}"]
-    found = list(map(outcome, tasks))
+    found = [digest(entries).outcome for entries in tasks]
     wanted = conversation.outcomes
     is_right = len(found) == len(wanted) and all(
         want in ("?", got) for want, got in zip(wanted, found, strict=True)

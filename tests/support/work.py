@@ -6,6 +6,7 @@ from recorder.core.events import Note, Prompt, Reply, SessionEnded, ToolCall
 from recorder.core.settings import Settings
 from recorder.reports.compiler import compile_report
 from recorder.reports.story.task import Origin
+from recorder.reports.validation import validate_report
 from recorder.store.known_secrets import redactor
 from recorder.tasks.state import TaskState
 from recorder.tasks.tracker import Tracker
@@ -78,6 +79,5 @@ class Work:
         if not any(entry.type == "ai_response" for entry in self.task()):
             self.reply()
         self.happen(SessionEnded())
-        return compile_report(
-            self.task(), report_id, Origin(project=self.project, **origin)
-        )
+        origin = Origin(project=self.project, **origin)
+        return validate_report(compile_report(self.task(), report_id, origin))

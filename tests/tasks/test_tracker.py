@@ -13,7 +13,7 @@ from recorder.core.events import Done, Note, Prompt, Reply, SessionEnded, ToolCa
 from recorder.core.settings import Settings
 from recorder.jobs.compiling import replay
 from recorder.redaction.redactor import Redactor
-from recorder.reports.story.outcome import outcome
+from recorder.reports.story.digest import digest
 from recorder.tasks.state import TaskState
 from recorder.tasks.tracker import Tracker
 
@@ -121,22 +121,24 @@ def test_a_typed_skill_is_logged():
 
 
 def test_done_is_no_evidence_and_done_failed_overrules_thanks():
-    assert outcome(track(REQUEST, edit(), Done())[1]) == "unverified"
+    assert digest(track(REQUEST, edit(), Done())[1]).outcome == "unverified"
     _, entries = track(REQUEST, REPLY, Prompt(text="works, thanks"), Done(failed=True))
-    assert outcome(entries) == "failed"
+    assert digest(entries).outcome == "failed"
     assert track(Done(failed=True))[1] == []
 
 
 def test_work_in_a_session_that_seemed_dead_reopens_its_task():
     _, entries = track(REQUEST, SessionEnded(reason="crashed"), run("pytest"), REPLY)
     assert changes(entries) == [(1, "ACTIVE"), (1, "DONE"), (1, "ACTIVE")]
-    assert outcome(entries) == "verified"
+    assert digest(entries).outcome == "verified"
 
 
 def test_a_subagent_that_works_on_after_the_reply_cuts_nothing_off():
     late = run("ls")
     late.agent_id = "a1"
-    assert outcome(track(REQUEST, REPLY, late, SessionEnded())[1]) == "unverified"
+    assert (
+        digest(track(REQUEST, REPLY, late, SessionEnded())[1]).outcome == "unverified"
+    )
 
 
 def test_a_later_turn_is_logged_at_once_and_joins_its_task_when_it_ends():

@@ -25,6 +25,7 @@ SEARCHES = ("grep", "rg", "diff", "which", "command", "test", "[", "pgrep", "lso
 
 class Digest(NamedTuple):
     goal: str
+    outcome: str
     steps: list[str]
     skills: list[str]
     decisions: list[str]
@@ -41,6 +42,7 @@ def digest(entries: Sequence[Entry]) -> Digest:
     last_reply = story.replies[-1].content if story.replies else ""
     return Digest(
         goal=title_of(story) if entries else "",
+        outcome=evidence.outcome,
         steps=plan_lines(story, evidence) if entries else [],
         skills=story.skills,
         decisions=decisions_of(story),

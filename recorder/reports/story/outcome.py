@@ -1,7 +1,6 @@
 """How a task ended, from evidence. What the model claims proves nothing."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -30,11 +29,6 @@ COMMENT = r"#(?![!\w\[])|//|/\*|\*|--\s|<!--"
 BLAMES_OTHERS = r"(?i)pre-?existing|no new (?:\w+ )?(?:fail|error)|unrelated|already (?:fail|red|broken)|not (?:related|caused)|既存|無関係|无关"
 PUTS_OFF = r"(?i)\b(?:tomorrow|later|for (?:now|today|tonight)|next (?:week|time)|wip)\b|明日|明天"
 ASKS_FOR_GREEN = r"(?i)\b(?:tests?|suite|build|ci|lint\w*)\b.{0,40}\b(?:fail|red|broke|pass|green)|\b(?:fix|failing|broken)\b.{0,20}\b(?:tests?|suite|build|ci)\b"
-
-
-def outcome(entries: Iterable[Entry]) -> Outcome:
-    """The outcome of one task's entries; for an open task, as things stand."""
-    return Evidence(Story(list(entries))).outcome
 
 
 @dataclass(eq=False)
