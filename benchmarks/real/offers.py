@@ -13,8 +13,6 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
 
-from recorder.jobs.answering import OFFERED_WITHIN_CALLS
-
 from benchmarks.measuring import Figure, environment
 from benchmarks.real import corpus
 from benchmarks.search_fitting import regression, write_weights
@@ -23,6 +21,7 @@ from recorder.core.events import Event, Prompt, ToolCall
 from recorder.core.settings import Settings
 from recorder.history.sessions import History, open_history
 from recorder.jobs.compiling import as_hooks_saw
+from recorder.jobs.turns import OFFERED_WITHIN_CALLS
 from recorder.library import offers
 from recorder.library.matches import Solution
 from recorder.library.ranking import earlier_work
@@ -121,14 +120,13 @@ def _begin(case: Case, history: History, library: Library) -> None:
 
 
 def _moment(library: Library, work: earlier_work.Work, session_id: str) -> Moment:
-    measured = offers.candidates(library, work, [PROJECT], session_id)
+    own = offers.OwnReports(library, [PROJECT], session_id)
     candidates = {
         solution: features
-        for id, features in measured.items()
+        for id, features in own.candidates(work).items()
         if (solution := library.get(id))
     }
-    same = offers.same_task(library, work, [PROJECT], session_id)
-    return Moment(len(work.touched), candidates, same)
+    return Moment(len(work.touched), candidates, own.same_task(work))
 
 
 def _first_turn(events: list[Event]) -> list[Event]:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Collection
+from typing import NamedTuple
 
 from recorder import texts
 from recorder.core import clock
@@ -47,64 +48,51 @@ def is_chore(request: str) -> bool:
     return bool(named & SHIPPING) and named <= SHIPPING | AROUND_SHIPPING
 
 
-def candidates(
-    library: Library,
-    work: Work,
-    projects: Collection[str],
-    session_id: str,
-    told: Collection[str] = (),
-) -> dict[str, dict[str, float]]:
-    """The features, by id, of other sessions' reports that may bear on the work."""
-    engine = library.engine
-    with engine.reading():
-        rows = engine.rows(
-            "SELECT number, id, session_id FROM solutions WHERE project IN [?]"
-            " AND session_id <> ? AND NOT id IN [?] AND downvotes <= upvotes"
-            " AND retired = 0 ORDER BY date DESC, number DESC",
-            *(list(projects), session_id, list(told)),
+class OwnReports(NamedTuple):
+    """Those of other sessions in these projects, but for what the session was `told`."""
+
+    library: Library
+    projects: Collection[str]
+    session_id: str
+    told: Collection[str] = ()
+
+    def likeliest(self, work: Work) -> Solution | None:
+        """The earlier task that most likely helps, if that is likely enough."""
+        likely = earlier_work.likely(self.candidates(work), len(work.touched))
+        return self.library.get(likely[0]) if likely else self.same_task(work)
+
+    def candidates(self, work: Work) -> dict[str, dict[str, float]]:
+        """The features, by id, of those that may bear on the work."""
+        engine = self.library.engine
+        with engine.reading():
+            rows = engine.rows(
+                "SELECT number, id, session_id FROM solutions WHERE project IN [?]"
+                " AND session_id <> ? AND NOT id IN [?] AND downvotes <= upvotes"
+                " AND retired = 0 ORDER BY date DESC, number DESC",
+                *(list(self.projects), self.session_id, list(self.told)),
+            )
+            ids = {number: id for number, id, _ in rows}
+            documents = index.documents(engine, list(ids)[:RECENT_REPORTS])
+            if older := ids.keys() - documents.keys():
+                query = search.weigh(engine, "\n".join([work.request, *work.touched]))
+                for found in search.short_list(engine, query, OLDER_REPORTS, older):
+                    documents[found.number] = found.document
+        sessions = {number: name for number, _, name in rows if number in documents}
+        measured = earlier_work.features(work, documents, sessions)
+        return {ids[number]: features for number, features in measured}
+
+    def same_task(self, work: Work) -> Solution | None:
+        """One that the request alone asks for again, in whatever words."""
+        library, projects, session_id, told = self
+        is_young = len(library.numbers("project", projects)) <= FEW_REPORTS
+        if not is_young and len(work.touched) < earlier_work.TELLING_CALLS:
+            return None
+        least = SAME_AMONG_FEW if is_young else SAME_TASK
+        alike = library.search(
+            work.request, min_similarity=least, exclude=told, projects=projects
         )
-        ids = {number: id for number, id, _ in rows}
-        documents = index.documents(engine, list(ids)[:RECENT_REPORTS])
-        if older := ids.keys() - documents.keys():
-            query = search.weigh(engine, "\n".join([work.request, *work.touched]))
-            for found in search.short_list(engine, query, OLDER_REPORTS, older):
-                documents[found.number] = found.document
-    sessions = {number: session for number, _, session in rows if number in documents}
-    measured = earlier_work.features(work, documents, sessions)
-    return {ids[number]: features for number, features in measured}
-
-
-def own_work(
-    library: Library,
-    work: Work,
-    projects: Collection[str],
-    session_id: str,
-    told: Collection[str] = (),
-) -> Solution | None:
-    """The user's earlier task that most likely helps, if that is likely enough."""
-    measured = candidates(library, work, projects, session_id, told)
-    if likely := earlier_work.likely(measured, len(work.touched)):
-        return library.get(likely[0])
-    return same_task(library, work, projects, session_id, told)
-
-
-def same_task(
-    library: Library,
-    work: Work,
-    projects: Collection[str],
-    session_id: str,
-    told: Collection[str] = (),
-) -> Solution | None:
-    """One that the request alone asks for again, in whatever words."""
-    is_young = len(library.numbers("project", projects)) <= FEW_REPORTS
-    if not is_young and len(work.touched) < earlier_work.TELLING_CALLS:
-        return None
-    least = SAME_AMONG_FEW if is_young else SAME_TASK
-    alike = library.search(
-        work.request, min_similarity=least, exclude=told, projects=projects
-    )
-    solutions = (match.solution for match in alike)
-    return next((each for each in solutions if each.session_id != session_id), None)
+        solutions = (match.solution for match in alike)
+        return next((each for each in solutions if each.session_id != session_id), None)
 
 
 def title_of(solution: Solution, redactor: Redactor) -> str:

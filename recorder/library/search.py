@@ -1,6 +1,7 @@
 """A search: a short list from the index, which the ranker then scores in full."""
 
 from collections.abc import Set
+from functools import partial
 from heapq import nlargest
 
 from recorder.library import index
@@ -67,11 +68,8 @@ def search(
 
 
 def weigh(engine: Engine, text: str) -> Query:
-    query = Query(text)
-    if query.counts:
-        [size] = engine.column("SELECT leaders FROM index_state")
-        query.weigh(index.frequencies(engine, query.counts), size)
-    return query
+    [size] = engine.column("SELECT leaders FROM index_state")
+    return Query(text, size, partial(index.frequencies, engine))
 
 
 def short_list(
@@ -80,23 +78,18 @@ def short_list(
     """The documents nearest to the query, nearest first."""
     sums = index.accumulate(engine, query.factors, _shares(query))
     if among is not None:
-        sums = _only(engine, sums, among)
+        # A copy whose leader is not among them takes the sum of the terms that they share.
+        every, sums = sums, {n: value for n, value in sums.items() if n in among}
+        copies = "SELECT number, leader FROM documents WHERE leader <> number"
+        for number, leader in engine.rows(copies):
+            if number in among and leader in every and leader not in among:
+                sums[number] = sums.get(number, 0) + every[leader]
     best = nlargest(length, zip(sums.values(), sums, strict=True))
     rows = engine.rows(f"{SELECT} WHERE number IN [?]", [number for _, number in best])
     candidates = [Candidate(*row) for row in rows]
     for candidate in candidates:
         candidate.cosine = query.cosine(candidate.document)
     return sorted(candidates, key=lambda found: (-found.cosine, -found.number))
-
-
-def _only(engine: Engine, sums: dict[int, float], among: Set[int]) -> dict[int, float]:
-    """A copy whose leader is not among them takes the sum of the terms that they share."""
-    kept = {number: value for number, value in sums.items() if number in among}
-    copies = "SELECT number, leader FROM documents WHERE leader <> number"
-    for number, leader in engine.rows(copies):
-        if number in among and leader in sums and leader not in among:
-            kept[number] = kept.get(number, 0) + sums[leader]
-    return kept
 
 
 def neighbours(candidates: list[Candidate]) -> Neighbours:

@@ -182,21 +182,22 @@ class Library:
         if not query.strip():
             return [Match(each, 0.0) for each in self.newest(limit, offset, filters)]
         with self.engine.reading():
-            found = words.search(self.engine, query, filters, MOST_FOUND)
+            tests = filters.tests(self.engine)
+            found = words.search(self.engine, query, tests, MOST_FOUND)
             # Where many have all of the words, nobody reads as far as what has only some.
             if len(found) < MOST_RANKED:
-                most = MOST_RANKED if any(filters) else min(limit, MOST_RANKED)
+                most = MOST_RANKED if tests else min(limit, MOST_RANKED)
                 least = min(min_similarity, LEAST_SIMILARITY)
                 alike = search.search(self.engine, query, most, least)
-                for number, each in self.where("number IN [?]", list(alike)).items():
-                    if filters.allow(each):
-                        # Each kind of evidence takes its share of the doubt that is left.
-                        doubt = (1 - found.get(number, 0)) * (1 - alike[number])
-                        found[number] = round(1 - doubt, 4)
+                for number, similarity in alike.items():
+                    # Each kind of evidence takes its share of the doubt that is left.
+                    doubt = (1 - found.get(number, 0)) * (1 - similarity)
+                    found[number] = round(1 - doubt, 4)
             rows = self.engine.rows(
                 "SELECT number, outcome, upvotes, downvotes FROM solutions"
-                " WHERE number IN [?]",
+                f" WHERE {' AND '.join(['number IN [?]', *tests])}",
                 [number for number in found if found[number] >= min_similarity],
+                *tests.values(),
             )
             ranked = [(found[row[0]] * standing(*row[1:]), row[0]) for row in rows]
             best = sorted(ranked, reverse=True)[:MOST_FOUND][offset : offset + limit]

@@ -112,9 +112,9 @@ def erase_removed(engine: Engine) -> None:
 
 
 def search(
-    engine: Engine, query: str, filters: Filters, limit: int
+    engine: Engine, query: str, tests: Mapping[str, object], limit: int
 ) -> dict[int, float]:
-    """The similarity, by number, of the newest reports that have all of the words."""
+    """The similarity, by number, of the newest reports that pass and have all the words."""
     asked = _words(query, asking=True)
     if len(asked) > MOST_ASKED and (errors := re.findall(ERROR_LINE, query)):
         # Paths and line numbers differ from one traceback to the next; its error stays.
@@ -124,9 +124,9 @@ def search(
     match, star, joiner, order = SYNTAX[engine.dialect]
     telling = [word for word in asked if word not in FILLERS] or asked
     starts = [_start(word, star) for word in telling[: 2 * MOST_ASKED]]
-    if tests := filters.tests(engine):
+    if tests:
         allowed = " AND ".join(["number = words.rowid", *tests])
-        match += f" AND (SELECT 1 FROM solutions WHERE {allowed}) = 1"
+        match += f" AND EXISTS (SELECT 1 FROM solutions WHERE {allowed})"
     statement = f"SELECT rowid FROM words WHERE {match} ORDER BY {order} DESC LIMIT ?"
 
     def having(expression: str, most: int = limit) -> list[int]:

@@ -55,7 +55,8 @@ def offer(journal: Journal, session: LiveSession, opening: Opening) -> None:
     told = [each.subject for each in ledger.of_session(journal, session.id)]
     projects = visible_keys(session.project_key)
     with open_library() as library:
-        if solution := offers.own_work(library, work, projects, session.id, told):
+        own = offers.OwnReports(library, projects, session.id, told)
+        if solution := own.likeliest(work):
             match = Match(solution, 0)
             text, notice = offers.pointer(
                 solution, _files(session, solution), redactor()

@@ -58,7 +58,7 @@ def test_a_search_that_has_enough_keeps_the_titles_and_then_the_newest(library):
     put(library, "old", report("Rotate the key"))
     for number in range(12):
         put(library, str(number), report("Tidy up", "1. Rotate the logs"))
-    first = words.search(library.engine, "rotat", Filters(), 4)
+    first = words.search(library.engine, "rotat", {}, 4)
     assert first.pop(library.numbers("id", ["old"])[0]) == words.TITLE_HAS
     assert (
         sorted(first)

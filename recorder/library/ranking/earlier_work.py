@@ -7,11 +7,12 @@ too. `python -m benchmarks.real.offers` fits the weights.
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from math import exp, hypot, log, log1p, sqrt
+from math import hypot, log, log1p, sqrt
 from typing import NamedTuple, TypeVar
 
 from recorder.library.ranking.documents import Document, file_names, split_title
 from recorder.library.ranking.features import HEAD
+from recorder.library.ranking.ranker import chance
 from recorder.library.ranking.terms import terms
 from recorder.library.ranking.weights import WEIGHTS
 
@@ -45,10 +46,7 @@ def likely(
 ) -> list[Key]:
     """Those whose features earn an offer after this many calls, the likeliest first."""
     least = LIKELY + DOUBT_PER_MISSING_CALL * max(TELLING_CALLS - calls, 0)
-    chances = {
-        key: 1 / (1 + exp(-sum(measured[name] * weights[name] for name in weights)))
-        for key, measured in candidates.items()
-    }
+    chances = {key: chance(weights, measured) for key, measured in candidates.items()}
     ranked = sorted(chances, key=chances.__getitem__, reverse=True)
     return [key for key in ranked if chances[key] >= least]
 

@@ -1,7 +1,7 @@
 """A query, and the measures of how well a document answers it."""
 
-from collections.abc import Collection, Iterator
-from functools import cached_property
+from collections import Counter
+from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from itertools import pairwise
 from math import hypot, log, log1p, sqrt
 
@@ -18,62 +18,10 @@ from recorder.library.ranking.terms import (
     KINDS,
     has_unspaced,
     kind_of,
+    meaning_of,
     related_pairs,
     terms,
 )
-
-# What a request and a title say that the other does not.
-#
-# The same task in other words leaves gaps that related terms bridge: "keeps growing" and
-# "leak". Other work on the same subject leaves gaps that nothing bridges.
-
-GAP_FEATURES = (
-    "title_related",
-    "request_related",
-    "topics_lacking",
-    "subjects_lacking",
-    "topics_unanswered",
-    "subjects_unanswered",
-)
-
-
-def gaps(asked: dict[str, float], document: Document) -> dict[str, float]:
-    """`asked` holds the terms of the request's title, each with how much it says."""
-    title = document.title_terms
-    pairs = related_pairs(list(asked), title)
-    asked_bridged = {term for term, _ in pairs if term not in title}
-    title_bridged = {term for _, term in pairs if term not in asked}
-    restated = {
-        theirs for ours, theirs in pairs if ours not in title and theirs not in asked
-    }
-    lacking = [
-        kind_of(term)
-        for term in title
-        if term not in asked and term not in title_bridged
-    ]
-    unanswered = [
-        kind_of(term)
-        for term in asked
-        if term not in document.weights and term not in asked_bridged
-    ]
-    meanings = {term: KINDS[kind_of(term)].meaning for term in title}
-    return {
-        "title_related": _share(meanings, restated),
-        "request_related": _share(asked, asked_bridged),
-        "topics_lacking": log1p(lacking.count("topic")),
-        "subjects_lacking": log1p(lacking.count("subject")),
-        "topics_unanswered": log1p(unanswered.count("topic")),
-        "subjects_unanswered": log1p(
-            unanswered.count("subject") + unanswered.count("technology")
-        ),
-    }
-
-
-def _share(weights: dict[str, float], part: set[str]) -> float:
-    """Added in the order of the text, so that every process gets the same sum."""
-    chosen = sum(weight for term, weight in weights.items() if term in part)
-    return chosen / (sum(weights.values()) + 0.1)
-
 
 # Of a long text we read the start and the end, where a traceback names its error.
 HEAD, TAIL = 3_000, 1_000
@@ -87,6 +35,14 @@ SAME_TASK = 0.6
 NEIGHBOURS = 20
 RIVAL_CAP = 0.5
 FADING = 0.8
+GAP_FEATURES = (
+    "title_related",
+    "request_related",
+    "topics_lacking",
+    "subjects_lacking",
+    "topics_unanswered",
+    "subjects_unanswered",
+)
 
 
 def head_and_tail(text: str) -> str:
@@ -94,60 +50,40 @@ def head_and_tail(text: str) -> str:
 
 
 class Query:
-    def __init__(self, text: str) -> None:
-        self.text = text = head_and_tail(text)
-        self.title, rest = split_title(text)
-        self.title_terms = terms(self.title)
-        self.counts = weigh_terms(self.title_terms + terms(_error(rest)), terms(rest))
-        self.is_chinese = has_unspaced(self.title)
-        self.frequencies: dict[str, int] = {}
-        self.library_size = 0
-        # About 1 for a word that few reports have, and near 0 for one that most have.
-        self.rarity: dict[str, float] = {}
-        self.factors: dict[str, float] = {}
-
-    def weigh(self, frequencies: dict[str, int], library_size: int) -> None:
-        self.frequencies, self.library_size = frequencies, library_size
-        reports = library_size + PRIOR_REPORTS
-        rarest = log(reports / (PRIOR_REPORTS * KINDS["topic"].share))
-        for term in self.counts:
-            share = KINDS[kind_of(term)].share
-            holders = frequencies.get(term, 0) + PRIOR_REPORTS * share
-            expected = log(share) / log(KINDS["topic"].share)
-            seen = log(reports / holders) / rarest
-            self.rarity[term] = max(seen, LEAST_RARITY * expected)
+    def __init__(
+        self, text: str, library_size: int, count: Callable[[list[str]], dict[str, int]]
+    ) -> None:
+        """`count` gives the number of reports that have each term, if any has it."""
+        self.text = head_and_tail(text)
+        title, rest = split_title(self.text)
+        title_terms = terms(title)
+        self.counts = weigh_terms(title_terms + terms(_error(rest)), terms(rest))
+        self.is_chinese = has_unspaced(title)
+        self.pairs, self.grams = sorted(_pairs(title_terms)), _grams(title)
+        self.library_size, self.frequencies = library_size, count(list(self.counts))
+        self.rarity = {term: self._rarity(term) for term in self.counts}
+        self.whole_mass = self.mass(self.counts)
+        # The mass of each term of the title.
+        self.asked = {term: self.rarity[term] ** 2 for term in title_terms}
         weights = {term: self.counts[term] * self.rarity[term] for term in self.counts}
         length = hypot(*weights.values()) * FULL_WEIGHT
         self.factors = {term: weight / length for term, weight in weights.items()}
 
-    def cosine(self, document: Document) -> float:
-        weights = document.weights
-        return sum(
-            factor * weights[term]
-            for term, factor in self.factors.items()
-            if term in weights
-        )
+    def _rarity(self, term: str) -> float:
+        """About 1 for a word that few reports have, and near 0 for one that most have."""
+        reports = self.library_size + PRIOR_REPORTS
+        share, least_share = KINDS[kind_of(term)].share, KINDS["topic"].share
+        holders = self.frequencies.get(term, 0) + PRIOR_REPORTS * share
+        seen = log(reports / holders) / log(reports / (PRIOR_REPORTS * least_share))
+        return max(seen, LEAST_RARITY * (log(share) / log(least_share)))
 
-    def mass(self, among: list[str]) -> float:
+    def cosine(self, document: Document) -> float:
+        own, factors = document.weights, self.factors.items()
+        return sum(factor * own[term] for term, factor in factors if term in own)
+
+    def mass(self, among: Iterable[str]) -> float:
         """How much the query says with these terms: about 1 for each rare word."""
         return sum(self.rarity[term] ** 2 for term in among if term in self.rarity)
-
-    @cached_property
-    def whole_mass(self) -> float:
-        return sum(rarity**2 for rarity in self.rarity.values())
-
-    @cached_property
-    def asked(self) -> dict[str, float]:
-        """The mass of each term of the title."""
-        return {term: self.rarity[term] ** 2 for term in self.title_terms}
-
-    @cached_property
-    def pairs(self) -> list[tuple[str, str]]:
-        return sorted(_pairs(self.title_terms))
-
-    @cached_property
-    def grams(self) -> set[str]:
-        return _grams(self.title)
 
 
 def _error(output: str) -> str:
@@ -184,8 +120,38 @@ def features(
     if "spelling" in wanted:
         measured["spelling"] = _spelling(query, document)
     if any(name in wanted for name in GAP_FEATURES):
-        measured |= gaps(query.asked, document)
+        measured |= zip(GAP_FEATURES, _gaps(query.asked, document), strict=True)
     return measured
+
+
+def _gaps(asked: dict[str, float], document: Document) -> list[float]:
+    """What a request's title and a report's say that the other does not.
+
+    The same task in other words leaves gaps that related terms bridge: "keeps growing" and
+    "leak". Other work on the same subject leaves gaps that nothing bridges.
+    """
+    title = document.title_terms
+    pairs = related_pairs(list(asked), title)
+    asked_bridged = {ours for ours, _ in pairs if ours not in title}
+    title_bridged = {theirs for _, theirs in pairs if theirs not in asked}
+    restated = {theirs for ours, theirs in pairs if ours not in title} - asked.keys()
+    lacking = Counter(map(kind_of, set(title) - asked.keys() - title_bridged))
+    open_terms = asked.keys() - document.weights.keys() - asked_bridged
+    unanswered = Counter(map(kind_of, open_terms))
+    return [
+        _share({term: meaning_of(term) for term in title}, restated),
+        _share(asked, asked_bridged),
+        log1p(lacking["topic"]),
+        log1p(lacking["subject"]),
+        log1p(unanswered["topic"]),
+        log1p(unanswered["subject"] + unanswered["technology"]),
+    ]
+
+
+def _share(weights: dict[str, float], part: Container[str]) -> float:
+    """Added in the order of the text, so that every process gets the same sum."""
+    chosen = sum(weight for term, weight in weights.items() if term in part)
+    return chosen / (sum(weights.values()) + 0.1)
 
 
 def _rivals(document: Document, neighbours: Neighbours) -> Iterator[float]:
@@ -213,12 +179,10 @@ def _evidence(query: Query, document: Document) -> float:
 
 def _title_covered(query: Query, document: Document) -> float:
     """A title begins with what was done, and ends with where and how."""
-    whole = covered = 0.0
-    for position, term in enumerate(document.title_terms):
-        meaning = KINDS[kind_of(term)].meaning * FADING**position
-        whole += meaning
-        covered += meaning * (term in query.counts)
-    return covered / (whole + 0.1)
+    title = enumerate(document.title_terms)
+    return _share(
+        {term: meaning_of(term) * FADING**at for at, term in title}, query.counts
+    )
 
 
 def _shared_names(query: Query, document: Document) -> float:

@@ -1,34 +1,47 @@
-"""Text to terms: stems, with synonyms in English and Chinese brought to one name."""
+"""Text to terms: stems, with synonyms in English and Chinese brought to one name.
 
-import os
+The files in lexicon/ are what the ranker knows of words before it has seen a library. They
+hold one meaning a line: words and phrases (joined by `_`) that developers use for the same
+thing. The first names the term. A word on several lines stands for all of them. A line
+`[kind]` sets the kind of those below it; under a kind that ends in `words`, each word is a
+meaning of its own.
+
+related.txt pairs a term with others that point to it without meaning it: a symptom and
+its remedy, a technique and its tool. No index depends on it.
+"""
+
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
 from unicodedata import normalize
 from zlib import crc32
 
 from recorder.wording.terms import stem
 
-# What the ranker knows of words before it has seen a library.
-#
-# The files in lexicon/ hold one meaning a line: words and phrases (joined by `_`) that
-# developers use for the same thing, in English and Chinese. The first names the term. A
-# word on several lines stands for all of them. A line `[kind]` sets the kind of those
-# below it; under a kind that ends in `words`, each word is a meaning of its own.
-#
-# related.txt pairs a term with others that point to it without meaning it: a symptom and
-# its remedy, a technique and its tool. No index depends on it.
+FOLDER = Path(__file__).with_name("lexicon")
+WORDS = r"[A-Za-z0-9]{1,200}(?:'[a-z]{1,2}\b|\+\+|#(?!\w))?|[^\W\x00-\x7f]+"
+PARTS = r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|[0-9]+"
+WORD_LIMIT = 60
+KEYWORD_LIMIT = 4
+LONGEST_CHINESE_ENTRY = 6
+# Scripts written without spaces. Large ranges in a pattern are slow to compile.
+FIRST_UNSPACED = "\u2e80"
+# In Japanese it is mostly grammar, and parts the words.
+HIRAGANA = "[\u3041-\u309f]+"
 
-FOLDER = os.path.join(os.path.dirname(__file__), "lexicon")
+Terms = tuple[str, ...]
+# Its terms, its stem, and the stems that may follow it in a phrase.
+Word = tuple[Terms, str, Terms]
 
 
-class Kind:
-    def __init__(self, share: float, meaning: float) -> None:
-        # The share of all reports that is expected to have such a term.
-        self.share = share
-        # How much such a term says about what a task is.
-        self.meaning = meaning
+class Kind(NamedTuple):
+    # The share of all reports that is expected to have such a term.
+    share: float
+    # How much such a term says about what a task is.
+    meaning: float
 
 
 KINDS = {
@@ -78,33 +91,24 @@ class Lexicon:
                         meanings[word] += own
 
 
-def _table(name: str) -> str:
-    with open(os.path.join(FOLDER, f"{name}.txt"), encoding="utf-8") as file:
-        return file.read()
-
-
 @cache
 def lexicon() -> Lexicon:
     names = ("ignored", "general", "technologies", "subjects", "topics")
-    return Lexicon("\n" + "\n".join(map(_table, names)))
+    tables = ((FOLDER / f"{name}.txt").read_text("utf-8") for name in names)
+    return Lexicon("\n" + "\n".join(tables))
 
 
 @cache
 def relations() -> dict[str, str]:
     """Each line is split only when a search needs it."""
-    return dict(line.split(":") for line in _table("related").splitlines())
+    lines = (FOLDER / "related.txt").read_text("utf-8").splitlines()
+    return dict(line.split(":") for line in lines)
 
 
 def related_pairs(one: list[str], other: list[str]) -> list[tuple[str, str]]:
     """A term of each list, where either points to the other."""
-    return [*_pointed_to(one, other), *((a, b) for b, a in _pointed_to(other, one))]
-
-
-def _pointed_to(heads: list[str], others: list[str]) -> Iterator[tuple[str, str]]:
-    for head in heads:
-        for term in relations().get(head, "").split():
-            if term in others:
-                yield head, term
+    links = {term: relations().get(term, "").split() for term in (*one, *other)}
+    return [(a, b) for a in one for b in other if b in links[a] or a in links[b]]
 
 
 @lru_cache(1 << 16)
@@ -118,34 +122,16 @@ def kind_of(term: str) -> str:
     return "pair" if len(term) == 2 and not term.isascii() else "rare"
 
 
-WORD_LIMIT = 60
-KEYWORD_LIMIT = 4
-LONGEST_CHINESE_ENTRY = 6
-# Scripts written without spaces. Large ranges in a pattern are slow to compile.
-FIRST_UNSPACED = "\u2e80"
-# In Japanese it is mostly grammar, and parts the words.
-HIRAGANA = "[\u3041-\u309f]+"
-CACHED_WORDS = 1 << 16
-
-Terms = tuple[str, ...]
-# Its terms, its stem, and the stems that may follow it in a phrase.
-Word = tuple[Terms, str, Terms]
-
-
-@cache
-def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
-    words = r"[A-Za-z0-9]{1,200}(?:'[a-z]{1,2}\b|\+\+|#(?!\w))?|[^\W\x00-\x7f]+"
-    parts = r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|[0-9]+"
-    return re.compile(words), re.compile(parts)
+def meaning_of(term: str) -> float:
+    return KINDS[kind_of(term)].meaning
 
 
 def terms(text: str) -> list[str]:
     """The terms of a text in their order, with repeats."""
-    pattern = _patterns()[0]
     if text.isascii():
-        words = list(map(_word, pattern.findall(text)))
+        words = list(map(_word, re.findall(WORDS, text)))
     else:
-        words = list(map(_any_word, pattern.findall(_plain(text))))
+        words = list(map(_any_word, re.findall(WORDS, _plain(text))))
     meanings = [word[0] for word in words]
     resume = 0
     for start in [at for at, word in enumerate(words[:-1]) if word[2]]:
@@ -203,7 +189,7 @@ def _any_word(word: str) -> Word:
     return (word.casefold()[:WORD_LIMIT],), word, ()
 
 
-@lru_cache(CACHED_WORDS)
+@lru_cache(1 << 16)
 def _word(word: str) -> Word:
     if len(word) > WORD_LIMIT:
         return (), "", ()
@@ -215,12 +201,10 @@ def _word(word: str) -> Word:
 
 
 def _english(word: str, lower: str, root: str) -> Terms:
-    known = lexicon().meanings.get(lower)
-    if known is None:
-        known = lexicon().by_stem.get(root)
+    known = lexicon().meanings.get(lower, lexicon().by_stem.get(root))
     if known is not None:
         return known
-    parts = _patterns()[1].findall(word)
+    parts = re.findall(PARTS, word)
     if len(parts) < 2 or "'" in word:
         return (root,) if len(root) > 1 or root.isdigit() else ()
     # A hash or an id says nothing through its pieces.
