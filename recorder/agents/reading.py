@@ -62,7 +62,7 @@ def growths(files: SessionFiles, known: int) -> Iterator[Growth]:
     of its last turns, but only where what is new does not reach back beyond them."""
     path = files.paths[-1]
     size = path.stat().st_size
-    if path.suffix != ".jsonl" or not SMALLEST_CONTINUED <= known < size < 2 * known:
+    if path.suffix != ".jsonl" or not known < size < 2 * known:
         return
 
     def read_alone(content: bytes) -> Transcript:

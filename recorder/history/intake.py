@@ -102,8 +102,9 @@ class Intake:
         if not archive.keep(files, on_record):
             del transcript, paused
             return self.of_copy(files)._replace(hides_indexed_work=hides)
+        is_marked = transcript.can_go_on and size >= reading.SMALLEST_CONTINUED
         # Both the reading and the copy must end at the bookmark.
-        is_marked = transcript.can_go_on and size == files.paths[-1].stat().st_size
+        is_marked = is_marked and size == files.paths[-1].stat().st_size
         archived.add_long_outputs(transcript)
         made = self._rows(transcript, files)
         return Taken(_bookmarked(made, files, size) if is_marked else made)

@@ -180,7 +180,9 @@ MIGRATIONS = [
     ALTER TABLE sessions ADD COLUMN remembered INTEGER NOT NULL DEFAULT 0;
     -- The size of its file, and a checksum by which to know that the file only grew since.
     ALTER TABLE sessions ADD COLUMN read_to INTEGER NOT NULL DEFAULT 0;
-    ALTER TABLE sessions ADD COLUMN bookmark INTEGER NOT NULL DEFAULT 0
+    ALTER TABLE sessions ADD COLUMN bookmark INTEGER NOT NULL DEFAULT 0;
+    -- To delete a block's stems they are made again, and must be the same.
+    ALTER TABLE blocks RENAME stems TO stems_checksum
     """,
 ]
 
@@ -202,14 +204,13 @@ def open_index() -> sqlite3.Connection:
 
 
 def _create(path: Path) -> None:
-    """Its pages can only be chosen while it is empty."""
+    """Only an empty file can be made one that shrinks."""
     with locked(CREATION_LOCK):
         if not path.exists():
             path.touch(mode=0o600)
             with closing(sqlite3.connect(path, timeout=BUSY_SECONDS)) as database:
                 database.executescript(
-                    "PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL;"
-                    f" PRAGMA application_id = {RELEASE}"
+                    f"PRAGMA auto_vacuum = INCREMENTAL; PRAGMA application_id = {RELEASE}"
                 )
 
 

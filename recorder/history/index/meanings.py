@@ -22,6 +22,8 @@ TELLING = r"\b(?:git commit|gh (?:pr|issue) create|glab mr create)\b|\bnote deci
 ERROR_CHARACTERS = 200
 # It is not worth parsing a command that begins otherwise to see whether it only looks.
 MAY_LOOK = r"\s*(?:cd|cat|sed|head|tail|nl|grep|rg|ls|find|git (?:show|diff|grep))\b"
+# The file and its nearest folders say what was edited.
+PATH_PARTS = 3
 HERE_DOCUMENT = r"(?s)<<-?\s*['\"]?(\w+)['\"]?[^\n]*\n(.*?)\n\s*\1\b"
 
 
@@ -56,7 +58,7 @@ def _of_call(call: ToolCall, project: str) -> Meaning:
         case actions.ReadFile() | actions.Search() | actions.Fetch():
             return _looking_at(action.target)
         case actions.EditFile() if call.result == "ok":
-            stems = stems_of(action.path.removeprefix(project))
+            stems = stems_of(" ".join(re.split(r"[/\\]", action.path)[-PATH_PARTS:]))
             return Meaning(stems, hunks=tuple(_rows(action, project)))
         case actions.Plan():
             return Meaning(stems_of(action.text))

@@ -45,7 +45,7 @@ class Message(NamedTuple):
 
 class Block(NamedTuple):
     # Those of the table `blocks`, without the session.
-    columns: tuple[int, int, bytes, bytes]
+    columns: tuple[int, int, bytes, int]
     messages: list[Message]
 
 
@@ -170,6 +170,10 @@ def line_of(event: Event) -> bytes:
     return msgspec.json.encode((type(event).__name__, vars(event)))
 
 
+def checksum_of(stems: Iterable[str]) -> int:
+    return zlib.crc32("\n".join(stems).encode())
+
+
 def shortened(title: str) -> str:
     return one_line(redactor().shorten(title, TITLE_LIMIT))
 
@@ -203,9 +207,8 @@ def _blocks(
             _message(transcript, events[position - start], position)
             for position in range(first, first + len(lines))
         ]
-        stems = "\n".join(message.stems for message in messages).encode()
-        columns = (first, checksum, index.pack(data), index.pack(stems))
-        blocks.append(Block(columns, messages))
+        stems = checksum_of(message.stems for message in messages)
+        blocks.append(Block((first, checksum, index.pack(data), stems), messages))
     return blocks, kept
 
 

@@ -10,6 +10,7 @@ from recorder.core.events import Json
 from recorder.history.index import database as index
 from recorder.history.index import rows
 from recorder.history.index.database import END, STEMS, stored_events
+from recorder.history.index.meanings import meaning_of
 from recorder.history.index.rows import Block, Rows
 from recorder.history.index.words import ROLES, TABLES, spaced, text_of
 from recorder.store.database import transaction
@@ -176,18 +177,18 @@ def _remove_blocks(
         if first in kept:
             continue
         events = list(stored_events(database, session, first, stop))
-        [(packed,)] = database.execute(
-            "DELETE FROM blocks WHERE session = ? AND first = ? RETURNING stems",
+        [(checksum,)] = database.execute(
+            "DELETE FROM blocks WHERE session = ? AND first = ? RETURNING stems_checksum",
             (session, first),
         )
-        all_stems = index.unpack(packed).decode().split("\n")
+        all_stems = [meaning_of(index.event_of(each), "").stems for each in events]
         deleted = database.execute(
             "DELETE FROM messages WHERE session = ? AND position >= ? AND position < ?"
             " RETURNING id",
             (session, first, stop),
         )
         ids = sorted(row_id for (row_id,) in deleted)
-        if not len(ids) == len(events) == len(all_stems):
+        if len(ids) != len(events) or rows.checksum_of(all_stems) != checksum:
             raise index.damage("a block and its messages disagree")
         for row_id, (kind, fields), stems in zip(ids, events, all_stems, strict=True):
             if kind in ROLES:
