@@ -145,7 +145,7 @@ def save_transcript_command(name: str | None, **flags: str | None) -> None:
             path = save(lenient=True)
             raise RecorderError(f"{error} The default wrote {path}.") from None
     else:
-        transcript, found = _load(name or _current_session())
+        transcript, found = _load(name or running_session_id() or "latest")
         own = Path(transcript.project)
         project_folder = (
             own if own.is_absolute() and os.path.isdir(own) else current_project()
@@ -181,14 +181,19 @@ def recall_command(
 
     Example: session-recorder recall connection pool
     """
+    from recorder.cli.history import caught_up, session_named
     from recorder.history.recall import recall
 
-    transcript, _ = _load(session or _current_session(), here=not session)
-    print_text(recall(transcript, " ".join(topic), budget - 1, exit_to("file")))
-
-
-def _current_session() -> str:
-    return running_session_id() or "latest"
+    name, folder = session or running_session_id(), str(current_project())
+    with caught_up() as history:
+        found = session_named(history, name) if name else history.latest_in(folder)
+        if not found:
+            raise RecorderError(
+                f"no session has run in {folder}. Name one with --session."
+            )
+        print_text(
+            recall(history, found.id, " ".join(topic), budget - 1, exit_to("file"))
+        )
 
 
 def _settings(project: Path, flags: dict[str, str | None]) -> Settings:
@@ -201,10 +206,7 @@ def _settings(project: Path, flags: dict[str, str | None]) -> Settings:
     return settings
 
 
-def _load(
-    name: str, *, here: bool = False, verbatim: bool = False
-) -> tuple[Transcript, Path | None]:
-    """With `here`, `latest` never means a session of another project."""
+def _load(name: str, *, verbatim: bool = False) -> tuple[Transcript, Path | None]:
     files = loading.find(name, homes())
     source = files.paths[0] if files else None
     if files and not verbatim and (transcript := loading.read_directly(files)):
@@ -212,8 +214,6 @@ def _load(
     from recorder.cli.history import caught_up, session_named
 
     with caught_up() as history:
-        if here and name == "latest":
-            name = loading.latest_in(history, current_project())
         # Only now, since the index must not get the secrets. The archive has them, as
         # it has the images.
         keeps_secrets.set(verbatim)

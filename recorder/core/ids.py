@@ -36,6 +36,8 @@ def resolve(name: str, ids: Iterable[str], noun: str, listing: str) -> str:
     """The one id that is meant. `listing` is the command that shows them all."""
     found = matching(name, ids)
     shown = name.strip()[:LONGEST_SHOWN]
+    if not found and is_latest(name):
+        raise NoMatch(f"there is no {noun} yet.")
     if not found:
         raise NoMatch(
             f'no {noun} matches "{shown}". `session-recorder {listing}` lists them.'

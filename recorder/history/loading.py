@@ -11,13 +11,12 @@ from recorder.agents.files import SessionFiles
 from recorder.agents.secrets import warming_up
 from recorder.agents.transcript import Transcript
 from recorder.core import ids
-from recorder.core.errors import RecorderError
 from recorder.history.archive import folders as archive
 from recorder.history.archive.admission import excluded_moments
 from recorder.history.archive.reading import remove_remembered
-from recorder.history.sessions import History, open_history
+from recorder.history.sessions import open_history
 from recorder.store.pauses import OffRecord
-from recorder.store.projects import project_key, settings_for
+from recorder.store.projects import settings_for
 
 
 def find(name: str, homes: discovery.Homes) -> SessionFiles | None:
@@ -68,19 +67,6 @@ def read_session(session_id: str, files: SessionFiles | None) -> Transcript | No
         return None
     with open_history() as history:
         return history.load(session_id) if history.get(session_id) else None
-
-
-def latest_in(history: History, folder: Path) -> str:
-    """The latest session of the project around `folder`."""
-    used = [Path(name) for name, _ in history.projects() if name]
-    key = project_key(folder)
-    same = [each for each in used if project_key(each) == key]
-    above = [
-        each for each in used if folder.is_relative_to(each) and each != Path.home()
-    ]
-    if not same and not above:
-        raise RecorderError(f"no session has run in {folder}. Name one with --session.")
-    return history.resolve("latest", str((same or above)[0])).id
 
 
 def is_excluded(project: str) -> bool:

@@ -1,6 +1,7 @@
 """What the index tells of a session, and the filters that choose among sessions."""
 
 import json
+import os
 import sqlite3
 from collections.abc import Callable
 from typing import NamedTuple
@@ -77,7 +78,8 @@ def select(
 class Filters(NamedTuple):
     """Empty fields let everything through."""
 
-    # Text within the project's folder, in any letter case.
+    # Text within the project's folder, in any letter case. The top of a work tree also
+    # stands for the other work trees of its repository.
     project: str | None = None
     source: str | None = None
     # Timestamps, as the clock writes them. `until` is the first moment that is left out.
@@ -88,8 +90,6 @@ class Filters(NamedTuple):
     status: str | None = None
     # That session and its subagents.
     session_id: str | None = None
-    # A project's very folder.
-    folder: str | None = None
     # The keys of repositories; here an empty set lets nothing through.
     repositories: frozenset[str] | None = None
     # A session that searches is not shown the messages that it still has.
@@ -106,12 +106,10 @@ class Filters(NamedTuple):
                 "in_project", 1, lambda folder: wanted in folder.casefold()
             )
             conditions.append(
-                "sessions.number IN"
-                " (SELECT number FROM sessions WHERE in_project(project))"
+                "sessions.number IN (SELECT number FROM sessions"
+                " WHERE in_project(project) OR repository = :repository)"
             )
-        if self.folder:
-            conditions.append("sessions.project = :folder")
-            values["folder"] = whole_text(self.folder)
+            values["repository"] = _repository_at(self.project)
         if self.repositories is not None:
             conditions.append(
                 "sessions.repository IN (SELECT value FROM json_each(:repositories))"
@@ -153,7 +151,14 @@ class Filters(NamedTuple):
     @property
     def may_miss_originals(self) -> bool:
         """A fork's copy of a message may pass where its original does not."""
-        return bool(self.project or self.folder or self.status or self.session_id)
+        return bool(self.project or self.status or self.session_id)
+
+
+def _repository_at(folder: str) -> str | None:
+    from recorder.store.projects import project_key
+
+    is_top = os.path.isabs(folder) and os.path.exists(f"{folder}/.git")
+    return project_key(folder) if is_top else None
 
 
 WITH_SUBAGENTS = """

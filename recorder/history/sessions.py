@@ -6,6 +6,7 @@ Every search imports this module, so what only some methods need is imported the
 from __future__ import annotations
 
 import builtins
+import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -64,8 +65,6 @@ class History:
         self,
         filters: Filters = EVERYTHING,
         *,
-        project: str | None = None,
-        source: str | None = None,
         limit: int | None = None,
         offset: int = 0,
         subagents: bool = False,
@@ -74,9 +73,6 @@ class History:
 
         With `subagents`, all that we keep: also sessions without a message.
         """
-        filters = filters._replace(
-            project=project or filters.project, source=source or filters.source
-        )
         conditions, values = filters.on_sessions(self.database)
         if filters.since:
             conditions += " AND ended_at >= :since"
@@ -101,18 +97,27 @@ class History:
     def resolve(self, name: str, project: str | None = None) -> SessionInfo:
         """An id, a unique prefix, or `latest`: that of the folder `project`, else of its
         repository, else of all."""
-        nearest = None
-        if project and ids.is_latest(name):
-            nearest = self._nearest(whole_text(str(project)))
-        rows = self.database.execute(
-            f"SELECT id FROM sessions WHERE NOT :latest OR events AND {TOP_LEVEL}"
-            " ORDER BY project IS :nearest DESC, ended_at DESC",
-            {"latest": ids.is_latest(name), "nearest": nearest},
-        ).fetchall()
-        found = ids.resolve(
-            whole_text(name), (row[0] for row in rows), "session", "list"
-        )
+        if project and ids.is_latest(name) and (near := self.latest_in(project)):
+            return near
+        listed = f"events AND {TOP_LEVEL}" if ids.is_latest(name) else "TRUE"
+        query = f"SELECT id FROM sessions WHERE {listed} {NEWEST_FIRST}"
+        known = [row[0] for row in self.database.execute(query)]
+        found = ids.resolve(whole_text(name), known, "session", "list")
         return self._select("WHERE id = :id", id=found)[0]
+
+    def latest_in(self, folder: str) -> SessionInfo | None:
+        """Of that folder, else of its repository, else of a folder around it but the home."""
+        from recorder.store.projects import project_key
+
+        found = self._select(
+            f"WHERE events AND {TOP_LEVEL} AND (project = :folder OR repository = :key"
+            " OR project NOT IN ('', :home) AND instr(:folder, project || '/') = 1)"
+            " ORDER BY project = :folder DESC, repository = :key DESC, ended_at DESC LIMIT 1",
+            folder=whole_text(folder),
+            key=project_key(folder),
+            home=whole_text(os.path.expanduser("~")),
+        )
+        return next(iter(found), None)
 
     def children(self, session_id: str) -> builtins.list[SessionInfo]:
         return self._select("WHERE parent_id = :id ORDER BY started_at", id=session_id)
@@ -152,12 +157,12 @@ class History:
 
     def load(self, session_id: str, images: bool = False) -> Transcript:
         """The session, but for its tokens. Only the archive has the data of images."""
-        from recorder.history.archive import reading
-
         with self._snapshot():
             number = self._number(session_id)
             [info] = self._select("WHERE number = :number", number=number)
             if images:
+                from recorder.history.archive import reading
+
                 transcript = reading.read(session_id, images=True)
                 reading.remove_remembered(transcript)
                 self._mark_inherited(number, transcript.events, 0)
@@ -170,8 +175,6 @@ class History:
                     ended_at=info.ended_at,
                     parent_id=info.parent_id,
                     events=self.window(session_id, 0, END),
-                    damaged_records=info.damaged_records,
-                    unknown_records=info.unknown_records,
                 )
         transcript.title, transcript.forked_from = info.title, info.forked_from
         return transcript
@@ -260,17 +263,6 @@ class History:
         # A rebuild may have replaced the file that our own connection reads.
         with locked(index.LOCK), closing(index.open_index()) as database:
             return forget(database, session_ids, for_good)
-
-    def _nearest(self, folder: str) -> str:
-        """`folder` if it has sessions, else the last used one of its repository."""
-        used = [name for name, _ in self.projects()]
-        if folder in used:
-            return folder
-        from recorder.store.projects import project_key
-
-        key = project_key(folder)
-        local = (name for name in used if name.startswith("/") and "\0" not in name)
-        return next((name for name in local if project_key(name) == key), folder)
 
     def _select(self, clauses: str, **values: object) -> builtins.list[SessionInfo]:
         return session_info.select(self.database, clauses, values)

@@ -232,8 +232,8 @@ class Memory:
             raise RecorderError(
                 "this session is not on record. Give an id from `search`."
             )
-        transcript = self._history.load(session.id)
-        return page_of([recall(transcript, topic, RECALLED, self._clean)], page)
+        recalled = recall(self._history, session.id, topic, RECALLED, self._clean)
+        return page_of([recalled], page)
 
     def _stretch(self, session: SessionInfo, start: int) -> Iterator[str]:
         from recorder.history.exporting import messages_of

@@ -12,6 +12,7 @@ from recorder.history.indexing import catch_up
 from recorder.history.sessions import Filters, open_history
 from tests.support.clients.samples import CLAUDE_CASES, labels, sample
 from tests.support.history import save
+from tests.support.repositories import git, repository, worktree
 from tests.support.transcripts import ClaudeSession, CodexSession
 
 
@@ -105,7 +106,7 @@ def test_damage_and_unknown_prices_are_shown(cli, session):
 
 def test_an_empty_history_says_what_to_do(cli):
     assert "--claude-dir" in cli("list").stdout
-    assert "no session matches" in cli("stats", "latest", check=False).stderr
+    assert "no session yet" in cli("stats", "latest", check=False).stderr
 
 
 def test_a_terminal_gets_progress_and_highlights_but_no_recorded_control_codes(session):
@@ -155,3 +156,12 @@ def test_every_sample_has_a_title_and_its_prompts_are_found(case):
                     info.id,
                     query,
                 )
+
+
+def test_this_project_has_the_sessions_of_its_removed_work_trees(cli, home, project):
+    session = ClaudeSession(cwd=worktree(repository(project), home / "elsewhere"))
+    session.turn("Feed the walrus", "Fed")
+    save(session)
+    cli("index")
+    git(project, "worktree", "remove", session.cwd)
+    assert len(cli("search", "walrus", "--project", ".", "--json").json()) == 1

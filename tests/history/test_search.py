@@ -193,6 +193,7 @@ def test_a_question_finds_each_sessions_best_message():
         ("缓存的令牌在退出后仍然有效，所以去掉了", "我们为什么不再缓存令牌？"),
         ("トークンのキャッシュをやめました", "なぜトークンをキャッシュしないの？"),
         ("टोकन का कैश हटा दिया", "हमने टोकन कैश क्यों बंद किया?"),
+        ("Сборка падает из-за памяти", "почему сборке нужна память?"),
         ("The CI answers 502 on GitHub", "what was that 502 from github about?"),
     ],
 )
@@ -200,6 +201,21 @@ def test_a_question_in_any_script(text, question):
     right = say(text)
     say("Something else")
     assert [hit.session_id for hit in search(question)] == [right.id]
+
+
+def test_a_question_for_a_cause_leads_to_the_answer():
+    named, unnamed = ClaudeSession(), ClaudeSession()
+    named.prompt("The cart total is one cent too low")
+    named.reply("The total was too low because int() truncates.", "tool_use")
+    named.reply("Fixed.")
+    unnamed.prompt("The banner flickers at night")
+    unnamed.reply("Let me look.", "tool_use")
+    unnamed.reply("Two timers redraw it.")
+    save(named, unnamed)
+    assert "truncates" in snippets("why was the total too low?")[0]
+    assert snippets("why did the banner flicker?") == ["Two timers redraw it."]
+    assert "night" in snippets("why did the banner flicker?", role="user")[0]
+    assert "night" in snippets("when did the banner flicker?")[0]
 
 
 def test_a_question_finds_a_task_by_what_only_its_report_says():
@@ -237,7 +253,7 @@ def test_filters():
         == found(until="2026-12-03T00:00:00.000Z")
         == {"one", "two", "three", "four"}
     )
-    assert found(project="%") == found(folder="/home/user") == set()
+    assert found(project="%") == set()
 
 
 def test_a_status_follows_a_later_compaction():

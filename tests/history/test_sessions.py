@@ -126,7 +126,7 @@ def test_a_subagent_belongs_to_its_parents_project_and_one_without_is_no_session
     save(parent)
     assert [info.id for info in ask("list")] == [parent.id]
     assert ask("overview")["sessions"] == 1 and len(ask("roots")) == 2
-    assert len(search("walrus", folder=parent.cwd)) == 2
+    assert len(search("walrus", project=parent.cwd)) == 2
     assert [group.key for group in ask("stats_by", "project")] == [parent.cwd]
 
 

@@ -10,6 +10,8 @@ LONGEST_TEXT = 50_000
 # A longer run of ASCII without a space is data.
 LONGEST_RUN = 200
 LONGEST_WORD = 40
+# In other alphabets, so many first letters stand for all the forms of a word.
+ROOT = 5
 # What `terms` leaves out or takes apart: CI, 502, GitHub.
 WHOLE_WORD = r"[A-Za-z]{2}|.*\d.*|.*[a-z][A-Z].*"
 # Scripts whose letters carry marks, at which `terms` would part a word.
@@ -37,5 +39,5 @@ def _stems_of_run(run: str) -> str:
         for letters in re.findall(UNSPACED_RUN, run):
             found += [letters[at : at + 3] for at in range(len(letters) - 2)]
         run = re.sub(f"{INDIAN_WORD}|{UNSPACED_RUN}", " ", run)
-    found += terms(run)
+    found += (each if each.isascii() else each[:ROOT] for each in terms(run))
     return " ".join(each.casefold() for each in found if len(each) <= LONGEST_WORD)

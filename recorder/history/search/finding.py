@@ -6,20 +6,14 @@ import re
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
 from recorder.core.events import Json
 from recorder.history import session_info
-from recorder.history.index import database as index
-from recorder.history.index.database import TEXT_TABLES, stored_events
-from recorder.history.index.words import (
-    FIELDS,
-    ROLES,
-    TABLES,
-    is_escaped,
-    text_of,
-)
+from recorder.history.index.database import END, TEXT_TABLES, stored_events
+from recorder.history.index.words import FIELDS, ROLES, TABLES, is_escaped, text_of
 from recorder.history.search.query import (
     Term,
     as_beginnings,
@@ -44,7 +38,7 @@ RANKED = f"""
     FROM {{table}}
     CROSS JOIN messages ON messages.id = {{table}}.rowid
     CROSS JOIN sessions ON sessions.number = messages.session
-    WHERE {{table}} MATCH :expression AND {{conditions}}
+    WHERE {{table}} MATCH :match AND {{conditions}}
     ORDER BY looked != 0, bm25({{table}})
              * (1 + 1 / (1 + max(:now - messages.time, 0.0) / {FRESH_SECONDS})),
              messages.inherited
@@ -108,7 +102,7 @@ def search(
     hits = Hits()
     keys: set[int] = set()
     shown: set[tuple[int, str]] = set()
-    for found in _Search(database, filters, limit).candidates(query, terms):
+    for found in _candidates(database, query, terms, filters, limit):
         if found.key in keys:
             continue
         keys.add(found.key)
@@ -127,81 +121,75 @@ def search(
     return hits
 
 
-class _Search:
-    def __init__(
-        self, database: sqlite3.Connection, filters: Filters, limit: int
-    ) -> None:
-        self._database = database
-        self._filters = filters
-        self._limit = limit
-
-    def candidates(self, query: str, terms: list[Term]) -> Iterator[Candidate]:
-        """The best first. Each way of reading the query is tried only when it is needed."""
-        if not terms:
-            return
-        *as_a_phrase, apart = readings(terms)
-        loose = not is_exact(query, terms)
-        if loose and is_sentence(query, terms):
-            first = chain(
-                self._matches(as_a_phrase, terms),
-                self._related(query, is_question=True),
-                self._matches([apart], terms),
-            )
-            ways = [first, self._telling_words(terms)]
-        else:
-            ways = [self._matches([*as_a_phrase, apart], terms)]
-            if (wider := as_beginnings(terms)) != terms:
-                ways.append(self._matches(readings(wider), wider))
-            if loose:
-                ways.append(self._related(query, is_question=False))
-        for way in ways:
-            if best := next(way, None):
-                yield best
-                yield from way
-                return
-
-    def _matches(
-        self, ways: list[list[Term]], terms: list[Term]
-    ) -> Iterator[Candidate]:
-        conditions, values = self._filters.on_messages(self._database)
-        most = min(self._limit * MATCHES_FOR_A_HIT, index.END)
-        values["limit"] = -1 if self._filters.may_miss_originals else most
-        values["now"] = time.time()
-        role = self._filters.role
-        readings_seen = set()
-        for reading in ways:
-            in_tools = without_short_beginnings(reading)
-            for table, wanted in zip(TEXT_TABLES, (reading, in_tools), strict=True):
-                if role and TABLES.get(role) != table:
-                    continue
-                values["expression"] = expression(wanted)
-                statement = RANKED.format(table=table, conditions=conditions)
-                for (
-                    key,
-                    session,
-                    position,
-                    looked,
-                    repository,
-                ) in self._database.execute(statement, values):
-                    if not looked or (looked, repository) not in readings_seen:
-                        readings_seen.add((looked, repository))
-                        yield Candidate(key, session, position, bool(looked), terms)
-
-    def _related(self, query: str, is_question: bool) -> Iterator[Candidate]:
-        from recorder.history.search import relevance
-
-        stems = relevance.wanted_stems(query)
-        for turn in relevance.related(
-            self._database, query, self._filters, is_question
-        ):
-            yield Candidate(turn.key, turn.session, turn.position, stems=stems)
-
-    def _telling_words(self, terms: list[Term]) -> Iterator[Candidate]:
-        """What a question is about may stand only in a tool's output."""
+def _candidates(
+    database: sqlite3.Connection,
+    query: str,
+    terms: list[Term],
+    filters: Filters,
+    limit: int,
+) -> Iterator[Candidate]:
+    """The best first. Each way of reading the query is tried only when it is needed."""
+    if not terms:
+        return
+    matches = partial(_matches, database, filters, limit)
+    related = partial(_related, database, query, filters)
+    *as_a_phrase, apart = readings(terms)
+    loose = not is_exact(query, terms)
+    if loose and is_sentence(query, terms):
         from recorder.wording.terms import COMMON
 
+        # What a question is about may stand only in a tool's output.
         telling = [term for term in terms if not COMMON.issuperset(term.words)]
-        yield from self._matches([telling] if telling else [], telling)
+        ways = [
+            chain(matches(as_a_phrase, terms), related(True), matches([apart], terms)),
+            matches([telling], telling),
+            matches([as_beginnings(telling)], as_beginnings(telling)),
+        ]
+    else:
+        ways = [matches([*as_a_phrase, apart], terms)]
+        if (wider := as_beginnings(terms)) != terms:
+            ways.append(matches(readings(wider), wider))
+        if loose:
+            ways.append(related(False))
+    for way in ways:
+        if best := next(way, None):
+            yield best
+            yield from way
+            return
+
+
+def _matches(
+    database: sqlite3.Connection,
+    filters: Filters,
+    limit: int,
+    ways: list[list[Term]],
+    terms: list[Term],
+) -> Iterator[Candidate]:
+    conditions, values = filters.on_messages(database)
+    most = min(limit * MATCHES_FOR_A_HIT, END)
+    values |= {"limit": -1 if filters.may_miss_originals else most, "now": time.time()}
+    seen = set()
+    for reading in filter(None, ways):
+        in_tools = without_short_beginnings(reading)
+        for table, wanted in zip(TEXT_TABLES, (reading, in_tools), strict=True):
+            if filters.role and TABLES.get(filters.role) != table:
+                continue
+            statement = RANKED.format(table=table, conditions=conditions)
+            rows = database.execute(statement, values | {"match": expression(wanted)})
+            for key, session, position, looked, repository in rows:
+                if not looked or (looked, repository) not in seen:
+                    seen.add((looked, repository))
+                    yield Candidate(key, session, position, bool(looked), terms)
+
+
+def _related(
+    database: sqlite3.Connection, query: str, filters: Filters, is_question: bool
+) -> Iterator[Candidate]:
+    from recorder.history.search import relevance
+
+    stems = relevance.wanted_stems(query)
+    for turn in relevance.related(database, query, filters, is_question):
+        yield Candidate(turn.key, turn.session, turn.position, stems=stems)
 
 
 def _hit(database: sqlite3.Connection, found: Candidate) -> Hit:

@@ -4,10 +4,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from recorder.history.index.words import (
-    spaced,
-    stands_alone,
-)
+from recorder.history.index.words import spaced, stands_alone
 from recorder.text.json_text import whole_text
 
 MOST_WORDS = 100

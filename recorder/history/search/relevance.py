@@ -23,6 +23,12 @@ MOST_STEMS = 40
 # BM25's two constants: how soon a repeated word stops counting, and how much length costs.
 SATURATION = 1.2
 LENGTH_COST = 0.75
+# A question's rarest word is often the asker's own, so rarity counts less than in BM25.
+RARITY_POWER = 0.7
+# A request says what its turn is about.
+REQUEST_WEIGHT = 1.3
+# These ask for what the model explained, and not for the request that has their words.
+EXPLANATION = r"(?i)^\W*(?:why|how|what (?:caused|went))\b|为什么|怎么|なぜ|どうして"
 # So many words or fewer, if they are no question, must all be there.
 FEW_WORDS = 3
 # Of the question's weight, the share that a turn must have; of the best score, the share
@@ -44,7 +50,7 @@ TURNS = """
     WHERE {conditions} GROUP BY number, turn
 """
 OCCURRENCES = """
-    SELECT term, count, passages.session, turn, passages.position, size, messages.key,
+    SELECT term, count, passages.session, turn, passages.position, size, kind, messages.key,
            iif(parent_id = '', sessions.id, parent_id)
     FROM (
         SELECT term, doc, count(*) AS count FROM stem_places
@@ -55,9 +61,16 @@ OCCURRENCES = """
     CROSS JOIN messages USING (session, position)
     WHERE {conditions}
 """
+LAST_REPLY = """
+    SELECT key, position FROM sessions CROSS JOIN passages ON session = number
+    CROSS JOIN messages USING (session, position)
+    WHERE number = :session AND turn = :turn AND kind = 'Reply' AND {conditions}
+    ORDER BY position DESC LIMIT 1
+"""
 # A hook hears of a prompt, and opens its task, a moment after it is written down.
 OPENING_PROMPT = """
-    SELECT key, session, position FROM sessions CROSS JOIN messages ON session = number
+    SELECT key, session, position, sessions.id
+    FROM sessions CROSS JOIN messages ON session = number
     WHERE sessions.id = :id AND kind = 'Prompt' AND time >= :started - 2 AND {conditions}
     ORDER BY abs(time + 1 - :started), position LIMIT 1
 """
@@ -70,6 +83,9 @@ class Related(NamedTuple):
     position: int
     # The id of the session that the user had: for a subagent, its parent's.
     family: str
+    kind: str = "Prompt"
+    # Where the message is the request: its turn's best reply, if one matches half as well.
+    reply: "Related | None" = None
 
 
 def wanted_stems(query: str) -> list[str]:
@@ -78,8 +94,9 @@ def wanted_stems(query: str) -> list[str]:
 
 def related(
     database: sqlite3.Connection, query: str, filters: Filters, is_question: bool
-) -> list[Related]:
+) -> Iterator[Related]:
     """The best first. Within one session every turn counts; else each session's best."""
+    conditions, values = filters.on_messages(database)
     turns = _scored_turns(database, wanted_stems(query), filters, is_question)
     top = max((turn.score for turn in turns), default=1)
     turns = [turn._replace(score=turn.score / top) for turn in turns]
@@ -89,15 +106,9 @@ def related(
     for session_id, started, similarity in reports:
         bonus.setdefault(session_id, REPORT_WEIGHT * similarity)
         if similarity >= TELLING_REPORT:
-            conditions, values = filters.on_messages(database)
-            values |= {"id": session_id, "started": started}
-            rows = database.execute(
-                OPENING_PROMPT.format(conditions=conditions), values
-            )
-            turns += [
-                Related(similarity, key, session, position, session_id)
-                for key, session, position in rows
-            ]
+            task = values | {"id": session_id, "started": started}
+            rows = database.execute(OPENING_PROMPT.format(conditions=conditions), task)
+            turns += [Related(similarity, *row) for row in rows]
     turns = [
         turn._replace(score=turn.score + bonus.get(turn.family, 0)) for turn in turns
     ]
@@ -106,7 +117,14 @@ def related(
     for turn in turns:
         if turn.score >= WEAKEST_SHARE * turns[0].score:
             best.setdefault(turn if filters.session_id else turn.family, turn)
-    return list(best.values())
+    for turn in best.values():
+        if turn.kind != "Prompt" or not re.search(EXPLANATION, query):
+            yield turn
+            continue
+        place = values | {"session": turn.session, "turn": turn.position}
+        rows = database.execute(LAST_REPLY.format(conditions=conditions), place)
+        last = (turn._replace(key=key, position=position) for key, position in rows)
+        yield turn.reply or next(last, turn)
 
 
 def _reports(query: str, filters: Filters) -> Iterator[tuple[str, float, float]]:
@@ -140,34 +158,42 @@ def _scored_turns(
     if is_question:
         # A pair of characters that is nowhere was most likely no word.
         stems = [stem for stem in stems if spread[stem] or not stands_alone(stem[0])]
-    weights = {
+    rarity = {
         stem: math.log(1 + len(sizes) / (spread.get(stem, 1) + 0.5)) for stem in stems
     }
+    weights = {stem: rarity[stem] ** RARITY_POWER for stem in stems}
 
-    scores: dict[tuple[int, int, int, int, str], float] = defaultdict(float)
-    for stem, count, session, turn, position, size, key, family in rows:
+    messages: dict[Place, dict[Related, float]] = defaultdict(dict)
+    for stem, count, session, turn, position, size, kind, key, family in rows:
+        scores = messages[session, turn]
+        message = Related(0, key, session, position, family, kind)
         score = weights[stem] * _strength(count, size / message_size)
-        scores[session, turn, position, key, family] += score
-    leads: dict[Place, Related] = {}
-    for session, turn, position, key, family in sorted(scores, key=scores.__getitem__):
-        score = scores[session, turn, position, key, family]
-        leads[session, turn] = Related(score, key, session, position, family)
+        scores[message] = scores.get(message, 0) + score
 
     needs_all = len(stems) <= FEW_WORDS and not is_question
     fewest = len(stems) if needs_all else (1 if len(stems) <= 2 else 2)
-    lightest = LEAST_COVERAGE * sum(weights.values())
+    lightest = LEAST_COVERAGE * sum(rarity.values())
     found = []
     for place, present in counts.items():
-        if (
-            len(present) >= fewest
-            and sum(map(weights.__getitem__, present)) >= lightest
-        ):
-            length = sizes[place] / turn_size
+        if len(present) >= fewest and sum(map(rarity.__getitem__, present)) >= lightest:
+            lead, length = _lead(messages[place]), sizes[place] / turn_size
             score = sum(
                 weights[stem] * _strength(present[stem], length) for stem in present
             )
-            found.append(leads[place]._replace(score=score + leads[place].score))
+            found.append(lead._replace(score=score + lead.score))
     return found
+
+
+def _lead(scores: dict[Related, float]) -> Related:
+    """The best of a turn's messages."""
+    messages = [
+        each._replace(score=score * (REQUEST_WEIGHT if each.kind == "Prompt" else 1))
+        for each, score in scores.items()
+    ]
+    best = max(messages)
+    replies = (each for each in messages if each.kind == "Reply")
+    telling = (each for each in replies if each.score >= best.score / 2)
+    return best._replace(reply=max(telling, default=None))
 
 
 def _sizes(

@@ -5,9 +5,7 @@ from bisect import bisect
 from collections.abc import Iterator
 from itertools import accumulate, islice
 
-from recorder.history.index.words import (
-    stands_alone,
-)
+from recorder.history.index.words import stands_alone
 from recorder.history.search.query import Term, in_word
 from recorder.text.folding import FOLDED, composed
 
