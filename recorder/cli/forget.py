@@ -19,7 +19,7 @@ from recorder.core.errors import RecorderError
 from recorder.history.sessions import History
 from recorder.live import project_folder
 from recorder.live.journal import open_journal
-from recorder.store import checkouts
+from recorder.store import projects
 from recorder.store.projects import (
     Place,
     current_project,
@@ -106,7 +106,7 @@ def _project_sessions(known: dict[str, Known], wanted: str) -> set[str]:
 
 def _sessions_in(known: dict[str, Known], path: str) -> set[str]:
     """A repository's, wherever it has been; of a subfolder or a worktree, only its own."""
-    sighted = checkouts.checkout_around(path)
+    sighted = projects.checkout_around(path)
     key = sighted.key if sighted else ""
     is_whole = bool(sighted and sighted.kind == "main" and sighted.folder == path)
 

@@ -25,14 +25,5 @@ def handle(hook: Hook) -> Response:
     with journal.transaction():
         if not hints.is_news(journal, hook.session_id, hint):
             return Response()
-        ledger.record(
-            journal,
-            hook.session_id,
-            "hint",
-            hint.text,
-            notice=hint.notice,
-            task=None,
-            waiting=False,
-            **hint.about,
-        )
-    return Response(hint.text, hint.notice)
+        ledger.record(journal, hook.session_id, "hint", hint.text, **hint.about)
+    return Response(hint.text, hint.about["notice"])

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recorder.history.index.words import squeezed
-from recorder.store import checkouts
+from recorder.store import projects
 
 # The evidence that an edit needs: of this file; of this path in a folder that may be
 # another repository; of another file.
@@ -92,8 +92,8 @@ class File:
         self._database = database
         self._path, self._top = path, top
         self._text = Text([squeezed(line) for line in lines])
-        own = checkouts.sighting_of(top)
-        seen = checkouts.sightings().all
+        own = projects.sighting_of(top)
+        seen = projects.sightings().all
         roots = {each.root for each in seen if each.key == own.key} - {""}
         self._own = {own.key, *(each.key for each in seen if each.root in roots)}
         lost = {each.key for each in seen if each.kind == "missing"}

@@ -12,7 +12,7 @@ from recorder.community.membership import (
 from recorder.core import clock
 from recorder.core.entries import Call
 from recorder.core.errors import RecorderError
-from recorder.library.fixes import known, learning
+from recorder.library.fixes import known
 from recorder.live import ledger
 from recorder.live.journal import Journal, LiveSession, open_journal
 from recorder.store.projects import community_name, folder_of
@@ -23,11 +23,13 @@ IN_USE_SECONDS = 30 * 24 * 3600
 
 def learn(journal: Journal, session: LiveSession, task: int) -> None:
     """Keep what the task's commands show, and note which of our fixes it followed."""
+    from recorder.library.fixes import learning
+
     entries = journal.entries(session.id, task)
     trials = list(learning.trials_in(entries))
     known.save(session.id, session.project_key, trials)
     worked = {trial.fix_id: trial.worked for trial in trials}
-    calls = [entry for entry in entries if isinstance(entry, Call) and entry.command]
+    calls = [entry for entry in entries if isinstance(entry, Call)]
     for told in ledger.of_session(journal, session.id):
         if told.kind not in ("hint", "warning"):
             continue
@@ -39,20 +41,18 @@ def learn(journal: Journal, session: LiveSession, task: int) -> None:
 
                 up = worked[told.subject]
                 queue_vote(session.project, told.server, told.subject, up, "use")
-        elif not told.followed_at and _ran_remedy(told, calls):
-            ledger.mark_followed(journal, session.id, told.subject)
-
-
-def _ran_remedy(told: ledger.Told, calls: list[Call]) -> bool:
-    """A warning that is heeded leaves no failure, and so no trial."""
-    remedies = (fix.latest.remedy for fix in known.fixes(ids=[told.subject]))
-    later = (call.command for call in calls if call.ts >= told.told_at)
-    steps = {step for command in later for step in learning.steps_of(command)}
-    return any(steps.issuperset(remedy) for remedy in remedies)
+        elif not told.followed_at:
+            # A warning that is heeded leaves no failure, and so no trial.
+            later = (call.command for call in calls if call.ts >= told.told_at)
+            steps = {step for command in later for step in learning.steps_of(command)}
+            fixes = known.fixes(ids=[told.subject])
+            if any(steps.issuperset(fix.latest.remedy) for fix in fixes):
+                ledger.mark_followed(journal, session.id, told.subject)
 
 
 def take_imported() -> None:
     """After the imported reports of the library have changed."""
+    from recorder.library.fixes import learning
     from recorder.library.solutions import open_library
 
     trials: list[known.Trial] = []
@@ -66,6 +66,7 @@ def take_imported() -> None:
 def fetch() -> None:
     """Bring the communities' fixes up to date, so that no failure waits for a server."""
     from recorder.community import asking
+    from recorder.library.fixes import learning
 
     for server, key in known.shared_sources():
         if key and _server_of(key) != server:

@@ -19,7 +19,7 @@ from recorder.library.solutions import open_library
 from recorder.live import draining, log, mailbox, project_folder
 from recorder.live.journal import Fact, Journal, open_journal
 from recorder.live.snapshots import snapshot_folder
-from recorder.store import checkouts, pauses, remembered
+from recorder.store import pauses, projects, remembered
 from recorder.store.files import file_name, remove_unfinished
 from recorder.store.locks import locked
 from recorder.store.projects import Place
@@ -150,11 +150,11 @@ def _drop_unused_repositories(forgotten: list[Known]) -> None:
         each
         for each in forgotten
         if each.project_key not in used
-        and not any(map(excludes, checkouts.sightings().homes(each.project_key)))
+        and not any(map(excludes, projects.sightings().homes(each.project_key)))
     }
     for place in {Place(each.project, each.project_key) for each in unused}:
         project_folder.remove(place)
         forget_fetched(place.project_key)
         shutil.rmtree(project_folder.locate(place), ignore_errors=True)
     if unused:
-        checkouts.forget({each.project_key for each in unused})
+        projects.forget({each.project_key for each in unused})

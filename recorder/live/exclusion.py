@@ -13,7 +13,7 @@ from recorder.core.hooks import Hook
 from recorder.core.settings import Settings
 from recorder.live import project_folder, reach
 from recorder.live.journal import LiveSession
-from recorder.store import checkouts
+from recorder.store import projects
 from recorder.store.pauses import OffRecord
 from recorder.store.projects import project_key, settings_for
 from recorder.store.remembered import Remembered
@@ -81,7 +81,7 @@ def _follow_clone(session: LiveSession, call: ToolCall) -> None:
     """A session that clones a repository into its own folder goes on as that one's."""
     action = action_of(call)
     if isinstance(action, Run) and re.search(r"\b(?:git|repo) clone ", action.command):
-        seen = checkouts.sightings().by_key.get(session.project_key, [])
+        seen = projects.sightings().by_key.get(session.project_key, [])
         if seen and seen[-1].kind == "plain":
             earlier = project_folder.locate(session)
             session.project_key = project_key(session.project)

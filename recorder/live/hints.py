@@ -4,6 +4,7 @@ import re
 import shlex
 
 from recorder import texts
+from recorder.core.events import Json
 from recorder.library.fixes import known
 from recorder.library.fixes.known import Fix, Trial
 from recorder.live import ledger, mailbox
@@ -69,19 +70,16 @@ class Hint:
         return f"{place}{day}{times if self.fix.sessions > 1 else ''}"
 
     @property
-    def about(self) -> dict[str, str]:
+    def about(self) -> Json:
         """What the ledger keeps beside the text."""
         trial = self.trial
         return {
             "subject": trial.fix_id,
+            "notice": f"session-recorder knows a fix: {self.advice}",
             "title": self.advice if self.is_foreign else self.error(),
             "origin_session": "" if trial.source else trial.session_id,
             "server": "" if trial.source == known.IMPORTED else trial.source,
         }
-
-    @property
-    def notice(self) -> str:
-        return f"session-recorder knows a fix: {self.advice}"
 
 
 def for_error(project: str, key: str, output: str, command: str = "") -> Hint | None:
@@ -138,15 +136,7 @@ def answer_paste(journal: Journal, session: LiveSession, prompt: str) -> None:
     apart = re.sub(ERROR_IN_SENTENCE, "\n", prompt) if len(prompt) < SENTENCES else ""
     hint = for_error(session.project, session.project_key, f"{prompt}\n{apart}")
     if hint and is_news(journal, session.id, hint):
-        mailbox.post(
-            journal,
-            session.id,
-            "hint",
-            hint.text,
-            task=0,
-            notice=hint.notice,
-            **hint.about,
-        )
+        mailbox.post(journal, session.id, "hint", hint.text, **hint.about)
 
 
 def is_news(journal: Journal, session_id: str, hint: Hint) -> bool:
@@ -167,13 +157,6 @@ def warnings(journal: Journal, session_id: str, key: str, project: str = "") -> 
         hint = Hint(fix, fix.latest, project or folder_of(key), visible)
         if sum(map(len, lines)) + len(hint.warning) <= WARNINGS_LIMIT:
             lines.append(hint.warning)
-            ledger.record(
-                journal,
-                session_id,
-                "warning",
-                hint.warning,
-                task=0,
-                waiting=False,
-                **hint.about,
-            )
+            about: Json = hint.about | {"notice": "", "task": 0}
+            ledger.record(journal, session_id, "warning", hint.warning, **about)
     return texts.render("known-fixes", lines="\n".join(lines)) if lines else ""

@@ -325,7 +325,9 @@ class Journal:
     def entries_since_turn(self, session_id: str, turn: int) -> list[Entry]:
         """Whatever their task: a turn gets its task only when it ends."""
         latest = (entry for _, entry in self._entries("ORDER BY seq DESC", session_id))
-        return list(takewhile(lambda entry: entry.turn >= turn, latest))[::-1]
+        # Git's account of a turn may be added after the next has begun.
+        in_order = (entry for entry in latest if not isinstance(entry, Written))
+        return list(takewhile(lambda entry: entry.turn >= turn, in_order))[::-1]
 
     def unlogged_lines(self, session: LiveSession) -> list[Json]:
         new = self._entries("AND seq > ? ORDER BY seq", session.id, session.logged_seq)

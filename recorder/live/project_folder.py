@@ -13,7 +13,7 @@ from pathlib import Path
 
 from recorder.core import places
 from recorder.live.journal import LiveSession, StoredReport
-from recorder.store import checkouts, git
+from recorder.store import git, projects
 from recorder.store.files import (
     file_name,
     private_folder,
@@ -156,7 +156,7 @@ def remove(place: Placed) -> None:
 def _inside(place: Placed) -> str | None:
     """The folder's path below the main work tree's; None in a linked worktree."""
     real = os.path.realpath(place.project)
-    seen = checkouts.sightings().by_key.get(place.project_key, [])
+    seen = projects.sightings().by_key.get(place.project_key, [])
     around = [each for each in seen if Path(real).is_relative_to(each.folder)]
     nearest = max(around, key=lambda each: len(each.folder), default=None)
     if nearest and nearest.kind == "linked":

@@ -17,7 +17,7 @@ from recorder.core.entries import Answer, Call, Entry, Goal, Message, StateChang
 from recorder.core.events import ToolCall
 from recorder.live.journal import LiveSession
 from recorder.shell.effect import effect_of
-from recorder.store import checkouts, git
+from recorder.store import git, projects
 from recorder.store.pauses import OffRecord
 from recorder.store.projects import project_key, work_tree
 
@@ -98,7 +98,7 @@ def files_elsewhere(session: LiveSession, calls: list[Call]) -> Iterator[str]:
     for call in calls:
         yield from _named_in_scripts(session, call)
     top, home = _checkout(session.project)[0] or session.project, Path.home()
-    seen = checkouts.sightings().all
+    seen = projects.sightings().all
     folders = {Path(each.folder) for each in seen if each.inode}
     for parent in {Path(top).parent, home}:
         with suppress(OSError):

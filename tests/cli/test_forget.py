@@ -4,13 +4,13 @@ from datetime import timedelta
 
 import pytest
 
+from tests.support.repositories import repository
 from tests.support.transcripts import START, ClaudeSession
 
 
 @pytest.mark.parametrize("folder", [".", "src"])
 def test_latest_is_the_session_that_export_shows(cli, home, project, folder):
-    for name in (".git", "src"):
-        (project / name).mkdir(exist_ok=True)
+    (repository(project) / "src").mkdir()
     here = ClaudeSession("here", project)
     elsewhere = ClaudeSession("elsewhere", start=START + timedelta(days=1))
     for session in (here, elsewhere):

@@ -21,6 +21,7 @@ from recorder.history.index import database
 from recorder.history.indexing import archive_session, catch_up, is_behind
 from recorder.history.sessions import open_history
 from tests.support.history import ask, index, save, search, texts, traces
+from tests.support.repositories import repository
 from tests.support.stored import SAMPLES
 from tests.support.transcripts import ClaudeSession, CodexSession
 
@@ -211,7 +212,7 @@ def test_an_excluded_folder_is_left_out_until_the_user_lets_it_in(home):
 
 
 def test_a_project_that_excluded_itself_stays_out_after_its_folder_is_gone(project):
-    (project / ".git").mkdir()
+    repository(project)
     set_settings(project, exclude=["."])
     session = ClaudeSession(cwd=project / "src")
     session.turn("Hide the walrus", "Hidden")

@@ -115,3 +115,9 @@ def test_an_exclusion_follows_its_repository(home, project):
 def test_another_systems_folder_is_not_taken_for_one_below_ours(project, monkeypatch):
     monkeypatch.chdir(repository(project))
     assert project_key("D:\\work", at="2026-01-01T00:00:00.000Z") == "D:\\work"
+
+
+def test_an_empty_git_folder_joins_no_folders(home):
+    for name in (".git", "first", "second"):
+        (home / "clients" / name).mkdir(parents=True)
+    assert project_key(home / "clients/first") != project_key(home / "clients/second")
