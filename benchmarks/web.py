@@ -1,5 +1,7 @@
-"""The viewer beside agentsview, in one Chromium; and `site` and `share`."""
+"""The viewer beside agentsview, in one Chromium; its other pages; `site` and `share`."""
 
+import html
+import re
 import shutil
 import socket
 import statistics
@@ -55,12 +57,45 @@ def run(scratch: Path, scale: int) -> Iterator[Figure]:
     env = environment(home, CLAUDE_CONFIG_DIR=claude)
     run_process([*COMMAND, "index"], env)
     yield from side_by_side(scratch, claude, home, big)
-    shared = run_process([*COMMAND, "share", big], env)
-    yield Figure(f"share, {50 * scale} MB session", shared.seconds, "s")
-    yield Figure("  memory", shared.megabytes, "MB")
+    for state in ("before", "after"):
+        if state == "after":
+            run_process([*COMMAND, "backfill"], env)
+        shared = run_process([*COMMAND, "share", big], env)
+        name = f"share, {50 * scale} MB session, {state} backfill"
+        yield Figure(name, shared.cpu_seconds, "CPU s")
+        yield Figure("  memory", shared.megabytes, "MB")
+    yield from own_pages(claude, home, big)
     site = run_process([*COMMAND, "site"], env)
     yield Figure(f"site, {1000 * scale:,} sessions and that one", site.seconds, "s")
     yield Figure("  memory", site.megabytes, "MB")
+
+
+def own_pages(claude: Path, home: Path, big: str) -> Iterator[Figure]:
+    """The server's answer for each page that the peer has no match for."""
+    with running_viewer(home, CLAUDE_CONFIG_DIR=str(claude)) as viewer:
+
+        def first_link(path: str, start: str) -> str:
+            link = re.findall(f'href="({start}[^"]+)"', viewer.get(path).text)[0]
+            return viewer.origin + html.unescape(link)
+
+        project = first_link("/projects", "/projects/")
+        addresses = {
+            "the sessions": "/",
+            "the projects": "/projects",
+            "a project": project,
+            "a file": first_link(project, r"/projects/\w+/file"),
+            "the reports": "/reports",
+            "the reports, searched in vain": "/reports?q=xyzzy",
+            "a report": first_link("/reports", "/reports/"),
+            "the fixes": "/fixes",
+            "the charts": "/charts?days=0",
+            "the large session": f"/sessions/{big}",
+        }
+        for name, address in addresses.items():
+            answers = [viewer.get(address) for _ in range(REPEATS)]
+            assert all(answer.ok for answer in answers), address
+            seconds = [answer.elapsed.total_seconds() for answer in answers]
+            yield Figure(f"page of {name}", 1000 * statistics.median(seconds), "ms")
 
 
 def side_by_side(scratch: Path, claude: Path, home: Path, big: str) -> Iterator[Figure]:
