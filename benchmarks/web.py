@@ -118,6 +118,8 @@ def side_by_side(scratch: Path, claude: Path, home: Path, big: str) -> Iterator[
             with browser.new_page() as page:
                 page.goto(contender.home)
                 page.wait_for_timeout(3000)
+            # Or whoever is timed first would pay for the client's own start.
+            requests.get(contender.home, timeout=PATIENCE_SECONDS)
         measures = {
             "search for a common word, the server's answer": answer_seconds,
             "search for a common word, from typing to hits": typed_seconds,
