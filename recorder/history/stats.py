@@ -28,11 +28,13 @@ SUMS = """
     FROM spending JOIN sessions ON sessions.number = spending.session
     WHERE {conditions} GROUP BY 1, 2, 3, 4, 5, 6
 """
-# A fork's stated cost begins with its origin's, at an amount that nothing tells.
+# A fork's stated cost begins with what its origin's was then, which is at most what it is now.
 STATED = """
-    SELECT sessions.id, {group}, model, stated_cost_usd
+    SELECT sessions.id, {group}, model, sessions.stated_cost_usd - ifnull(origin.stated_cost_usd, 0)
     FROM sessions JOIN spending ON spending.session = sessions.number
-    WHERE stated_cost_usd AND forked_from = '' AND {conditions}
+    LEFT JOIN sessions origin ON origin.id = sessions.forked_from
+    WHERE sessions.stated_cost_usd AND (sessions.forked_from = '' OR origin.stated_cost_usd)
+    AND {conditions}
     AND (spending.time, model, tier, region, context) = (
         SELECT time, model, tier, region, context FROM spending last
         WHERE last.session = sessions.number ORDER BY time DESC, output_tokens DESC LIMIT 1

@@ -105,7 +105,8 @@ def test_the_cost_is_the_real_clients_own(model, home, project):
 
     if model == "opus":
         with rig.Client(home, project, "--continue", "--fork-session") as claude:
-            result = claude.turn("Go on", rig.say("Done."))
+            claude.turn("Go on", rig.say("Done."))
+            result = claude.turn("/compact", rig.say("<summary>Done.</summary>"))
         assert ask("stats").cost_usd == pytest.approx(
             result["total_cost_usd"], abs=2e-6
         )
