@@ -185,20 +185,20 @@ class Reconciler:
         return self._read[prompt_id]
 
     def _follow(self, subagent: str, prompt_id: str) -> bool:
-        """Watch a subagent's file, if it has one. What it did before this turn is left out:
-        that was paused work, or is a copy of its parent's."""
+        """Watch a subagent's file, if it has one. What it did unwatched before this turn is
+        left out: that was paused work, or is a copy of its parent's."""
         if not (written := self._work_of(subagent)):
             return False
         started_at = self._written(prompt_id).started_at
-        is_new = subagent not in self.session.subagents
+        known = self.session.subagents.get(subagent)
         record = _reopened(self.session.subagents, subagent)
-        if is_new:
+        if not known or known["compared"]:
             written.missed(record, lambda _, call: ended_at(call) < started_at)
         return True
 
     def _work_of(self, subagent: str) -> Written | None:
         session, pattern = self.session, self._agent.subagent_file
-        if pattern and subagent not in self._delegated:
+        if pattern and self._size and subagent not in self._delegated:
             folder = os.path.dirname(session.transcript_path)
             name = pattern.format(
                 session=glob.escape(session.id), id=glob.escape(subagent)

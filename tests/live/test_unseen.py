@@ -61,6 +61,28 @@ def test_a_subagents_mismatch_and_denial_are_recorded_once_in_their_place(
     assert [line["tool"] for line in calls] == ["Edit", "Bash", "Write"]
 
 
+def test_what_a_subagent_did_between_recorded_turns_stays_out(home, project):
+    written, session = begin(home, project)
+    child = written.subagent("Look", "Nothing")
+    written.reply("Nothing.")
+    for each in (written, child):
+        each.save(home / ".claude")
+    session.stop("Nothing.")
+    child.tool("Edit", {"file_path": "quince.py"}, MISMATCH, error=True)
+    written.time = child.time
+    written.prompt("Go on", "second")
+    child.time = written.time
+    child.tool("Edit", {"file_path": "cart.py"}, MISMATCH, error=True)
+    for each in (written, child):
+        each.save(home / ".claude")
+    session.prompt("Go on", "second")
+    read = {"tool_name": "Read", "tool_input": {"file_path": "a.py"}}
+    session.fire("PostToolUse", prompt_id="second", agent_id=child.agent_id, **read)
+    session.end()
+    targets = [line["target"] for line in log_of(project, "tool_call")]
+    assert targets == ["cart.py", "a.py"]
+
+
 def test_a_transcript_that_lags_is_read_again(home, project):
     written, session = begin(home, project)
     session.stop("No luck.")

@@ -1,6 +1,7 @@
 """The server starts at once, speaks the protocol, and says what was wrong with a call."""
 
 import re
+import sys
 from pathlib import Path
 
 import anyio
@@ -13,6 +14,7 @@ from recorder.core.own_tools import TOOLS, own_tool
 from recorder.mcp.pages import page_of
 from tests.support.history import index, save
 from tests.support.mcp import COMMAND, connected
+from tests.support.programs import REPOSITORY
 from tests.support.transcripts import ClaudeSession
 
 
@@ -31,6 +33,16 @@ def test_the_sdk_is_loaded_by_the_first_call_and_lists_the_same_tools(project):
         assert client.request("tools/list")["result"]["tools"] == before
         assert megabytes(client.process) < 100
     assert tuple(tool["name"] for tool in before) == TOOLS
+
+
+def test_the_tools_are_there_while_a_first_session_sets_us_up(project, store):
+    command = [REPOSITORY / "hooks/command", "mcp"]
+    with connected(project, command, SESSION_RECORDER_PYTHON=sys.executable) as client:
+        assert len(client.request("tools/list")["result"]["tools"]) == len(TOOLS)
+        assert "Try again in a minute" in client.call("why", fails=True, file="a.py")
+        (store / "runtime").mkdir(parents=True)
+        (store / "runtime/python").write_text(f"{sys.executable}\n")
+        assert "Nothing" in client.call("search", query="walrus")
 
 
 def test_the_official_client_is_served(project, home):

@@ -41,9 +41,9 @@ class Client:
 
 
 @contextmanager
-def connected(folder, **environment):
+def connected(folder, command=COMMAND, **environment):
     with subprocess.Popen(
-        COMMAND,
+        command,
         cwd=folder,
         env=os.environ | environment,
         stdin=subprocess.PIPE,
