@@ -108,10 +108,11 @@ class Redactor:
         if not isinstance(value, str):
             return []
         text = plain(value)
+        found = [text] if level and is_secret(level, encoded(text)) else []
+        if hash(text) in self.harmless:
+            return found
         data = encoded(text)
-        found = [text] if level and is_secret(level, data) else []
-        spans = list(islice(self.spans(data), MOST_FOUND))
-        if not spans:
+        if not (spans := list(islice(self.spans(data), MOST_FOUND))):
             self.harmless.add(hash(text))
             return found
         return found + [

@@ -19,7 +19,7 @@ from recorder.redaction.values import (
     is_strong,
     is_token,
 )
-from recorder.redaction.words import NAME_HINT
+from recorder.redaction.words import NAME_HINT, NEUTRAL_WORDS
 
 
 class Rule(NamedTuple):
@@ -161,8 +161,10 @@ TOKENS = [
 ]
 
 QUOTE = r"""\\*["']"""
+# Code is full of names such as sessionID, so only those count that can hold a secret.
+SESSION = rf"sessions?(?:[\d_.-]|{'|'.join(sorted(NEUTRAL_WORDS))})*|(?-i:SESSIONS?_[A-Z\d_]+)"
 # The hint ends a word of the name: "keyword" and "PASSED" have none.
-NAME_END = rf"{NAME_HINT}(?:[\d_.-][\w.-]*|(?-i:[A-Z][a-z])\w*| phrase)?"
+NAME_END = rf"(?:{NAME_HINT}(?:[\d_.-][\w.-]*|(?-i:[A-Z][a-z])\w*| phrase)?|{SESSION})"
 NAME = rf"([\w.-]*{NAME_END})"
 SPACED_NAME = (
     rf"((?:(?:api|access|secret|private|license|account|auth) )?[\w.-]*{NAME_END})"
@@ -369,15 +371,15 @@ PLACED = [
     # Whatever the wording: a made-up word shortly after, or before, what it is called.
     Rule("password", f"{PASSWORD_WORD}[ ,]", rf"{PASSWORD_WORD}{FEW_WORDS}(?:[a-z]+(?::| / ))?{IN_SENTENCE}",
          is_made_up, "the password got changed to {secret} last night"),
-    Rule("token", f" {KEY_WORD}[ ,]", rf" {KEY_WORD}{FEW_WORDS}{LONG_WORD}{WORD_END}",
+    Rule("token", f" {KEY_WORD}(?:[^A-Za-z_]|$)",
+         rf" {KEY_WORD}{FEW_WORDS}{LONG_WORD}{WORD_END}|(?:^|\s){LONG_WORD}{CALLED}{KEY_WORD}\b",
          is_long_key, "the key that they sent is {h32}"),
-    Rule("token", f" {KEY_WORD}(?:[^A-Za-z_]|$)", rf"(?:^|\s){LONG_WORD}{CALLED}{KEY_WORD}\b",
-         is_long_key, "{h32} is the new API key"),
     # Elsewhere a UUID is an id, also after "key".
-    Rule("token", f" {KEY_WORD}[ ,]", rf"(?:(?i:api|access|secret|(?:my|our)(?: \w+)?) {KEY_WORD}| secret)(?: is| was|,|:)? +[\"'`]?(\w{{8}}(?:-\w{{4}}){{3}}-\w{{12}})",
+    Rule("token", rf" {KEY_WORD}(?: is| was|,|:)? +[\"'`]?[0-9a-fA-F]{{4}}",
+         rf"(?:(?i:api|access|secret|(?:my|our)(?: \w+)?) {KEY_WORD}| secret)(?: is| was|,|:)? +[\"'`]?(\w{{8}}(?:-\w{{4}}){{3}}-\w{{12}})",
          is_token, "my API key is {h8}-{h4}-{h4}-{h4}-{h12}"),
     # A made-up word after an account's name.
-    Rule("password", r"""(?:admin|root)[ :\\"']|\w@\w| on >| / [A-Za-z]+[\d!@#%^&*-]""",
+    Rule("password", r"""(?:(?:admin|root|\w@\w[\w.-]*)[ :\\"',]+| on >| / ["'`]?)[A-Za-z!@#$%^&*+_-]*\d""",
          rf"""(?:{ACCOUNT}(?: |:|\\?["'][,:] ?)|(?:{ACCOUNT}|\b(?:user|as) [\w.-]+) / |\b(?i:user|setuser) \S+ on >){NUMBERED}{WORD_END}""",
          is_chosen, "user worker on >{secret} ~jobs:*"),
     Rule("password", r"""["'], ?["'][A-Za-z!@#%^&*-]+\d""", rf"""\b(?:[A-Z]\w+|connect\w*|begin)\((?:["']\w[\w.@-]*["'], ?){{1,2}}{NUMBERED}[,)]""",

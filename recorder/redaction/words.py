@@ -5,10 +5,10 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-# A pattern that is in every name that may hold a secret.
+# A pattern that is in every name that may hold a secret, but for "session".
 NAME_HINT = (
     "(?:pass(?:w(?:or)?[dt]|phrase|code)?|pwd?|secret|token|key|auth(?:orization)?"
-    "|cred(?:ential)?|salt|pepper|sig(?:nature)?|sess(?:ion(?:id)?|id)|\\.sid|cookie"
+    "|cred(?:ential)?|salt|pepper|sig(?:nature)?|j_?session_?id|sessid|\\.sid|cookie"
     "|bearer|jwt|mnemonic|seed(?:phrase)?|psk|webhook|_pat|pin|otp|cvv|contrasena|r\\.login)s?"
 )
 
