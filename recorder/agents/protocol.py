@@ -158,11 +158,11 @@ class LiveAgent(ABC):
         """
 
     def events(self, payload: Json) -> Sequence[Event]:
+        """For `hook`. These three have one name and form in most clients."""
         match payload.get("hook_event_name"):
             case "SessionStart":
-                return [
-                    events.SessionStarted(source=text(payload, "source") or "startup")
-                ]
+                source = text(payload, "source") or "startup"
+                return [events.SessionStarted(source=source)]
             case "PreCompact":
                 return [events.Compaction(trigger=text(payload, "trigger"))]
             case "SessionEnd":

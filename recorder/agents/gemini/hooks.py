@@ -120,10 +120,9 @@ def _subagent_behind(payload: Json) -> str:
 
 def _latest(path: Path, payload: Json) -> Json:
     """A chat's last message as of this hook."""
+    sent_at = text(payload, "timestamp")
     for record in records.backwards(str(path)):
-        if "id" in record and "" < text(record, "timestamp") <= text(
-            payload, "timestamp"
-        ):
+        if "id" in record and "" < text(record, "timestamp") <= sent_at:
             return record
     return {}
 
