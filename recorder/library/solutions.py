@@ -15,6 +15,7 @@ from recorder.library import index, search, words
 from recorder.library.matches import Match, Solution, standing
 from recorder.library.ranking.documents import analysis
 from recorder.library.words import Filters
+from recorder.store.database import is_damage
 from recorder.store.engines import IS_OURS, Engine, SqliteEngine, storable
 from recorder.store.files import is_read_only
 from recorder.text import json_text
@@ -350,11 +351,7 @@ def open_engine(url: str | None, *, create: bool = True) -> Engine:
             "postgresql://USER@HOST/NAME."
         )
     path = Path(os.path.expanduser(rest[1:])).absolute()
-    if not create and not _is_ours(path):
-        raise RecorderError(
-            f"No community is stored in {path}. Check the database URL: "
-            "an absolute path needs four slashes."
-        )
+    _check_file(path, create)
     try:
         return SqliteEngine(path, durable=True)
     except sqlite3.OperationalError as error:
@@ -363,9 +360,18 @@ def open_engine(url: str | None, *, create: bool = True) -> Engine:
         ) from None
 
 
-def _is_ours(path: Path) -> bool:
+def _check_file(path: Path, create: bool) -> None:
+    """Opening would set a damaged file aside, and a server would start out empty."""
     try:
         with closing(sqlite3.connect(f"{path.as_uri()}?mode=rw", uri=True)) as file:
-            return bool(file.execute(IS_OURS).fetchone())
-    except sqlite3.Error:
-        return False
+            file.execute(IS_OURS)
+    except sqlite3.Error as error:
+        if not create:
+            raise RecorderError(
+                f"No community is stored in {path}. Check the database URL: "
+                "an absolute path needs four slashes."
+            ) from None
+        if is_damage(error):
+            raise RecorderError(
+                f"{path} is damaged, or is no database. Restore a backup, or name another file."
+            ) from None

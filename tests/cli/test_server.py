@@ -42,6 +42,8 @@ def test_a_mistyped_database_is_an_error_and_stays_as_it_was(cli, tmp_path, post
         for command in (["list"], ["revoke", "ada"]):
             result = cli("token", *command, "--database", url, check=False)
             assert result.returncode == 1 and "community is stored" in result.stderr
+    result = cli("serve", "--port", 0, "--database", files[1], check=False)
+    assert result.returncode == 1 and "Restore a backup" in result.stderr
     assert not (tmp_path / "new").exists()
     assert (tmp_path / "notes.db").read_text() == "My notes"
 
