@@ -189,7 +189,9 @@ def test_kills_while_every_agent_works_and_gets_mail(project, store, monkeypatch
     HookedSession(project).solve(REQUEST)
     offered = reports_of(project)[0]["context"]["report_id"]
     # Among many reports of one wording, the ranker rightly offers none.
-    monkeypatch.setattr(offers, "own_work", lambda library, *_: library.get(offered))
+    monkeypatch.setattr(
+        offers.OwnReports, "likeliest", lambda own, _: own.library.get(offered)
+    )
     # The only worker is the one that is killed.
     (store / "runtime/python").write_text(f"{shutil.which('true')}\n")
     chance = random.Random(1)

@@ -85,6 +85,8 @@ def assert_reads_soundly(path):
     for part in (transcript, *transcript.events, *transcript.usage):
         fields = {k: v for k, v in vars(part).items() if k not in ("events", "usage")}
         json.dumps(fields, ensure_ascii=False).encode()
+        # Only a hook tells how long a call ran.
+        assert fields.pop("milliseconds", None) is None
         for name in fields.keys() - {"input", "response"}:
             assert isinstance(fields[name], str | int), (part, name)
     assert all(isinstance(event.id, str) and event.id for event in transcript.events)

@@ -43,7 +43,7 @@ def test_the_transcript_tells_what_the_hooks_told(case):
         told = hook and hook.event
         if not isinstance(told, Prompt | Reply | ToolCall | ApiError):
             continue
-        id = f"agent-{told.agent_id}" if told.agent_id else payload["session_id"]
+        id = told.agent_id or payload["session_id"]
         turn = [e for e in found[id].events if e.prompt_id == hook.prompt_id]
         same = [event for event in turn if type(event) is type(told)]
         if isinstance(told, ToolCall):
