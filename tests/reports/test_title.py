@@ -144,3 +144,11 @@ def test_a_task_that_was_wholly_rewound_is_titled_by_its_request():
     assert report["task_description"] == "Cache the prices of the cart"
     assert report["context"]["outcome"] == "abandoned"
     assert "Problem: " in report["execution_plan"]
+
+
+def test_a_long_task_is_titled_by_the_turn_that_names_its_work():
+    work = Work("hm, look at the price feed for a moment").reply("What do you see?")
+    work.say("can you add a timeout to the price feed?").edit("feed.py")
+    work.reply("The price feed gives up after five seconds. Now it:\n\n- logs that")
+    work.say("do the same there too").edit("feed.py", "retries = 0", "retries = 1")
+    assert described(work.reply("Done.")) == "Add a timeout to the price feed (feed.py)"

@@ -24,7 +24,7 @@ UNKNOWN = "A task with no recorded request"
 # Greetings and politeness before the request itself.
 PREAMBLE = (
     r"(?i)(?:(?:hi|hello|hey|ok(?:ay)?|so|(?:right )?now|next|also|then|and|but|well|great|good|nice|cool|perfect"
-    r"|thanks(?! to )|thank you|alright|yes|yeah|no(?=,)|sure|sorry|oh|ah+|uh+|hm+|btw|actually|q(?=:))"
+    r"|thanks(?! to )|thank you|alright|yes|yeah|no(?=,)|sure|sorry|oh|ah+|uh+|hm+|btw|actually|thinking again|q(?=:))"
     r"(?: (?:there|claude|codex))?(?:[,.!:]| -)?(?: +|$)(?!that\b|is\b)"
     r"|(?:new|next|another|one more|quick) (?:task|thing|topic|question)[:,.] *|(?:task|goal|question|check|eval\w*): +"
     r"|(?:please|pls|just|quickly),? +|(?:can|could|would|will) (?:you|we) +|let'?s +|help (?:me (?:to )?|to )"
@@ -37,7 +37,7 @@ ORDER = (
     r"(?i)(?:add|allow|analy[sz]e|audit|build|bump|cache|change|check|clean|compare|configure|convert|create"
     r"|debug|delete|deploy|design|disable|document|drop|enable|explain|extract|find|fix|generate|handle"
     r"|implement|improve|install|investigate|make|migrate|move|optimi[sz]e|plan|port|prevent|produce"
-    r"|refactor|remove|rename|replace|research|review|rewrite|set|show|simplify|speed|split|stop"
+    r"|refactor|remove|rename|replace|research|review|rewrite|set(?:up)?|show|simplify|speed|split|stop"
     r"|support|switch|update|upgrade|use|write) |.*(?:ください|してほしい|したい|修复|实现|添加|重构|优化)"
 )
 # An order to look, which says nothing of a change that came of it.
@@ -47,7 +47,7 @@ QUESTION = r"(?i)(?:why|how|what|where|when|which|who|is|are|does|do (?:we|you|i
 # What makes a sentence a worse title, and by how much.
 FLAWS = (
     # It sets a scene, or a condition on the work.
-    (r"(?i)^(?:do not|don'?t|stop for|never|make sure|note|remember|you|here(?:'s| is| are)|let me know|yes|no)\b|^(?:あなたは|不要|注意)", 3),
+    (r"(?i)^(?:do not|don'?t|stop for|never|make sure|note|remember|you|here(?:'s| is| are)|let me know|yes|no|like)\b|^(?:あなたは|不要|注意)", 3),
     # Its subject is in the conversation before, or in a tracker.
     (r"(?i)^(?:[\w']+,? ){0,3}(?:it|this|these|those|them|they|both)\b(?! (?:repo|project|app|codebase))|^(?:\w+ )?that(?:'?s)?\b|\b(?:for|do|about|with|like) (?:that|it|this|the same)\b"
      r"|\b(?:the (?:above|following|same)|as well|again|too|instead|here)\W*$|https?://|^@|^\W*\w?\d*[.):] |^(?:option|phase|step|task) \w\b"
@@ -70,7 +70,7 @@ VAGUE = frozenset(
         failure feedback file finding fine finish first fix follow format good great help
         idea implement implementation investigate issue item last latest lint main merge minor
         more new next nit open option origin overview phase plan problem proceed pull push
-        rebase remain remote request resolve review right run second ship sound start step stuff suggestion
+        rebase remain remote request resolve review right run second serious ship something sound start step stuff suggestion
         summary task test third ticket update wip work wrong""".split(),  # noqa: SIM905
     )
 ) | set(
@@ -84,7 +84,7 @@ PLAN_LABEL = (
 # A commit's label, a skill's name, an address or a hash.
 NO_WORDS = r"^\W{0,3}\w+(?:\([^)]*\))?!?: |^/[\w:-]+|https?://\S+|\b[0-9a-f]{7,}\b"
 PATH = r"[\w.-]+/[\w./-]+\.\w+"
-FOLLOW_UP = r"(?i)merge (?:branch|remote|pull|origin|main)|fixup!|.{0,30}\baddress\w* .*(?:review|feedback|comments)"
+FOLLOW_UP = r"(?i)merge (?:branch|remote|pull|origin|main)|fixup!|.{0,30}\b(?:address\w* .*(?:review|feedback|comments)|review (?:comments|feedback))"
 TICKET = r"#\d+|\b[A-Z]{2,}-\d+|https?://\S+"
 PLEASE = r"(?i)(?:\w+[,:]? ){0,2}(?:please|(?:can|could) (?:you|we)|let'?s|(?:like|want|need) (?:you )?to|help (?:me )?to),? "
 PROPOSAL = r"(?i)\b(?:want me to|like me to|shall i|should i) ([^?\n]{10,200})\?"
@@ -213,7 +213,8 @@ def _told(story: Story) -> Iterator[tuple[float, str]]:
     """The model's sentences and the changes themselves, with their merits."""
     answer = story.closing.content if story.closing else ""
     said = passages.statements(answer)
-    if names_work(heading := prose.heading(answer[:400]), 3):
+    heading = prose.heading(answer[:400])
+    if not re.fullmatch("`.*`", heading) and names_work(heading, 3):
         yield 2.5, re.sub(PLAN_LABEL, "", heading)
     for cause in passages.cause_in(said)[:1]:
         cause = _bare(re.sub(CAUSE_LEAD, "", cause))
@@ -233,7 +234,7 @@ def _told(story: Story) -> Iterator[tuple[float, str]]:
             yield 4, proposal[1]
     for change in story.changes[:1]:
         if names := new_names(change.removed, change.added):
-            yield 1.5, f"Add {prose.listing(names, 2)} to {basename(change.path)}"
+            yield 1, f"Add {prose.listing(names, 2)} to {basename(change.path)}"
 
 
 def _placed(name: str, story: Story) -> str:
