@@ -294,7 +294,7 @@ def stored_events(
         {"session": session, "start": start, "stop": stop},
     )
     for first, data in rows:
-        lines = unpack(data).split(b"\n")
+        lines = unpack(data).split(b"\n", stop - first)
         for line in lines[max(start - first, 0) : stop - first]:
             yield json.loads(line)
 

@@ -4,7 +4,7 @@ import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from hashlib import blake2b
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -12,7 +12,7 @@ from recorder.agents.transcript import Transcript, Usage
 from recorder.core import clock
 from recorder.core.events import Event, Json, Prompt, ToolCall
 from recorder.history.index import database as index
-from recorder.history.index.meanings import HunkRow, meaning_of
+from recorder.history.index.meanings import meaning_of
 from recorder.history.index.words import ROLES, spaced, text_of
 from recorder.history.prices import CONTEXT_STEPS
 from recorder.store.known_secrets import redactor
@@ -20,7 +20,7 @@ from recorder.text.prose import one_line
 from recorder.wording.own_words import own_words
 
 # A hit or a page costs one block to read; a larger one compresses better.
-BLOCK_BYTES = 256_000
+BLOCK_BYTES = 400_000
 # With its id, this much of an event's text tells a copy from a namesake.
 KEY_CHARACTERS = 200
 TITLE_LIMIT = 120
@@ -33,20 +33,17 @@ Checksums = Mapping[int, int]
 Spending = list[tuple[object, ...]]
 
 
-class Message(NamedTuple):
-    kind: str
-    # Those of the table `messages`, from `key` to `looked`.
-    columns: tuple[object, ...]
-    words: str
-    stems: str
-    ts: str
-    hunks: tuple[HunkRow, ...]
-
-
 class Block(NamedTuple):
-    # Those of the table `blocks`, without the session.
-    columns: tuple[int, int, bytes, int]
-    messages: list[Message]
+    first: int
+    checksum: int
+    data: bytes
+    # For each event: its row of `messages`, from `key` on; its words; and its stems.
+    # Plain tuples and lists pass between processes many times faster than named ones.
+    messages: list[tuple[Any, ...]]
+    words: list[str]
+    stems: list[str]
+    # Rows of `hunks`, which begin with their event's place in the block.
+    hunks: list[tuple[Any, ...]]
 
 
 class Rows(NamedTuple):
@@ -170,10 +167,6 @@ def line_of(event: Event) -> bytes:
     return msgspec.json.encode((type(event).__name__, vars(event)))
 
 
-def checksum_of(stems: Iterable[str]) -> int:
-    return zlib.crc32("\n".join(stems).encode())
-
-
 def shortened(title: str) -> str:
     return one_line(redactor().shorten(title, TITLE_LIMIT))
 
@@ -202,13 +195,13 @@ def _blocks(
         checksum = zlib.crc32(data)
         if present.get(first) == checksum:
             kept.add(first)
-            continue
-        messages = [
-            _message(transcript, events[position - start], position)
-            for position in range(first, first + len(lines))
-        ]
-        stems = checksum_of(message.stems for message in messages)
-        blocks.append(Block((first, checksum, index.pack(data), stems), messages))
+        else:
+            blocks.append(Block(first, checksum, index.pack(data), [], [], [], []))
+            _describe(
+                blocks[-1],
+                events[first - start : first - start + len(lines)],
+                transcript,
+            )
     return blocks, kept
 
 
@@ -225,16 +218,18 @@ def _runs(events: list[Event], first: int) -> Iterator[tuple[int, list[bytes]]]:
         yield first, lines
 
 
-def _message(transcript: Transcript, event: Event, position: int) -> Message:
-    kind, text = type(event).__name__, text_of(vars(event))
-    stems, looked, hunks = meaning_of(event, transcript.project)
-    key = _key(event.id or f"{transcript.id} {position}", text)
-    ts = event.ts or transcript.started_at
-    failed = isinstance(event, ToolCall) and event.result == "failed"
-    columns = (key, kind, event.status, int(clock.seconds(ts)), failed, looked)
-    return Message(
-        kind, columns, spaced(text) if kind in ROLES else "", stems, ts, hunks
-    )
+def _describe(block: Block, events: list[Event], transcript: Transcript) -> None:
+    for place, event in enumerate(events):
+        kind, text = type(event).__name__, text_of(vars(event))
+        stems, looked, hunks = meaning_of(event, transcript.project)
+        key = _key(event.id or f"{transcript.id} {block.first + place}", text)
+        ts = event.ts or transcript.started_at
+        failed = isinstance(event, ToolCall) and event.result == "failed"
+        time = int(clock.seconds(ts))
+        block.messages.append((key, kind, event.status, time, failed, looked))
+        block.words.append(spaced(text) if kind in ROLES else "")
+        block.stems.append(stems)
+        block.hunks.extend((place, ts, *hunk) for hunk in hunks)
 
 
 def _key(name: str, text: str) -> int:

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 
@@ -140,24 +141,23 @@ def _put_session(database: sqlite3.Connection, session_id: str, row: Json) -> in
 def _put_block(
     database: sqlite3.Connection, session: int, block: Block, texts: Texts
 ) -> None:
-    first = block.columns[0]
-    [(row_id,)] = database.execute("SELECT coalesce(max(id), 0) FROM messages")
-    [(turn,)] = database.execute(LAST_PROMPT, (session, first))
-    messages, passages, hunks = [], [], []
-    for position, message in enumerate(block.messages, first):
-        row_id += 1
-        messages.append((row_id, session, position, *message.columns))
-        hunks += [(row_id, message.ts, *hunk) for hunk in message.hunks]
-        if message.kind == "Prompt":
+    [(first_id,)] = database.execute("SELECT coalesce(max(id), 0) + 1 FROM messages")
+    [(turn,)] = database.execute(LAST_PROMPT, (session, block.first))
+    messages, passages = [], []
+    for place, message in enumerate(block.messages):
+        row_id, position, kind = first_id + place, block.first + place, message[1]
+        messages.append((row_id, session, position, *message))
+        if kind == "Prompt":
             turn = position
-        if message.kind in ROLES:
-            texts[TABLES[ROLES[message.kind]]].append((row_id, message.words))
-        if message.stems:
-            texts[STEMS].append((row_id, message.stems))
-            size = message.stems.count(" ") + 1
-            passages.append((row_id, session, position, turn, size))
+        if kind in ROLES:
+            texts[TABLES[ROLES[kind]]].append((row_id, block.words[place]))
+        if stems := block.stems[place]:
+            texts[STEMS].append((row_id, stems))
+            passages.append((row_id, session, position, turn, stems.count(" ") + 1))
+    hunks = [(first_id + place, *hunk) for place, *hunk in block.hunks]
     database.execute(
-        "INSERT INTO blocks VALUES (?, ?, ?, ?, ?)", (session, *block.columns)
+        "INSERT INTO blocks VALUES (?, ?, ?, ?, ?)",
+        (session, block.first, block.checksum, block.data, _checksum(block.stems)),
     )
     database.executemany(
         "INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, FALSE, ?)", messages
@@ -188,7 +188,7 @@ def _remove_blocks(
             (session, first, stop),
         )
         ids = sorted(row_id for (row_id,) in deleted)
-        if len(ids) != len(events) or rows.checksum_of(all_stems) != checksum:
+        if len(ids) != len(events) or _checksum(all_stems) != checksum:
             raise index.damage("a block and its messages disagree")
         for row_id, (kind, fields), stems in zip(ids, events, all_stems, strict=True):
             if kind in ROLES:
@@ -203,6 +203,10 @@ def _remove_blocks(
             f"INSERT INTO {table} ({table}, rowid, text) VALUES ('delete', ?, ?)",
             removed,
         )
+
+
+def _checksum(stems: list[str]) -> int:
+    return zlib.crc32("\n".join(stems).encode())
 
 
 def _spend(
