@@ -34,7 +34,7 @@ SYNTAX = {
 }
 # Each word is stored behind the number of its report's era. A search goes back era by era
 # until it has enough, so a common word costs no more in a large library than in a small one.
-ERA = 8_192
+ERA = 16_384
 BODY = ("error_message", "execution_plan", "context", "artifacts", "skills")
 FIELD_LIMIT = 20_000
 WORD_LIMIT = 40

@@ -16,7 +16,7 @@ from recorder.reports.reading import diff_of
 from recorder.text.prose import unique
 
 # Raise it when the same text would give other terms, weights or words: indexes are rebuilt.
-ANALYSIS_VERSION = 6
+ANALYSIS_VERSION = 7
 FULL_WEIGHT = 1000
 TITLE_LIMIT = 200
 FIELD_LIMIT = 6_000
