@@ -57,7 +57,7 @@ class Anonymous(Exit):
         accounts = own | {PureWindowsPath(each).name for each in (home, *homes)}
         everyday = EVERYDAY_WORDS.split()
         telling = {each for each in own if each[2:] and each.lower() not in everyday}
-        # Each pattern after what a text must hold, in lower case, for it to match.
+        # A pattern is tried only on a text that holds one of its cues.
         self._patterns = [(["author:", "committer:", "signed-off-by:"], AUTHOR)]
         for pattern, names in (
             (ANYWHERE, telling),
