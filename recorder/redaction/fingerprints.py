@@ -140,10 +140,14 @@ def _fingerprint(shape: bytes, salt: bytes) -> Fingerprint:
 class KnownValues:
     def __init__(self, known: Iterable[Fingerprint], salt: bytes) -> None:
         self._salt = salt
-        self._by_anchor: dict[bytes, set[tuple[int, int, str]]] = {}
+        # Many values may share an anchor, but few differ in its offset or in length.
+        self._by_anchor: dict[bytes, set[tuple[int, int]]] = {}
+        self._digests = set()
         for anchor, offset, length, expected in known:
-            places = self._by_anchor.setdefault(bytes.fromhex(anchor), set())
-            places.add((offset, length, expected))
+            self._by_anchor.setdefault(bytes.fromhex(anchor), set()).add(
+                (offset, length)
+            )
+            self._digests.add(expected)
         # In order, so that RE2 joins those that begin alike.
         self.anchors = "|".join(
             "\\x" + anchor.hex(" ").replace(" ", "\\x")
@@ -158,9 +162,10 @@ class KnownValues:
         position = 0
         while self and (match := bytewise(self.anchors).search(data, position)):
             position = match.start() + 1
-            for offset, length, expected in self._by_anchor[match[0]]:
+            for offset, length in self._by_anchor[match[0]]:
                 start = match.start() - offset
-                if digest(data[max(start, 0) : start + length], self._salt) == expected:
+                value = data[max(start, 0) : start + length]
+                if len(value) == length and digest(value, self._salt) in self._digests:
                     found.append((start, start + length))
         return sorted(found)
 

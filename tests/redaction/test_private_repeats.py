@@ -55,6 +55,13 @@ def test_a_value_goes_also_where_it_is_encoded():
     assert Remembered("s").without(text) == "sed s,[REDACTED],new, ?q=[REDACTED]"
 
 
+def test_values_that_end_alike_are_told_apart():
+    values = [f"{fill('{l9}', seed)[0]}#Q!" for seed in range(300)]
+    Remembered("s").learn([], values[1:])
+    clean = Remembered("s").without(" ".join(values))
+    assert clean == values[0] + " [REDACTED]" * 299
+
+
 @given(st.text(), st.text())
 def test_any_text_around_it_changes_nothing(before, after):
     clean = knowing(PROMPT).without(f"{before} Quackenbush {after}")
