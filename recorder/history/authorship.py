@@ -92,6 +92,7 @@ class File:
         self._database = database
         self._path, self._top = path, top
         self._text = Text([squeezed(line) for line in lines])
+        self._distinct = set(self._text.lines)
         own = projects.sighting_of(top)
         seen = projects.sightings().all
         roots = {each.root for each in seen if each.key == own.key} - {""}
@@ -218,16 +219,15 @@ class File:
         has_path = self._is_at(edit, self.name)
         if has_path and (edit.repository in self._own or edit.path == str(self._path)):
             return True
-        if not has_path and self._place_now(edit):
-            return False
         lines = {line for each in edits for line in each.text.split("\n")}
         new = [
             line[1:] for line in lines if line[:1] == "+" and len(line) > IN_THIS_FILE
         ]
-        kept = sum(map(len, set(self._text.lines).intersection(new)))
+        kept = sum(map(len, self._distinct.intersection(new)))
         if has_path:
             return kept >= IN_A_LOST_FOLDER
-        return kept >= max(IN_ANOTHER_FILE, RENAMED_SHARE * sum(map(len, new)))
+        needed = max(IN_ANOTHER_FILE, RENAMED_SHARE * sum(map(len, new)))
+        return kept >= needed and not self._place_now(edit)
 
     def _is_at(self, edit: Edit, name: str) -> bool:
         """Whether it had this path within its own work tree, which may be gone."""

@@ -171,7 +171,10 @@ def test_a_harmful_remedy_is_never_passed_on(command):
      "alembic upgrade head", "npx prisma generate", "./scripts/bootstrap", "make fixtures",
      "python manage.py collectstatic", "nvm use 20", "export SHOP_MODE=test", "mkdir -p logs",
      "python3 -m venv .venv", "CGO_ENABLED=0 go build", "git submodule update --init",
-     "PYTHONPATH=$(pwd) pytest 2>&1", "brew services start redis", "go mod tidy", "black ."],
+     "PYTHONPATH=$(pwd) pytest 2>&1", "brew services start redis", "go mod tidy",
+     "python -m shop.fixtures", "cmake -B build", "corepack enable", "pip install --no-deps a",
+     "bundle exec rake db:create", "npx playwright install", "apt-get install libpq-dev",
+     "export DATABASE_URL=sqlite:///shop.db", "docker start db", "git config user.name Kit", "black ."],
 )  # fmt: skip
 def test_an_ordinary_remedy_is_safe(command):
     assert is_safe(command)

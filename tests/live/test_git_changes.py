@@ -117,16 +117,18 @@ def test_nobody_elses_lines_are_claimed(shop):
     assert ended(session) == ["+total = sum(prices)", "-total = max(prices)"]
 
 
-def test_a_command_that_still_runs_at_a_look_keeps_its_lines(shop):
-    session = begin(shop)
+def test_a_command_that_still_runs_at_a_look_keeps_its_lines(project):
+    api = repository(project, files={"api/tax.py": "rate = 19\n"}) / "api"
+    session = begin(api)
     session.stop()
     session.prompt_id = "second"
-    deliver(session.payload("UserPromptSubmit", prompt="go on"), shop)
+    deliver(session.payload("UserPromptSubmit", prompt="go on"), api)
     time.sleep(0.02)
-    (shop / "tax.py").write_text("rate = 20\n")
+    (api / "tax.py").write_text("rate = 20\n")
     syncing.sync()
     run(session, "./generate", "true")
     assert ended(session) == ["+rate = 20", "-rate = 19"]
+    assert reports_of(api)[0]["context"]["files"] == ["api/tax.py"]
 
 
 def test_a_flood_of_files_is_passed_over_after_the_first_look(shop, store):

@@ -12,10 +12,10 @@ from recorder.shell.effect import Part, effect_of
 LENGTH_LIMIT = 200
 # Each of these two is matched at the start of a simple command, without its wrappers.
 SETS_UP = (
-    r"(?:mkdir|touch|cp|ln -s|chmod u?\+x|createdb|venv)(?: |$)"
+    r"(?:mkdir|touch|cp|ln -s|chmod u?\+x|createdb|venv|cmake|protoc|enable)(?: |$)"
     r"|git (?:add(?: (?!\.+/?(?: |$))[\w.][\w./-]*)+$|init|submodule|lfs install|config (?:--\w+ )?user\.)"
     r"|(?!git|gh)\S+ (?:\S+ ){0,3}?(?:\S+[:_-])?(?:install|i|ci|add|get|sync|tidy|download|venv|init"
-    r"|setup|migrate|upgrade|seed|generate|rebuild|up|start|use|activate|allow)\b"
+    r"|setup|migrate|upgrade|seed|generate|prepare|(?:re)?build|up|start|use|activate|allow)\b"
 )
 OWN_SCRIPT = (
     r"(?:python|node|tsx|ruby|php|bash|sh) (?:\./|\w)\S*"
@@ -31,7 +31,7 @@ HARM = (
 )
 # What switches a check off, forces, or stages everything.
 WAIVER = (
-    r"--no-(?!cache|colou?r|pager|input|interaction|build-isolation)|(?i:no_?(?:verify|check))"
+    r"(?i:no[-_]?(?:verify|check|gpg|lint|test|strict|audit|cov|config|error|fail|hook|sandbox))"
     r"|--(?:allow|trusted|exit-zero|max-warn|cov-fail)|(?<!CGO_ENABLED)=(?:0|false|no|off)\b"
     r"|\|\| (?:true|:|exit|echo)|^yes\b| -k ['\"]?not\b| -x test| -u$|\bcp /dev/null"
     r"|\b(?:git|cp|ln|npm|pnpm|yarn) (?:\S+ )*-[a-z]*f\b|\bgit (?:\S+ )*(?:-[a-z]*[aAnu]\w?\b|--all)"
@@ -61,6 +61,7 @@ def is_safe(step: str, failed: str = "") -> bool:
         return False
     own = {_job(part) for part in effect_of(failed).parts}
     by_path = {parsing.program(words) for words in simple if _is_projects(words[0])}
+    by_path.update(re.findall(r"python[\d.]* -m (\w+\.[\w.]+)", step))
     return all(
         not part.is_script
         and (_is_ordinary(part) or _job(part) in own or part.words[0] in by_path)
