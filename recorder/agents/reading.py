@@ -22,7 +22,7 @@ from recorder.wording.own_words import own_words
 GREETING_LIMIT = 40
 # How many turns are read again, in each attempt. One is too few: Esc takes back the last
 # prompt, and the next one then hangs from the turn before.
-TURNS_READ_AGAIN = (2, 3, 5, 8)
+TURNS_READ_AGAIN = (2, 3, 5, 8, 13, 21)
 # A smaller file is read whole in no time.
 SMALLEST_CONTINUED = 1_000_000
 

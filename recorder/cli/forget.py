@@ -79,7 +79,7 @@ def forget_command(
 def _session(history: History, known: dict[str, Known], name: str) -> str:
     """As other commands read an ID, but also a session that only the hooks saw."""
     if ids.is_latest(name) and known:
-        if history.projects():
+        if history.list(limit=1):
             return history.resolve(name, str(current_project())).id
         return max(known, key=lambda each: known[each].last_ts)
     every = {each.id for each in history.list(subagents=True)}.union(known)

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -14,6 +14,7 @@ from recorder.cli.output import (
     inert,
     json_option,
     print_json,
+    print_listing,
     print_table,
     progress_bar,
 )
@@ -22,15 +23,8 @@ from recorder.core import clock, ids
 from recorder.core.events import Json
 from recorder.history.index import database as index
 from recorder.history.indexing import catch_up, is_behind
-from recorder.history.session_info import Outcome, short_id
-from recorder.history.sessions import (
-    Filters,
-    History,
-    Hit,
-    Hits,
-    SessionInfo,
-    open_history,
-)
+from recorder.history.session_info import Outcome, SessionInfo, short_id
+from recorder.history.sessions import Filters, History, Hit, Hits, open_history
 from recorder.store.files import is_read_only
 from recorder.store.known_secrets import redactor
 from recorder.store.projects import current_project
@@ -56,47 +50,15 @@ def print_failures(outcome: Outcome) -> None:
         click.echo(f"Nor were {rest:,} more. {advice}", err=True)
 
 
-def print_index(outcome: Outcome, overview: Json, as_json: bool) -> None:
-    counts = {"indexed": outcome.indexed, "left_out": outcome.left_out, **overview}
-    if as_json:
-        print_json(counts | {"failures": outcome.failures})
-        return
-    click.echo(
-        f"Sessions indexed now: {outcome.indexed:,}. In the history: "
-        f"{overview['sessions']:,}, and {overview['subagents']:,} subagents."
-    )
-    if outcome.left_out:
-        reasons = "paused, excluded, forgotten, expired or empty"
-        click.echo(f"Left out as {reasons}: {outcome.left_out:,}.")
-    damaged, unknown = overview["damaged_records"], overview["unknown_records"]
-    if damaged or unknown:
-        click.echo(
-            f"Records skipped: {damaged:,} damaged, {unknown:,} of an unknown type. "
-            "`session-recorder list --json` counts them for each session."
-        )
-
-
-def print_sessions(sessions: list[SessionInfo], more: bool) -> None:
-    if not sessions:
-        click.echo(
-            "No sessions found. If an agent keeps them in another folder, name it "
-            "with an option such as --claude-dir."
-        )
-        return
-    rows = [
-        [
-            short_id(session.id),
-            clock.local_time(session.ended_at),
-            session.agent,
-            _folder_name(session.project),
-            session.prompts,
-            f"{cut(session.title, TITLE_WIDTH)} {_remarks(session)}",
-        ]
-        for session in sessions
+def _row(session: SessionInfo) -> list[object]:
+    return [
+        short_id(session.id),
+        clock.local_time(session.ended_at),
+        session.agent,
+        _folder_name(session.project),
+        session.prompts,
+        f"{cut(session.title, TITLE_WIDTH)} {_remarks(session)}",
     ]
-    print_table([["ID", "Last active", "Agent", "Project", "Prompts", "Title"], *rows])
-    if more:
-        click.echo(MORE, err=True)
 
 
 def _remarks(session: SessionInfo) -> str:
@@ -156,7 +118,7 @@ def group_json(by: str, group: "Totals", titles: dict[str, str]) -> Json:
 
 
 def print_stats(
-    by: str, groups: list["Totals"], total: "Totals", titles: dict[str, str]
+    by: str, groups: Sequence["Totals"], total: "Totals", titles: dict[str, str]
 ) -> None:
     def name(key: str) -> str:
         if by == "session":
@@ -233,9 +195,25 @@ def index_command(rebuild: bool, as_json: bool) -> None:
     with progress_bar() as progress:
         outcome = catch_up(homes(), progress, thorough=True, rebuild=rebuild)
     forgetting.expire()
-    sessions = ask_history(lambda history: history.overview())
+    kept = ask_history(History.overview)
     print_failures(outcome)
-    print_index(outcome, sessions, as_json)
+    if as_json:
+        counts = {"indexed": outcome.indexed, "left_out": outcome.left_out, **kept}
+        print_json(counts | {"failures": outcome.failures})
+        return
+    click.echo(
+        f"Sessions indexed now: {outcome.indexed:,}. In the history: "
+        f"{kept['sessions']:,}, and {kept['subagents']:,} subagents."
+    )
+    if outcome.left_out:
+        reasons = "paused, excluded, forgotten, expired or empty"
+        click.echo(f"Left out as {reasons}: {outcome.left_out:,}.")
+    damaged, unknown = kept["damaged_records"], kept["unknown_records"]
+    if damaged or unknown:
+        click.echo(
+            f"Records skipped: {damaged:,} damaged, {unknown:,} of an unknown type. "
+            "`session-recorder list --json` counts them for each session."
+        )
 
 
 @click.command("list")
@@ -247,10 +225,7 @@ def index_command(rebuild: bool, as_json: bool) -> None:
 @source_options
 @json_option
 def list_command(
-    subagents: bool,
-    limit: int | None,
-    as_json: bool,
-    **filters: Any,
+    subagents: bool, limit: int | None, as_json: bool, **chosen: Any
 ) -> None:
     """List past sessions, the latest first.
 
@@ -258,15 +233,21 @@ def list_command(
     """
     abridged = not limit and not as_json and sys.stdout.isatty()
     limit = ROWS_ON_A_TERMINAL + 1 if abridged else limit
-    chosen = Filters(**filters)
     sessions = ask_history(
-        lambda history: history.list(chosen, limit=limit, subagents=subagents),
+        lambda history: history.list(
+            Filters(**chosen), limit=limit, subagents=subagents
+        )
     )
-    if as_json:
-        print_json([session.as_json() for session in sessions])
-    else:
-        shown = sessions[:ROWS_ON_A_TERMINAL] if abridged else sessions
-        print_sessions(shown, more=len(shown) < len(sessions))
+    print_listing(
+        as_json,
+        [session.as_json() for session in sessions] if as_json else None,
+        ["ID", "Last active", "Agent", "Project", "Prompts", "Title"],
+        map(_row, sessions[:ROWS_ON_A_TERMINAL] if abridged else sessions),
+        "No sessions found. If an agent keeps them in another folder, name it "
+        "with an option such as --claude-dir.",
+    )
+    if abridged and len(sessions) > ROWS_ON_A_TERMINAL:
+        click.echo(MORE, err=True)
 
 
 # A query may begin with a dash. A short option would pick its letter out of one.
@@ -292,10 +273,7 @@ def list_command(
 )
 @source_options
 @json_option
-@click.pass_context
 def search_command(
-    context: click.Context,
-    /,
     query: tuple[str, ...],
     session: str | None,
     limit: int,
@@ -310,7 +288,7 @@ def search_command(
     Example: session-recorder search why did we stop caching the token
     """
     if not as_json and query in ((), ("-h",)):
-        click.echo(context.get_help())
+        click.echo(click.get_current_context().get_help())
         return
 
     def hits(history: History) -> Hits:
@@ -335,10 +313,7 @@ def search_command(
 @source_options
 @json_option
 def stats_command(
-    session: str | None,
-    by: str | None,
-    as_json: bool,
-    **filters: Any,
+    session: str | None, by: str | None, as_json: bool, **filters: Any
 ) -> None:
     """Show tokens and their cost at list prices.
 
@@ -347,15 +322,14 @@ def stats_command(
     Example: session-recorder stats --by day --since 2w
     """
 
-    def figures(history: History) -> tuple["Totals", list["Totals"], dict[str, str]]:
+    def figures(
+        history: History,
+    ) -> tuple["Totals", Sequence["Totals"], dict[str, str]]:
         chosen = Filters(**filters, session_id=_id_of(history, session))
         sessions = history.list(subagents=True) if by == "session" else []
         titles = {info.id: info.title for info in sessions}
-        return (
-            history.stats(filters=chosen),
-            history.stats_by(by or "model", chosen),
-            titles,
-        )
+        groups = history.stats_by(by or "model", chosen)
+        return history.stats(None, chosen), groups, titles
 
     total, groups, titles = ask_history(figures)
     if not as_json:

@@ -162,11 +162,16 @@ def forget(
     for session_id in removed:
         archive.remove(session_id)
     site_folder.forget(removed)
-    if index.is_outdated(database):
-        index.discard()
-        return removed
-    with transaction(database):
-        writer.remove(database, removed)
-        index.add_chore(database, index.SCRUB)
-    index.scrub(database)
+    try:
+        if not index.is_outdated(database):
+            with transaction(database):
+                writer.remove(database, removed)
+                index.add_chore(database, index.SCRUB)
+            index.scrub(database)
+            return removed
+    except sqlite3.Error as error:
+        if not index.shows_damage(error):
+            raise
+    # The next command builds it anew from what is left.
+    index.discard()
     return removed

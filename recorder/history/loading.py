@@ -13,8 +13,10 @@ from recorder.agents.transcript import Transcript
 from recorder.core import ids
 from recorder.history.archive import folders as archive
 from recorder.history.archive.admission import excluded_moments
-from recorder.history.archive.reading import remove_remembered
+from recorder.history.archive.filtering import marked_turns
+from recorder.history.archive.reading import add_long_outputs, remove_remembered
 from recorder.history.sessions import open_history
+from recorder.store.files import is_read_only
 from recorder.store.pauses import OffRecord
 from recorder.store.projects import settings_for
 
@@ -36,7 +38,7 @@ def read_directly(files: SessionFiles) -> Transcript | None:
     with warming_up(files.paths[0]):
         transcript = reading.read(files)
     off_record = OffRecord()
-    marked = set().union(*off_record.turns.values()) - {""}
+    marked = marked_turns(off_record)
     if (
         transcript.parent_id in off_record.sessions
         or off_record.touches(files.id, transcript.started_at, transcript.ended_at)
@@ -50,13 +52,16 @@ def read_directly(files: SessionFiles) -> Transcript | None:
     for subagent in agent.subagents(files):
         with suppress(OSError):
             remove_remembered(reading.read(subagent))
+    add_long_outputs(transcript, agent.outputs_folder(files))
     remove_remembered(transcript)
     return transcript
 
 
 def read_session(session_id: str, files: SessionFiles | None) -> Transcript | None:
     """`files` may be gone. None if nothing of the session is on record."""
-    if files and (transcript := read_directly(files)):
+    # Once a session is in the history, only what it gained has to be read.
+    is_taken_in = archive.folder_of(session_id).exists() and not is_read_only()
+    if files and not is_taken_in and (transcript := read_directly(files)):
         return transcript
     if files and files.paths[0].is_file():
         from recorder.history.indexing import archive_session

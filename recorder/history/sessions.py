@@ -5,12 +5,11 @@ Every search imports this module, so what only some methods need is imported the
 
 from __future__ import annotations
 
-import builtins
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from recorder.agents.transcript import Transcript
 from recorder.core import clock, events, ids
@@ -26,8 +25,12 @@ from recorder.text.json_text import whole_text
 if TYPE_CHECKING:
     from recorder.history.stats import Totals
 
-__all__ = ["Filters", "History", "Hit", "Hits", "Mark", "SessionInfo", "open_history"]
+__all__ = ["Filters", "History", "Hit", "Hits", "SessionInfo", "open_history"]
 
+# Within the class, `list` is a method.
+Sessions = list[SessionInfo]
+Events = list[events.Event]
+Positions = list[int]
 EVERYTHING = Filters()
 TOP_LEVEL = "parent_id = ''"
 NEWEST_FIRST = "ORDER BY ended_at DESC, id"
@@ -68,7 +71,7 @@ class History:
         limit: int | None = None,
         offset: int = 0,
         subagents: bool = False,
-    ) -> builtins.list[SessionInfo]:
+    ) -> Sessions:
         """The sessions that were active in the filters' period, the latest first.
 
         With `subagents`, all that we keep: also sessions without a message.
@@ -90,9 +93,8 @@ class History:
         )
 
     def get(self, session_id: str) -> SessionInfo | None:
-        return next(
-            iter(self._select("WHERE id = :id", id=whole_text(session_id))), None
-        )
+        found = self._select("WHERE id = :id", id=whole_text(session_id))
+        return found[0] if found else None
 
     def resolve(self, name: str, project: str | None = None) -> SessionInfo:
         """An id, a unique prefix, or `latest`: that of the folder `project`, else of its
@@ -117,34 +119,32 @@ class History:
             key=project_key(folder),
             home=whole_text(os.path.expanduser("~")),
         )
-        return next(iter(found), None)
+        return found[0] if found else None
 
-    def children(self, session_id: str) -> builtins.list[SessionInfo]:
+    def children(self, session_id: str) -> Sessions:
         return self._select("WHERE parent_id = :id ORDER BY started_at", id=session_id)
 
-    def forks(self, session_id: str) -> builtins.list[SessionInfo]:
+    def forks(self, session_id: str) -> Sessions:
         return self._select(
             "WHERE forked_from = :id AND parent_id != :id ORDER BY ended_at",
             id=session_id,
         )
 
-    def roots(self) -> builtins.list[SessionInfo]:
+    def roots(self) -> Sessions:
         """The sessions, and those subagents whose parent we never saw."""
         return self._select(
             "WHERE events AND parent_id NOT IN (SELECT id FROM sessions)"
         )
 
-    def counts(self, column: str) -> builtins.list[tuple[str, int]]:
-        """The sessions of each "project", "repository" or "agent", the last used first."""
-        assert column in ("project", "repository", "agent")
+    def counts(
+        self, column: Literal["project", "repository", "agent"]
+    ) -> Sequence[tuple[str, int]]:
+        """How many sessions each has, the last used first."""
         rows = self.database.execute(
             f"SELECT {column}, count(*) FROM sessions WHERE events AND {TOP_LEVEL}"
             " GROUP BY 1 ORDER BY max(ended_at) DESC"
         )
         return [(name, count) for name, count in rows]
-
-    def projects(self) -> builtins.list[tuple[str, int]]:
-        return self.counts("project")
 
     def overview(self) -> events.Json:
         row = self.database.execute(
@@ -179,9 +179,7 @@ class History:
         transcript.title, transcript.forked_from = info.title, info.forked_from
         return transcript
 
-    def window(
-        self, session_id: str, start: int, stop: int
-    ) -> builtins.list[events.Event]:
+    def window(self, session_id: str, start: int, stop: int) -> Events:
         """`load(...).events[start:stop]`, at the cost of those events alone."""
         start = min(max(start, 0), END)
         with self._snapshot():
@@ -198,7 +196,7 @@ class History:
         start: int = 0,
         stop: int = END,
         until: str = "",
-    ) -> builtins.list[int]:
+    ) -> Positions:
         """Of the events of one class, up to the end of the second `until`."""
         rows = self.database.execute(
             "SELECT position FROM messages JOIN sessions ON number = session"
@@ -214,7 +212,7 @@ class History:
         for position in positions:
             yield from self.window(session_id, position, position + 1)
 
-    def outline(self, session_id: str) -> builtins.list[Mark]:
+    def outline(self, session_id: str) -> Sequence[Mark]:
         rows = self.database.execute(
             "SELECT position, kind, status, failed FROM messages"
             " WHERE session = ? ORDER BY position",
@@ -245,7 +243,7 @@ class History:
         chosen = filters._replace(session_id=session_id or filters.session_id)
         return stats.total(self.database, chosen)
 
-    def stats_by(self, by: str, filters: Filters = EVERYTHING) -> builtins.list[Totals]:
+    def stats_by(self, by: str, filters: Filters = EVERYTHING) -> Sequence[Totals]:
         """By "session", "project", "repository", "model" or "day" (in local time)."""
         from recorder.history import stats
 
@@ -253,7 +251,7 @@ class History:
 
     def forget(
         self, session_ids: Iterable[str], for_good: bool = True
-    ) -> builtins.list[str]:
+    ) -> Sequence[str]:
         """Remove sessions and their subagents, and return the ids of them all.
 
         Unless `for_good`, a session is archived again if its client goes on with it.
@@ -264,7 +262,7 @@ class History:
         with locked(index.LOCK), closing(index.open_index()) as database:
             return forget(database, session_ids, for_good)
 
-    def _select(self, clauses: str, **values: object) -> builtins.list[SessionInfo]:
+    def _select(self, clauses: str, **values: object) -> Sessions:
         return session_info.select(self.database, clauses, values)
 
     def _number(self, session_id: str) -> int:
@@ -278,9 +276,7 @@ class History:
             )
         return int(row[0])
 
-    def _mark_inherited(
-        self, number: int, found: builtins.list[events.Event], start: int
-    ) -> None:
+    def _mark_inherited(self, number: int, found: Events, start: int) -> None:
         rows = self.database.execute(
             "SELECT position FROM messages"
             " WHERE session = ? AND position >= ? AND position < ? AND inherited",

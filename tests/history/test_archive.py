@@ -134,13 +134,14 @@ def test_codex_titles_and_rewinds_outlive_the_clients_folder(home):
     assert (hit.status, hit.session.title) == ("rewound", "Orchard")
 
 
-def test_a_long_output_is_archived_and_searched_to_its_end(session, home):
+def test_a_long_output_is_exported_archived_and_searched_to_its_end(session, home, cli):
     folder = save(session).with_suffix("") / "tool-results"
     folder.mkdir(parents=True)
     (folder / "b1.txt").write_text("line\n" * 10_000 + "walrus")
     response = {"stdout": "line\n", "persistedOutputPath": str(folder / "b1.txt")}
     session.tool("Bash", {"command": "make"}, "line", response)
     save(session)
+    assert "walrus" in cli("export", session.id, "--format", "json").stdout
     assert len(search("walrus")) == 1
     shutil.rmtree(home / ".claude")
     index(rebuild=True)

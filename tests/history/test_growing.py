@@ -6,6 +6,8 @@ import shutil
 import pytest
 
 from recorder.agents import reading
+from recorder.agents.discovery import session_files
+from recorder.history import loading
 from recorder.history.archive import folders as archive
 from recorder.history.archive import reading as archived
 from recorder.history.index import rows
@@ -131,13 +133,17 @@ def test_both_ways_give_the_same_index(
 
 
 @pytest.mark.parametrize("kind", [ClaudeSession, CodexSession])
-def test_a_turn_is_added_without_reading_the_rest(kind, whole_readings):
+def test_a_turn_is_added_without_reading_the_rest(kind, whole_readings, monkeypatch):
     session = begun(kind)
     for number in range(3):
         session.turn(f"Plant tree {number}", "Planted")
         save(session)
         assert texts(session.id)[-2] == f"Plant tree {number}"
-    assert whole_readings == [session.id]
+    # A report needs the session too.
+    session.turn("Water them", "Watered")
+    monkeypatch.setattr(loading, "read_directly", None)
+    read = loading.read_session(session.id, session_files(save(session)))
+    assert read.events[-1].text == "Watered" and whole_readings == [session.id]
 
 
 def test_paused_work_is_not_added(whole_readings):

@@ -190,6 +190,16 @@ def test_a_lost_or_damaged_index_is_rebuilt_from_the_archive(harm, home, store, 
     assert [path.name for path in store.glob("index.db*")] == ["index.db"]
 
 
+def test_forgetting_leaves_no_word_where_the_stems_cannot_be_made_again(store):
+    kept, gone = orchard(2)
+    gone.turn("Hide the walrus", "Hidden")
+    save(gone)
+    index()
+    overwrite(store / "index.db", "UPDATE blocks SET stems_checksum = 1")
+    assert ask("forget", [gone.id]) == [gone.id] and not traces("walrus")
+    assert [info.id for info in ask("list")] == [kept.id]
+
+
 def test_a_rebuild_does_not_disturb_a_reader():
     orchard(2)
     index()

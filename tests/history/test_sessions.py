@@ -26,7 +26,7 @@ def test_the_latest_come_first_and_subagents_only_on_request():
     assert [info.id for info in ask("list")] == [new.id, old.id]
     assert [info.id for info in ask("list", limit=1, offset=1)] == [old.id]
     assert len(ask("list", subagents=True)) == 3
-    assert ask("projects") == [("/home/user/shop", 2)]
+    assert ask("counts", "project") == [("/home/user/shop", 2)]
 
 
 def test_a_title_is_redacted_before_it_is_cut():

@@ -60,13 +60,7 @@ class Reader:
             if "uuid" in record and record["uuid"] not in self._tree.nodes:
                 self._tree.add(record)
             return
-        if (
-            record.get("sessionId") != self._session
-            or "requestSessionId" in record
-            or "forkedFrom" in record
-            or not self.transcript.project
-        ):
-            self._note_origin(record)
+        self._note_origin(record)
         if record.get("isSidechain") and not self._is_subagent:
             self._sidechains.read(record)
         elif record.get("uuid") in self._tree.nodes:
@@ -99,8 +93,7 @@ class Reader:
 
     def _note_origin(self, record: Line[Any]) -> None:
         transcript = self.transcript
-        if not transcript.project:
-            transcript.project = record.get("cwd", "")
+        transcript.project = transcript.project or record.get("cwd", "")
         # Older clients resume by copying a session's records, with its id, to a new file.
         self._session = record.get("sessionId", self._session)
         if self._session not in ("", transcript.id):

@@ -84,7 +84,6 @@ class Payload(Item[Bulk], Generic[Bulk], total=False):
     item: Item[Bulk]
     turn_id: str | None
     message: str
-    reason: str
     num_turns: int
     thread_name: str | None
     thread_settings: Any

@@ -23,8 +23,6 @@ TURN_START = b'"task_started"'
 def read(files: SessionFiles, images: bool, locate: Locate | None) -> Transcript:
     transcript = Transcript(id=files.id, agent="codex")
     own = [_read_whole(part, transcript, images) for part in files.parts()]
-    if not own:
-        return transcript
     first = own[0]
     transcript.project = first.conversation.calls.cwd
     transcript.parent_id = first.parent()
@@ -37,11 +35,8 @@ def read(files: SessionFiles, images: bool, locate: Locate | None) -> Transcript
     if first.is_housekeeping():
         # Only its cost counts. Without a parent whose pauses it follows, not even that.
         transcript.summarises_parent = True
-        return (
-            transcript
-            if transcript.parent_id
-            else Transcript(id=files.id, agent="codex")
-        )
+        nothing = Transcript(id=files.id, agent="codex")
+        return transcript if transcript.parent_id else nothing
 
     def origins(thread: str) -> list[Rollout]:
         found = locate(thread) if locate else None

@@ -63,25 +63,26 @@ def remove_remembered(
     return len(remembered)
 
 
-def add_long_outputs(transcript: Transcript) -> None:
+def add_long_outputs(
+    transcript: Transcript, clients_folder: Path | None = None
+) -> None:
     """A client may put only the beginning of a long output in the transcript."""
     owner = archive.folder_of(transcript.parent_id or transcript.id)
-    if not (owner / archive.TOOL_RESULTS).is_dir():
+    folder = clients_folder or owner / archive.TOOL_RESULTS
+    if not folder.is_dir():
         return
     agent = registry.agent(transcript.agent)
     for call in transcript.events:
         if isinstance(call, ToolCall) and call.result == "ok":
             name = agent.output_file(call)
-            if (
-                name
-                and (copy := owner / archive.TOOL_RESULTS / f"{name}.zst").is_file()
-            ):
-                call.output = _long_output(copy) or call.output
+            path = folder / (name if clients_folder else f"{name}.zst")
+            if name and path.is_file() and not path.is_symlink():
+                call.output = _long_output(path) or call.output
 
 
-def _long_output(copy: Path) -> str:
+def _long_output(path: Path) -> str:
     whole = bytearray()
-    for chunk in jsonl.chunks(copy):
+    for chunk in jsonl.chunks(path):
         whole += chunk
         if len(whole) > LONGEST_OUTPUT:
             return ""

@@ -3,7 +3,7 @@
 import json
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
 
@@ -286,6 +286,12 @@ def stored_events(
     database: sqlite3.Connection, session: int, start: int = 0, stop: int = END
 ) -> Iterator[Stored]:
     """A few at a time, and without the agents' readers."""
+    decode: Callable[[bytes], Stored] = json.loads
+    if stop == END:
+        # It is quicker, but takes longer to import than a page takes to read.
+        from msgspec.json import decode as decode_quickly
+
+        decode = decode_quickly
     rows = database.execute(
         "SELECT first, data FROM blocks WHERE session = :session AND first < :stop"
         " AND first >= (SELECT max(first) FROM blocks"
@@ -295,8 +301,7 @@ def stored_events(
     )
     for first, data in rows:
         lines = unpack(data).split(b"\n", stop - first)
-        for line in lines[max(start - first, 0) : stop - first]:
-            yield json.loads(line)
+        yield from map(decode, lines[max(start - first, 0) : stop - first])
 
 
 def event_of(stored: Stored) -> events.Event:

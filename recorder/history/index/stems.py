@@ -13,7 +13,9 @@ LONGEST_WORD = 40
 # In other alphabets, so many first letters stand for all the forms of a word.
 ROOT = 5
 # What `terms` leaves out or takes apart: CI, 502, GitHub.
-WHOLE_WORD = r"[A-Za-z]{2}|.*\d.*|.*[a-z][A-Z].*"
+WHOLE_WORD = re.compile(r"^..$|\d|[a-z][A-Z]")
+WORD = re.compile("[A-Za-z0-9]{2,}")
+CONTRACTION = re.compile(r"['’]\w{1,2}\b")
 # Scripts whose letters carry marks, at which `terms` would part a word.
 INDIAN_WORD = "[\u0900-\u0963\u0966-\u0dff]+"
 UNSPACED_RUN = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]+"
@@ -24,15 +26,15 @@ def stems_of(text: str) -> str:
     return " ".join(filter(None, map(_stems_of_run, text[:LONGEST_TEXT].split())))
 
 
-@lru_cache(maxsize=30_000)
+@lru_cache(maxsize=60_000)
 def _stems_of_run(run: str) -> str:
     if len(run) > LONGEST_RUN and run.isascii():
         return ""
     run = without_accents(run)
     found = [
         stem(word.lower())
-        for word in re.findall(r"[A-Za-z0-9]{2,}", re.sub(r"['’]\w{1,2}\b", "", run))
-        if re.fullmatch(WHOLE_WORD, word) and word.lower() not in COMMON
+        for word in WORD.findall(CONTRACTION.sub("", run))
+        if WHOLE_WORD.search(word) and word.lower() not in COMMON
     ]
     if not run.isascii():
         found += re.findall(INDIAN_WORD, run)
