@@ -273,7 +273,7 @@ def test_a_letter_beside_a_fix_stays_home(project, cli, server, letter_first):
         session.stop("Dear Sir, I need six weeks of zebrafish leave. Shall I go on?")
 
     def fix():
-        session.prompt("fix the cart")
+        session.prompt("fix the rounding error in the cart total")
         session.edit("cart.py")
         session.run("pytest", "1 passed")
         session.stop("The total is now a sum.")

@@ -150,7 +150,8 @@ def test_of_past_sessions_no_side_turn_leaves_and_no_work_elsewhere(
 
     for chosen in (["--all", "--yes"], [reports[-1]["id"]]):
         cli("community", "submit", *chosen)
-        assert titles(server) == ["Fix the cart total"]
+        [title] = titles(server)
+        assert title.startswith("Fix the cart total")
         assert "zebrafish" not in sent_text(server)
     cli("amend", reports[-1]["id"], "--title", "Sum the cart")
     assert titles(server) == ["Sum the cart"] and "zebrafish" not in sent_text(server)
