@@ -182,9 +182,13 @@ def _best_sentence(story: Story) -> str:
 def _asked(story: Story) -> Iterator[tuple[float, str]]:
     """The user's sentences, each with the merit of its kind and its place."""
     editing = {call.turn for call in story.calls if call.changed}
-    requests = story.typed | {story.opening.turn: story.request}
+    # What a community gets may begin with a side turn, whose words were taken out.
+    first = story.opening.turn
+    if not story.opening.content:
+        first = next((turn for turn, words in story.typed.items() if words), first)
+    requests = story.typed | {first: story.request}
     for turn, words in list(requests.items())[:MOST_TURNS]:
-        place = (turn == story.opening.turn) + (turn == story.main_turn) / 2
+        place = (turn == first) + (turn == story.main_turn) / 2
         if editing:
             # Talk before the work may be about it, and talk after it seldom is.
             place -= (turn not in editing) / 2 + (turn > max(editing))
