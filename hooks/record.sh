@@ -74,7 +74,8 @@ payload=$(cat)
 
 if [ "${mode-}" = guard ]; then
   # The client also sends any command that it cannot match against the hook's "if".
-  case $payload in *hatch* | *"zip "* | *"cp -"*) mode=answer ;; *) exit ;; esac
+  # One that names the link means to have it, or to leave it out.
+  case $payload in *.session-recorder*) exit ;; *hatch* | *"zip "*) mode=answer ;; *) exit ;; esac
 fi
 
 # A session outlives `uninstall`, and would set the plugin up again from the user's clone.

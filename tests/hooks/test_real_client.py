@@ -5,6 +5,7 @@ import os
 import re
 import signal
 import tempfile
+import zipfile
 
 import pytest
 import requests
@@ -61,11 +62,13 @@ def test_what_hooks_never_see_is_recorded_once(user):
             run_tests(),
             rig.say("I could not."),
         )
-        copy = rig.tool("Bash", command="ls -a && cp -rL . ../copy")
-        assert eventually((shop / ".session-recorder").exists)
-        claude.turn("try again", copy, rig.say("Still not."))
-    assert (shop.parent / "copy/cart.py").exists()
-    assert not (shop.parent / "copy/.session-recorder").exists()
+        pack = rig.tool("Bash", command="ls && python3 -m zipfile -c ../shop.zip .")
+        user.recorder("sync")
+        assert (shop / ".session-recorder").exists()
+        claude.turn("try again", pack, rig.say("Still not."))
+    with zipfile.ZipFile(shop.parent / "shop.zip") as archive:
+        packed = archive.namelist()
+    assert "cart.py" in packed and not any("session-log" in name for name in packed)
     user.recorder("sync")
     [report] = reports_of(shop)
     errors = report["error_message"]

@@ -131,7 +131,11 @@ def test_a_command_that_may_pack_the_project_finds_no_link(project, is_in_git):
     session = HookedSession(project)
     session.prompt(REQUEST)
     guard = HOOKS["PreToolUse"][-1]["hooks"][0]["command"]
-    for command, stays in (("ls", True), ("zip -r ../shop.zip .", False)):
+    for command, stays in (
+        ("ls", True),
+        ("zip -r ../reports.zip .session-recorder/reports", True),
+        ("zip -r ../shop.zip .", False),
+    ):
         call = {"tool_name": "Bash", "tool_input": {"command": command}}
         subprocess.run(
             ["/bin/sh", "-c", guard],
