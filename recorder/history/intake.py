@@ -33,7 +33,8 @@ STORE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG)
 # An edit anywhere in a file moves these last bytes, unless it keeps the length.
 BOOKMARK_BYTES = 4_096
 
-# The "first" puts off the sessions that turn out to have an origin or a parent.
+# The "first" puts off the sessions that turn out to have an origin or a parent. Those are
+# then taken "in order", and subagents in "any" order. "archived" reads our own copies.
 Round = Literal["first", "in order", "any", "archived"]
 
 
@@ -131,14 +132,12 @@ class Intake:
         row = self._database.execute(query, (files.id,)).fetchone()
         if not row or row["bookmark"] != _bookmark(files, row["read_to"]):
             return None
-        remembered = Remembered(files.id)
+        remembered, admission = Remembered(files.id), self._admission
         if len(remembered) != row["remembered"]:
             return None
         for before, after, added in reading.growths(files, row["read_to"]):
             after.project, after.forked_from = row["project"], row["named_origin"]
-            if not self._admission.admits(after) or self._admission.filter_for(
-                files, after
-            ):
+            if not admission.admits(after) or admission.filter_for(files, after):
                 return None
             archive.keep_outputs(files, None)
             for turns in (before, after):

@@ -23,10 +23,6 @@ MOST_STEMS = 40
 # BM25's two constants: how soon a repeated word stops counting, and how much length costs.
 SATURATION = 1.2
 LENGTH_COST = 0.75
-# A question's rarest word is often the asker's own, so rarity counts less than in BM25.
-RARITY_POWER = 0.7
-# A request says what its turn is about.
-REQUEST_WEIGHT = 1.3
 # These ask for what the model explained, and not for the request that has their words.
 EXPLANATION = r"(?i)^\W*(?:why|how|what (?:caused|went))\b|为什么|怎么|なぜ|どうして"
 # So many words or fewer, if they are no question, must all be there.
@@ -158,10 +154,9 @@ def _scored_turns(
     if is_question:
         # A pair of characters that is nowhere was most likely no word.
         stems = [stem for stem in stems if spread[stem] or not stands_alone(stem[0])]
-    rarity = {
+    weights = {
         stem: math.log(1 + len(sizes) / (spread.get(stem, 1) + 0.5)) for stem in stems
     }
-    weights = {stem: rarity[stem] ** RARITY_POWER for stem in stems}
 
     messages: dict[Place, dict[Related, float]] = defaultdict(dict)
     for stem, count, session, turn, position, size, kind, key, family in rows:
@@ -172,10 +167,13 @@ def _scored_turns(
 
     needs_all = len(stems) <= FEW_WORDS and not is_question
     fewest = len(stems) if needs_all else (1 if len(stems) <= 2 else 2)
-    lightest = LEAST_COVERAGE * sum(rarity.values())
+    lightest = LEAST_COVERAGE * sum(weights.values())
     found = []
     for place, present in counts.items():
-        if len(present) >= fewest and sum(map(rarity.__getitem__, present)) >= lightest:
+        if (
+            len(present) >= fewest
+            and sum(map(weights.__getitem__, present)) >= lightest
+        ):
             lead, length = _lead(messages[place]), sizes[place] / turn_size
             score = sum(
                 weights[stem] * _strength(present[stem], length) for stem in present
@@ -186,10 +184,7 @@ def _scored_turns(
 
 def _lead(scores: dict[Related, float]) -> Related:
     """The best of a turn's messages."""
-    messages = [
-        each._replace(score=score * (REQUEST_WEIGHT if each.kind == "Prompt" else 1))
-        for each, score in scores.items()
-    ]
+    messages = [each._replace(score=score) for each, score in scores.items()]
     best = max(messages)
     replies = (each for each in messages if each.kind == "Reply")
     telling = (each for each in replies if each.score >= best.score / 2)
