@@ -11,7 +11,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from recorder.agents.transcript import Transcript
 from recorder.core import clock, events, ids
 from recorder.core.errors import RecorderError
 from recorder.history import session_info
@@ -23,6 +22,7 @@ from recorder.store.locks import locked
 from recorder.text.json_text import whole_text
 
 if TYPE_CHECKING:
+    from recorder.agents.transcript import Transcript
     from recorder.history.stats import Totals
 
 __all__ = ["Filters", "History", "Hit", "Hits", "SessionInfo", "open_history"]
@@ -157,6 +157,8 @@ class History:
 
     def load(self, session_id: str, images: bool = False) -> Transcript:
         """The session, but for its tokens. Only the archive has the data of images."""
+        from recorder.agents.transcript import Transcript
+
         with self._snapshot():
             number = self._number(session_id)
             [info] = self._select("WHERE number = :number", number=number)

@@ -113,8 +113,3 @@ class Line(Payload[Bulk], Generic[Bulk], total=False):
     payload: Payload[Bulk]
     metadata: Metadata | None
     record_type: str
-
-
-def rollout_id(name: str) -> str:
-    """The id that a rewind gave its file. A thread's first file goes by the thread's."""
-    return name.partition(".")[0].partition("_")[2]

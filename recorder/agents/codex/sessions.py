@@ -6,7 +6,6 @@ from functools import cached_property
 from pathlib import Path
 
 from recorder.agents import jsonl
-from recorder.agents.codex.lines import rollout_id
 from recorder.agents.fields import mapping, text
 from recorder.agents.files import (
     ENDINGS,
@@ -124,6 +123,11 @@ class Sessions(Agent):
 
     def file_order(self, name: str) -> str:
         return rollout_id(name)
+
+
+def rollout_id(name: str) -> str:
+    """The id that a rewind gave its file. A thread's first file goes by the thread's."""
+    return name.partition(".")[0].partition("_")[2]
 
 
 def _thread_id(path: Path) -> str:

@@ -7,7 +7,8 @@ from typing import Any
 
 from recorder.agents import jsonl
 from recorder.agents.codex.events import COMPLETIONS, OUTPUTS, REQUESTS, Conversation
-from recorder.agents.codex.lines import BOOKKEEPING, Line, Payload, rollout_id
+from recorder.agents.codex.lines import BOOKKEEPING, Line, Payload
+from recorder.agents.codex.sessions import rollout_id
 from recorder.agents.codex.tools import as_object
 from recorder.agents.decoding import decoded
 from recorder.agents.fields import mapping, text_of

@@ -39,6 +39,8 @@ MOST_REPORTS = 20
 
 # A session's number, and a position in it.
 Place = tuple[int, int]
+# Of messages, which are told by the fields of a `Related` that follow its score.
+Scores = dict[tuple[int, int, int, str, str], float]
 
 TURNS = """
     SELECT session, turn, total(size), count(*)
@@ -158,12 +160,10 @@ def _scored_turns(
         stem: math.log(1 + len(sizes) / (spread.get(stem, 1) + 0.5)) for stem in stems
     }
 
-    messages: dict[Place, dict[Related, float]] = defaultdict(dict)
+    messages: dict[Place, Scores] = defaultdict(lambda: defaultdict(float))
     for stem, count, session, turn, position, size, kind, key, family in rows:
-        scores = messages[session, turn]
-        message = Related(0, key, session, position, family, kind)
         score = weights[stem] * _strength(count, size / message_size)
-        scores[message] = scores.get(message, 0) + score
+        messages[session, turn][key, session, position, family, kind] += score
 
     needs_all = len(stems) <= FEW_WORDS and not is_question
     fewest = len(stems) if needs_all else (1 if len(stems) <= 2 else 2)
@@ -182,9 +182,9 @@ def _scored_turns(
     return found
 
 
-def _lead(scores: dict[Related, float]) -> Related:
+def _lead(scores: Scores) -> Related:
     """The best of a turn's messages."""
-    messages = [each._replace(score=score) for each, score in scores.items()]
+    messages = [Related(score, *message) for message, score in scores.items()]
     best = max(messages)
     replies = (each for each in messages if each.kind == "Reply")
     telling = (each for each in replies if each.score >= best.score / 2)
