@@ -25,10 +25,10 @@ from benchmarks.search_data import (
     library_of,
     request_trial,
 )
-from recorder.library import search
+from recorder.library import index
 from recorder.library.ranking import ranker
 from recorder.library.ranking import weights as ranker_weights
-from recorder.library.ranking.features import GAP_FEATURES, NEIGHBOURS, features
+from recorder.library.ranking.ranker import GAP_FEATURES, NEIGHBOURS, features
 from recorder.library.ranking.terms import has_unspaced
 
 # Most no-match requests of the fitting sets are near misses, so new ones draw fewer.
@@ -109,12 +109,12 @@ def examples(name: str, trial: Trial, scratch: Path) -> Iterator[Example]:
             # A pasted error is found by a rule of its own.
             if question.kind == "error":
                 continue
-            query = search.weigh(library.engine, question.text)
+            query = index.weigh(library.engine, question.text)
             if ranker.situations(query)[name] < 0.25:
                 continue
-            length = search.SCORED + NEIGHBOURS
-            found = search.short_list(library.engine, query, length)
-            near = search.neighbours(found)
+            length = index.SCORED + NEIGHBOURS
+            found = index.short_list(library.engine, query, length)
+            near = index.neighbours(found)
             candidates = []
             for candidate in found[: situation.candidates]:
                 measured = features(query, candidate.document, near, situation.features)

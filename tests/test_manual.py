@@ -7,7 +7,7 @@ import pytest
 
 from recorder.cli.main import Commands
 from recorder.core.settings import KEYS
-from recorder.store import contents
+from recorder.installing import removal
 from tests.support.programs import REPOSITORY
 
 DOCS = REPOSITORY / "docs"
@@ -75,9 +75,9 @@ def test_each_setting_is_described():
 
 def test_the_privacy_page_names_all_that_the_store_holds():
     names = [
-        *(f"{name}/" for name in contents.FOLDERS),
-        *(f"{name}.db" for name in contents.DATABASES),
-        *(name for name in contents.FILES if not name.endswith(".tmp")),
+        *(f"{name}/" for name in removal.FOLDERS),
+        *(f"{name}.db" for name in removal.DATABASES),
+        *(name for name in removal.FILES if not name.endswith(".tmp")),
     ]
     page = prose(DOCS / "privacy.md")
     assert not [name for name in names if f"`{name}`" not in page]

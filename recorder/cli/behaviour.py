@@ -4,11 +4,7 @@ import click
 
 from recorder.behaviour import preferences
 from recorder.behaviour.expertise import NAME_LIMIT, canonical
-from recorder.cli.output import (
-    json_option,
-    print_listing,
-    print_text,
-)
+from recorder.cli.output import json_option, print_listing, print_text
 from recorder.core.errors import RecorderError
 from recorder.text.json_text import whole_text
 

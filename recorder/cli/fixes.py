@@ -2,10 +2,7 @@
 
 import click
 
-from recorder.cli.output import (
-    json_option,
-    print_listing,
-)
+from recorder.cli.output import json_option, print_listing
 from recorder.core import ids
 from recorder.core.events import Json
 from recorder.jobs.syncing import sync

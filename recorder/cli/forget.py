@@ -20,13 +20,7 @@ from recorder.history.sessions import History
 from recorder.live import project_folder
 from recorder.live.journal import open_journal
 from recorder.store import projects
-from recorder.store.projects import (
-    Place,
-    current_project,
-    folder_of,
-    name_of,
-    place_of,
-)
+from recorder.store.projects import Place, current_project, folder_of, name_of, place_of
 from recorder.text.prose import counted
 
 if TYPE_CHECKING:

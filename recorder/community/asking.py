@@ -26,7 +26,7 @@ from recorder.community.membership import (
 from recorder.core.errors import RecorderError
 from recorder.core.events import Json
 from recorder.library.matches import Match, Solution, without_library_keys
-from recorder.library.ranking.features import head_and_tail
+from recorder.library.ranking.ranker import head_and_tail
 from recorder.library.words import Filters
 from recorder.store import error_log
 from recorder.store.known_secrets import redactor

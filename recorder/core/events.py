@@ -7,6 +7,10 @@ from recorder.core.struct import Struct
 Json = dict[str, Any]
 Status = Literal["live", "compacted", "rewound"]
 
+# The tools of our MCP server, and the names that agents give that server.
+OWN_TOOLS = ("search", "read", "why", "note")
+OWN_SERVERS = ("session_recorder", "session_recorder_memory")
+
 
 class Event(Struct):
     """What every event has. A source leaves empty what it does not know."""
@@ -135,3 +139,13 @@ class Done(Event):
     """The `done` command."""
 
     failed: bool = False
+
+
+def own_tool(name: str) -> str:
+    """Which of our tools an agent's name for a call means; "" for any other."""
+    if "recorder" not in name:
+        return ""
+    server, _, tool = name.replace("-", "_").rpartition("_")
+    return (
+        tool if tool in OWN_TOOLS and server.rstrip("_").endswith(OWN_SERVERS) else ""
+    )

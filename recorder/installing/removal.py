@@ -19,8 +19,7 @@ from recorder.installing.registration import (
 )
 from recorder.live import project_folder
 from recorder.live.journal import NAME, open_journal
-from recorder.store import contents
-from recorder.store.files import write_private
+from recorder.store.files import UNFINISHED, write_private
 from recorder.store.locks import locked
 from recorder.store.processes import is_running
 from recorder.store.projects import Place
@@ -34,6 +33,48 @@ KEEPING = (
 DELETING = (
     "Remove session-recorder, and DELETE all its records, in {store} and in your projects?",
     "session-recorder and its records are removed; restart any running agent. Your settings files are left.",
+)
+
+# All that the private store may hold. Its folder may be one that the user shares with us.
+FOLDERS = (
+    "archive",
+    "baselines",
+    "done",
+    "inbox",
+    "locks",
+    "mail",
+    "projects",
+    "remembered",
+    "set-aside",
+    "shared",
+    "site",
+)
+DATABASES = (
+    "community",
+    "fixes",
+    "index",
+    "library",
+    "off-record",
+    "recording",
+    "recurring",
+    "server",
+    "transcripts",
+)
+FILES = (
+    "backfill-wanted",
+    "errors.jsonl",
+    "errors.old.jsonl",
+    "expired",
+    "fix-words",
+    "install-failed",
+    "install.log",
+    "known-secrets.json",
+    "library.restored",
+    "list-prices.json",
+    "paused",
+    "preferences.json",
+    "repositories.jsonl",
+    UNFINISHED,
 )
 
 
@@ -98,7 +139,7 @@ def _remove_data(folders: list[Place]) -> None:
             project_folder.remove(place)
     with suppress(sqlite3.Error, RecorderError):
         saved.forget_all()
-    contents.remove_data()
+    _empty_store()
 
 
 def main() -> None:
@@ -109,3 +150,25 @@ def main() -> None:
         uninstall(**vars(parser.parse_args()))
     except (RecorderError, OSError) as error:
         sys.exit(f"uninstall.sh: {error}")
+
+
+def _empty_store() -> None:
+    store = places.store()
+    for name in FOLDERS:
+        shutil.rmtree(store / name, ignore_errors=True)
+    for spare in places.spare_inboxes():
+        shutil.rmtree(spare, ignore_errors=True)
+    endings = ("", "-wal", "-shm", "-journal", ".damaged-*")
+    for pattern in (
+        *FILES,
+        *(f"{name}.db{ending}" for name in DATABASES for ending in endings),
+    ):
+        for path in store.glob(pattern):
+            path.unlink()
+    # Unless it is a store in its own right, which has locks.
+    if not (places.pause_store() / "locks").exists():
+        for pattern in ("paused", "off-record.db*"):
+            for path in places.pause_store().glob(pattern):
+                path.unlink()
+        with suppress(OSError):
+            places.pause_store().rmdir()

@@ -48,8 +48,8 @@ JOBS = (
     Work(owed.FIXES, "reports", "jobs.fixes:learn"),
     Work(owed.REPORT, "reports", "jobs.finishing:finish"),
     Work(owed.WRAP_UP, "baselines", "jobs.session_files:wrap_up", is_slow=True),
-    Work(owed.TRANSCRIPT, "transcripts", "jobs.compactions:save", is_slow=True),
-    Work(owed.ARCHIVE, "transcripts", "jobs.compactions:archive", is_slow=True),
+    Work(owed.TRANSCRIPT, "transcripts", "jobs.turns:save_markdown", is_slow=True),
+    Work(owed.ARCHIVE, "transcripts", "jobs.turns:archive", is_slow=True),
 )
 
 

@@ -8,8 +8,9 @@ from pkgutil import resolve_name
 from typing import NamedTuple
 
 from recorder.core import places
+from recorder.core.errors import RecorderError
 from recorder.core.settings import Settings
-from recorder.live import project_folder
+from recorder.live import ledger, mailbox, project_folder
 from recorder.live.journal import open_journal
 from recorder.store import database, error_log
 from recorder.store.files import write_private
@@ -40,7 +41,7 @@ CHORES = {
     "meeting excluded repositories": Chore("jobs.upkeep:meet_excluded"),
     "taking over from version 2": Chore("jobs.upkeep:take_over", rest=ONCE),
     "sending the outbox": SEND,
-    "fetching withdrawals": Chore("jobs.retracting:retract_withdrawn", COMMUNITY, 600),
+    "fetching withdrawals": Chore("jobs.upkeep:retract_withdrawn", COMMUNITY, 600),
     "fetching known fixes": Chore(
         "jobs.fixes:fetch", COMMUNITY, 120, (COMMUNITY, "repositories.jsonl")
     ),
@@ -156,3 +157,24 @@ def _backfill(only: set[str] | None) -> None:
     os.nice(10)
     catch_up()
     backfill(only=only)
+
+
+def retract_withdrawn() -> None:
+    """What was withdrawn from a community also leaves the machines that were told of it.
+
+    A server that fails is asked next time.
+    """
+    from recorder.community import asking
+    from recorder.community.membership import memberships
+
+    joined = {membership.server: membership for membership in memberships()}
+    with open_journal() as journal:
+        for server in joined.keys() & ledger.servers(journal):
+            try:
+                log = asking.withdrawals(joined[server])
+            except RecorderError as failure:
+                error_log.record(f"Withdrawals could not be fetched: {failure}")
+                continue
+            gone = {item["id"] for item in log if item["gone"]}
+            ledger.retract(journal, server, list(gone))
+            mailbox.sweep(journal)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from recorder import texts
 from recorder.core import clock
 from recorder.core.events import Json
-from recorder.library import index, search
+from recorder.library import index
 from recorder.library.matches import Match, Solution
 from recorder.library.ranking import earlier_work
 from recorder.library.ranking.documents import changed_lines
@@ -18,7 +18,7 @@ from recorder.library.solutions import Library
 from recorder.redaction.redactor import Redactor
 from recorder.reports.reading import gist
 from recorder.text.prose import counted, one_line
-from recorder.text.quoting import inert
+from recorder.text.terminal import inert
 
 TITLE_LIMIT = 160
 GIST_LIMIT = 240
@@ -74,8 +74,8 @@ class OwnReports(NamedTuple):
             ids = {number: id for number, id, _ in rows}
             documents = index.documents(engine, list(ids)[:RECENT_REPORTS])
             if older := ids.keys() - documents.keys():
-                query = search.weigh(engine, "\n".join([work.request, *work.touched]))
-                for found in search.short_list(engine, query, OLDER_REPORTS, older):
+                query = index.weigh(engine, "\n".join([work.request, *work.touched]))
+                for found in index.short_list(engine, query, OLDER_REPORTS, older):
                     documents[found.number] = found.document
         sessions = {number: name for number, _, name in rows if number in documents}
         measured = earlier_work.features(work, documents, sessions)

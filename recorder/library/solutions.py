@@ -11,7 +11,7 @@ from typing import Self
 
 from recorder.core import ids, places
 from recorder.core.errors import RecorderError
-from recorder.library import index, search, words
+from recorder.library import index, words
 from recorder.library.matches import Match, Solution, standing
 from recorder.library.ranking.documents import analysis
 from recorder.library.words import Filters
@@ -162,7 +162,7 @@ class Library:
         with self.engine.reading():
             excluded = set(self.numbers("id", exclude))
             among = None if projects is None else set(self.numbers("project", projects))
-            found = search.search(
+            found = index.search(
                 self.engine, query, limit, min_similarity, excluded, among
             )
             return self._matches(found)
@@ -189,7 +189,7 @@ class Library:
             if len(found) < MOST_RANKED:
                 most = MOST_RANKED if tests else min(limit, MOST_RANKED)
                 least = min(min_similarity, LEAST_SIMILARITY)
-                alike = search.search(self.engine, query, most, least)
+                alike = index.search(self.engine, query, most, least)
                 for number, similarity in alike.items():
                     # Each kind of evidence takes its share of the doubt that is left.
                     doubt = (1 - found.get(number, 0)) * (1 - similarity)

@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, count, islice
 
@@ -23,7 +23,6 @@ from recorder.library.matches import Solution
 from recorder.library.solutions import open_library
 from recorder.live import hints, ledger
 from recorder.live.journal import Journal
-from recorder.mcp.pages import page_of
 from recorder.reports.reading import gist
 from recorder.reports.rendering import report_markdown
 from recorder.store.files import is_read_only
@@ -36,6 +35,7 @@ from recorder.store.projects import (
     visible_keys,
 )
 from recorder.text.prose import clip
+from recorder.text.terminal import inert
 
 CATCH_UP = "from recorder.history.indexing import catch_up; catch_up()"
 PATIENCE_SECONDS = 5
@@ -46,6 +46,10 @@ RECALLED = 10_000
 # Of a tool's call and of its result, where they are not what was asked for.
 TOOL_LIMIT = 160
 WINDOW = 50
+
+LONGEST_ANSWER = 4_000
+# A longer line is parted, and no page is left emptier than this.
+LONGEST_LINE = 800
 
 
 def catch_up() -> None:
@@ -256,3 +260,47 @@ class Memory:
                     if position != start and not is_said:
                         text = clip(text, TOOL_LIMIT)
                     yield f"[@{position} {', '.join(facts)}] {text}"
+
+
+def page_of(passages: Iterable[str], number: int, remark: str = "") -> str:
+    """An answer of any length, as pages of quoted data.
+
+    The passages are redacted, and read only as far as needed. `remark` is our own.
+    """
+    # The content cannot guess the mark, nor begin a line of its own.
+    frame = {"remark": remark, "mark": os.urandom(4).hex()}
+    more = texts.render("mcp-more", page=number + 1)
+    longest = texts.render("mcp-more", page=10**9)
+    room = LONGEST_ANSWER - len(
+        texts.render("mcp-answer", **frame, page="", more=longest)
+    )
+    pages = list(islice(_pages(passages, room), number - 1, number + 1))
+    if not pages:
+        raise RecorderError(
+            f"this answer has no page {number}. Ask for an earlier one."
+        )
+    return texts.render(
+        "mcp-answer", **frame, page=pages[0], more=more * (len(pages) > 1)
+    )
+
+
+def _pages(passages: Iterable[str], room: int) -> Iterator[str]:
+    page = ""
+    for piece in (piece for passage in passages for piece in _pieces(passage)):
+        # JavaScript, in which most clients are written, counts an emoji twice.
+        if len(f"{page}{piece}".encode("utf-16-le")) > 2 * room:
+            yield page.removesuffix("\n")
+            page = ""
+        page += piece
+    if page:
+        yield page.removesuffix("\n")
+
+
+def _pieces(passage: str) -> list[str]:
+    """A short passage stays on one page."""
+    lines = [
+        f"> {line[start : start + LONGEST_LINE]}".rstrip() + "\n"
+        for line in map(inert, passage.splitlines())
+        for start in range(0, len(line) or 1, LONGEST_LINE)
+    ]
+    return ["".join(lines)] if sum(map(len, lines)) <= LONGEST_LINE else lines

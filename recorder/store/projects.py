@@ -20,8 +20,7 @@ from typing import Literal, NamedTuple
 
 from recorder.core import clock, places
 from recorder.core.errors import RecorderError
-from recorder.core.folders import Folders
-from recorder.core.settings import Settings
+from recorder.core.settings import Folders, Settings
 from recorder.store import git
 from recorder.store.files import private_opener, write_private
 from recorder.store.locks import locked

@@ -9,8 +9,7 @@ from recorder.agents.registry import action_of
 from recorder.core import actions, entries
 from recorder.core.actions import Action
 from recorder.core.entries import CONTENT_LIMIT, Call, Entry, Interaction
-from recorder.core.events import ToolCall
-from recorder.core.own_tools import own_tool
+from recorder.core.events import ToolCall, own_tool
 from recorder.redaction.exits import PATH_LIMIT, Exit
 from recorder.redaction.redactor import Redactor
 from recorder.shell import parsing

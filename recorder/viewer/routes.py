@@ -38,8 +38,7 @@ from recorder.text.json_text import strings
 from recorder.viewer.freshness import Freshness
 from recorder.viewer.listing import OUTCOMES, Period, Point, Projects, by_day, has_terms
 from recorder.viewer.outline import Recorded, Task, outline_of, recorded
-from recorder.viewer.session_pages import Page, SessionPages
-from recorder.viewer.tool_calls import ToolView
+from recorder.viewer.session_pages import Page, SessionPages, ToolView
 
 PAGE_SIZE = 100
 MOST_HITS = 320

@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from recorder.agents.claude.turn import read_turn
+from recorder.agents.claude.events import read_turn
 from recorder.agents.discovery import session_files
 from recorder.agents.reading import read
 from tests.support.transcripts import ClaudeSession
@@ -58,6 +58,6 @@ def test_a_forks_copies_are_not_part_of_its_first_turn(home):
 
 
 def test_hooks_do_not_pay_for_msgspec():
-    imports = "import sys, recorder.agents.claude.turn, recorder.agents.discovery"
+    imports = "import sys, recorder.agents.claude.events, recorder.agents.discovery"
     check = f"{imports}; assert not {{'msgspec', 'zstandard'}} & set(sys.modules)"
     subprocess.run([sys.executable, "-I", "-c", check], check=True)

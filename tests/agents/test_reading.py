@@ -6,7 +6,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recorder.agents.claude.turn import read_turn
+from recorder.agents.claude.events import read_turn
 from recorder.agents.discovery import session_files
 from recorder.agents.reading import read
 from tests.agents.test_codex import old_turn

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from recorder.agents import registry
-from recorder.agents.claude.turn import read_turn
+from recorder.agents.claude.events import read_turn
 from recorder.agents.discovery import discover
 from recorder.agents.reading import read
 from recorder.agents.registry import agent

@@ -178,7 +178,7 @@ def test_both_databases_give_identical_results(postgres, monkeypatch):
     """Small blocks and a small budget stand in for a large library."""
     monkeypatch.setattr(index, "BLOCK_BITS", 6)
     monkeypatch.setattr(index, "OFFSETS", 63)
-    monkeypatch.setattr("recorder.library.search.POSTINGS_READ", 150)
+    monkeypatch.setattr("recorder.library.index.POSTINGS_READ", 150)
     writer = Writer()
     reports = list(writer.reports(300))
     requests = [writer.request_for(stored) for stored in reports[100:130]]

@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recorder.core.own_tools import TOOLS, own_tool
-from recorder.mcp.pages import page_of
+from recorder.core.events import OWN_TOOLS, own_tool
+from recorder.mcp.tools import page_of
 from tests.support.history import index, save
 from tests.support.mcp import COMMAND, connected
 from tests.support.programs import REPOSITORY
@@ -32,13 +32,13 @@ def test_the_sdk_is_loaded_by_the_first_call_and_lists_the_same_tools(project):
         assert "Nothing" in client.call("search", query="walrus")
         assert client.request("tools/list")["result"]["tools"] == before
         assert megabytes(client.process) < 100
-    assert tuple(tool["name"] for tool in before) == TOOLS
+    assert tuple(tool["name"] for tool in before) == OWN_TOOLS
 
 
 def test_the_tools_are_there_while_a_first_session_sets_us_up(project, store):
     command = [REPOSITORY / "hooks/command", "mcp"]
     with connected(project, command, SESSION_RECORDER_PYTHON=sys.executable) as client:
-        assert len(client.request("tools/list")["result"]["tools"]) == len(TOOLS)
+        assert len(client.request("tools/list")["result"]["tools"]) == len(OWN_TOOLS)
         assert "Try again in a minute" in client.call("why", fails=True, file="a.py")
         (store / "runtime").mkdir(parents=True)
         (store / "runtime/python").write_text(f"{sys.executable}\n")

@@ -4,7 +4,7 @@ import json
 import re
 from datetime import timedelta
 
-from recorder.core.own_tools import TOOLS
+from recorder.core.events import OWN_TOOLS
 from tests.support.history import save, search
 from tests.support.hooks import HookedSession, log_of
 from tests.support.mcp import connected
@@ -88,7 +88,7 @@ def test_a_note_goes_to_the_calling_session_and_our_calls_into_no_report(project
     for session in (other, caller):
         session.prompt("Fix the rounding error in the cart total")
         session.edit("cart.py")
-    for tool in TOOLS:
+    for tool in OWN_TOOLS:
         name = f"mcp__plugin_session-recorder_memory__{tool}"
         caller.tool(name, query="narwhal")
         caller.fire(

@@ -8,11 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recorder.redaction import rules
-from recorder.redaction.redactor import (
-    LOOKAHEAD,
-    REDACTED,
-    Redactor,
-)
+from recorder.redaction.redactor import LOOKAHEAD, REDACTED, Redactor
 from tests.support.secret_cases import ORDINARY, SECRETS, cases
 from tests.support.secrets import fill, github_token, survives
 

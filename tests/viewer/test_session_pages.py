@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from recorder.core.events import Image, Prompt, Reply
 from recorder.store.known_secrets import exit_to
 from recorder.viewer.session_pages import (
+    MOST_EVENTS,
     PAGE_EVENTS,
-    PAGE_LIMIT,
     Fork,
     Item,
     blocks_of,
@@ -39,7 +39,7 @@ def test_blocks_hold_every_item_once_and_in_order(marks):
 def test_no_page_is_empty_or_past_the_limit(runs):
     marks = [mark for mark, length in runs for _ in range(length)]
     edges = [*page_starts(marks), len(marks) or 1]
-    assert all(0 < end - start <= PAGE_LIMIT for start, end in pairwise(edges))
+    assert all(0 < end - start <= MOST_EVENTS for start, end in pairwise(edges))
 
 
 def test_a_page_does_not_part_a_rewound_branch_from_the_path_taken():

@@ -6,7 +6,7 @@ from recorder.core.events import ToolCall
 from recorder.pages.links import Links
 from recorder.pages.rendering import render
 from recorder.store.known_secrets import exit_to
-from recorder.viewer.tool_calls import ToolView
+from recorder.viewer.session_pages import ToolView
 from tests.support.secrets import fill, github_token
 
 KEYS = st.sampled_from(

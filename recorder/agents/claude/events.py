@@ -1,12 +1,14 @@
-"""Claude Code's records, one by one, as events. Both Claude readers use this."""
+"""Claude Code's records, one by one, as events: of a whole file, or of a live turn."""
 
+import os
 import re
+from pathlib import Path
 from typing import Any
 
-from recorder.agents import prompts
+from recorder.agents import jsonl, prompts
 from recorder.agents.claude.lines import Attachment, Block, Line
 from recorder.agents.claude.results import answer, fail, is_bare_refusal
-from recorder.agents.decoding import unpack
+from recorder.agents.decoding import conform, unpack
 from recorder.agents.fields import bounded, text_of
 from recorder.agents.prompts import inside, without_injections
 from recorder.agents.timeline import Timeline
@@ -47,6 +49,7 @@ SUMMARY_POSTSCRIPTS = (
     "\nPlease continue the conversation from where we left",
     "\nContinue the conversation from where it left off",
 )
+REQUEST_COPY = b'{"type":"api-request'
 LINE_NUMBER = r"(?m)^ *\d+[→\t]"
 
 
@@ -400,3 +403,40 @@ def _skill_asked_for(event: Event | None) -> str:
     if isinstance(event, Prompt) and event.text.startswith("/"):
         return event.text.split()[0].removeprefix("/")
     return ""
+
+
+def read_turn(
+    path: Path | str, prompt_id: str | None, offset: int
+) -> tuple[list[Event], int]:
+    """The events of a turn so far, and the offset at which the turn starts.
+
+    With an empty `prompt_id`, the last turn; with None, all of a subagent's file. A turn
+    that is not written yet, or a missing file, gives no events and the same offset.
+    """
+    conversation, mark = Conversation(), (prompt_id or "").encode()
+    seen: set[str] = set()
+    found = ""
+    try:
+        with open(path, "rb", buffering=jsonl.BUFFER_BYTES) as file:
+            start = file.seek(
+                offset if offset <= os.fstat(file.fileno()).st_size else 0
+            )
+            for line in file:
+                if line.startswith(REQUEST_COPY) or not (found or mark in line):
+                    continue
+                for record in (conform(each, Line) for each in jsonl.parse(line)[0]):
+                    is_aside = record.get("isSidechain") and prompt_id is not None
+                    if not is_aside and record.get("uuid") not in seen:
+                        seen.add(record.get("uuid", ""))
+                        conversation.read(record)
+                if conversation.turn != found:
+                    if prompt_id in ("", conversation.turn):
+                        found, start = conversation.turn, file.tell() - len(line)
+                    elif found:
+                        break
+    except OSError:
+        return [], offset
+    if prompt_id is None:
+        return conversation.events, start
+    events = conversation.events if found else []
+    return [event for event in events if event.prompt_id == found], start

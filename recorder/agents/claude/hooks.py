@@ -72,7 +72,7 @@ class Hooks(LiveAgent):
     def read_turn(
         self, path: str, prompt_id: str | None, offset: int
     ) -> tuple[list[Event], int]:
-        from recorder.agents.claude.turn import read_turn
+        from recorder.agents.claude.events import read_turn
 
         return read_turn(path, prompt_id, offset)
 

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from recorder.agents.registry import action_of
 from recorder.core import actions
-from recorder.core.events import Event, Prompt, Reply, ToolCall
-from recorder.core.own_tools import own_tool
+from recorder.core.events import Event, Prompt, Reply, ToolCall, own_tool
 from recorder.history.index.stems import stems_of
 from recorder.history.index.words import squeezed, text_of
 from recorder.shell.effect import effect_of

@@ -8,8 +8,7 @@ import json
 import re
 from functools import cache, lru_cache
 
-from recorder.core.events import Json
-from recorder.core.own_tools import own_tool
+from recorder.core.events import Json, own_tool
 from recorder.text.folding import fold
 from recorder.text.json_text import strings, whole_text
 from recorder.text.terminal import without_codes

@@ -11,8 +11,7 @@ from math import hypot, log, log1p, sqrt
 from typing import NamedTuple, TypeVar
 
 from recorder.library.ranking.documents import Document, file_names, split_title
-from recorder.library.ranking.features import HEAD
-from recorder.library.ranking.ranker import chance
+from recorder.library.ranking.ranker import HEAD, chance
 from recorder.library.ranking.terms import terms
 from recorder.library.ranking.weights import WEIGHTS
 
