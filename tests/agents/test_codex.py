@@ -245,6 +245,15 @@ def test_a_proposed_plan_comes_without_its_tags(load):
     assert story(load(session)) == ["Plan it:live", "# Plan\n\n- Sum:live"]
 
 
+def test_an_answer_comes_without_its_citations_of_the_clients_memory(load):
+    session = CodexSession()
+    cited = (
+        "<oai-mem-citation>\n<citation_entries>\nMEMORY.md:1-4\n</citation_entries>\n"
+    )
+    session.turn("Sum it", f"It adds up.\n\n{cited}</oai-mem-citation>")
+    assert story(load(session)) == ["Sum it:live", "It adds up.:live"]
+
+
 def test_messages_between_agents_and_spoken_ones_are_read(load):
     session = CodexSession()
     session.prompt("Count the lines")

@@ -25,7 +25,9 @@ def request(text: str) -> str:
 
 
 def reply_text(text: str) -> str:
-    """The answer, without the tags that mark a plan for the client."""
+    """The answer, without what is meant for the client: a plan's tags, and citations."""
+    if text.rstrip().endswith("</oai-mem-citation>"):
+        text = text.rsplit("<oai-mem-citation>", 1)[0]
     if "<proposed_plan>" in text:
         text = re.sub(r"(?m)^</?proposed_plan>$", "", text)
     return text.strip()
