@@ -74,6 +74,6 @@ def unpack(bulk: Any) -> Any:
     if isinstance(bulk, (str, list, dict, int, float, NoneType)):
         return bulk
     try:
-        return json_text.loads(bytes(bulk))
+        return json_text.loads_record(bytes(bulk))
     except ValueError:
         return None

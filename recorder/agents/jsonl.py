@@ -53,7 +53,7 @@ def lines(path: Path) -> Iterator[bytes]:
 def parse(line: bytes) -> tuple[list[Json], bool]:
     """The whole records on a line, and whether it is damaged. A blank line is not."""
     try:
-        value = json_text.loads(line)
+        value = json_text.loads_record(line)
     except ValueError:
         text = line.decode("utf-8-sig", "replace").strip()
         return list(_salvage(text)), bool(text)

@@ -69,7 +69,7 @@ class Delivery:
         """The payload. Also sets `size`, `ts` and `mark`, which are final only now."""
         file.seek(self._offset)
         is_huge = os.fstat(file.fileno()).st_size > SIZE_LIMIT
-        payload = json_text.loads(_shortened(file) if is_huge else file.read())
+        payload = json_text.loads_record(_shortened(file) if is_huge else file.read())
         if not isinstance(payload, dict):
             raise ValueError("it is no JSON object")
         named = registry.live(self.agent).session_of(payload)

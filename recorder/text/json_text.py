@@ -1,12 +1,19 @@
 """JSON as clients write it."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
 # json would hold a second copy of such a text, at up to four bytes a character.
 LARGE = 2_000_000
+DEEPEST = 100
+TEXT_OR_BRACKET = rb'"(?:[^"\\]++|\\.)*+"?|([\[{])|([\]}])'
+
+
+class TooDeep(ValueError):
+    pass
 
 
 def loads(raw: bytes) -> Any:
@@ -25,7 +32,23 @@ def loads(raw: bytes) -> Any:
         has_surrogates = b"\\ud" in raw or b"\\uD" in raw
         return map_texts(value, whole_text) if has_surrogates else value
     except RecursionError:
-        raise ValueError("nested too deeply") from None
+        raise TooDeep("nested too deeply") from None
+
+
+def loads_record(raw: bytes) -> Any:
+    """As `loads`, but what is too deep costs only itself, and becomes "…"."""
+    with suppress(TooDeep):
+        return loads(raw)
+    pieces, position, depth = [], 0, 0
+    for found in re.finditer(TEXT_OR_BRACKET, raw):
+        opens, closes = found.groups()
+        depth += bool(opens) - bool(closes)
+        if opens and depth == DEEPEST + 1:
+            pieces += [raw[position : found.start()], '"…"'.encode()]
+            position = len(raw)
+        elif closes and depth == DEEPEST:
+            position = found.end()
+    return loads(b"".join([*pieces, raw[position:]]))
 
 
 def whole_text(text: str) -> str:

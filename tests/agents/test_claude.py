@@ -299,6 +299,16 @@ def test_deep_nesting_in_a_call_is_cut_off(session, load):
     assert max(json.dumps(part).count("[") for part in (call.input, call.response)) < 40
 
 
+def test_a_record_too_deep_for_the_parser_keeps_the_rest(session, home):
+    session.tool("mcp__a__b", {"value": "DEEP", "name": 'a ]" b'}, "fine")
+    path = session.save(home / ".claude")
+    path.write_text(path.read_text().replace('"DEEP"', "[" * 99_999 + "]" * 99_999))
+    transcript = read(session_files(path))
+    (call,) = transcript.events
+    assert (call.input["name"], call.output) == ('a ]" b', "fine")
+    assert not transcript.damaged_records
+
+
 def test_a_prompt_has_the_title_of_its_turn_and_the_users_own_wins(session, home):
     generated = {"type": "ai-title", "aiTitle": "Round the cart total"}
     for later in ([], [{"type": "custom-title", "customTitle": "Cents"}]):

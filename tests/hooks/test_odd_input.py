@@ -157,6 +157,16 @@ def test_a_payload_past_the_limit_loses_only_the_end_of_its_long_texts(
     assert len(log_of(project, "tool_call")) == 1 and not faults()
 
 
+def test_a_payload_too_deep_for_the_parser_keeps_its_event(project):
+    for payload in task_payloads("one", 1):
+        deliver(payload | {"tool_response": {"rows": "DEEP"}}, project)
+    deep = b'{"a":' * 99_999 + b"1" + b"}" * 99_999
+    for path in map(inbox.folder().joinpath, inbox.names()):
+        path.write_bytes(path.read_bytes().replace(b'"DEEP"', deep))
+    syncing.sync()
+    assert len(log_of(project, "tool_call")) == 1 and not faults()
+
+
 @given(st.lists(st.text(' \\n\n"é🙂a', max_size=40), max_size=3), st.booleans())
 def test_a_text_is_cut_between_words(tmp_path, monkeypatch, texts, is_escaped):
     monkeypatch.setattr(inbox, "SIZE_LIMIT", 0)
