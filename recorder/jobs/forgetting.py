@@ -114,7 +114,9 @@ def forget(session_ids: Collection[str], *, for_good: bool = True) -> None:
         _drop_unused_repositories([known[id] for id in session_ids & known.keys()])
     if for_good:
         for damaged_copy in places.store().glob("*.db.damaged-*"):
-            damaged_copy.unlink()
+            # That one holds no text, and keeps paused work out.
+            if not damaged_copy.name.startswith(pauses.NAME):
+                damaged_copy.unlink()
 
 
 def _remove_project_files(

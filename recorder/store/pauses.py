@@ -38,6 +38,9 @@ class OffRecord:
         for store in _stores():
             if (store / NAME).exists():
                 self._read(store)
+            # What it said is lost, so anything before its last change may have been paused.
+            for damaged in store.glob(f"{NAME}.damaged-*"):
+                self.pauses.append(("", _time_of(damaged)))
         if not self.paused and (since := _paused_since()):
             self.pauses.append((since, None))
 

@@ -127,6 +127,20 @@ def test_an_earlier_versions_document_is_read_with_its_project(home):
     )
 
 
+def test_a_chat_of_an_unknown_folder_waits_while_any_folder_is_excluded(home):
+    chat = Chat(home)
+    chat.turn("Draft the zebrafish contract", "Here it is.")
+    write_lines(chat.path, chat.records)
+    settings = home / ".claude/session-recorder.json"
+    settings.parent.mkdir()
+    settings.write_text('{"exclude": ["~/legal"]}')
+    index()
+    assert not archive.locate(ID)
+    settings.unlink()
+    index(thorough=True)
+    assert archive.locate(ID)
+
+
 @pytest.mark.parametrize(
     ("content", "expected"),
     [

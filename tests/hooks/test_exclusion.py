@@ -10,6 +10,7 @@ from contextlib import closing
 from datetime import UTC, datetime
 from unittest import mock
 
+from recorder.core import clock
 from recorder.live.journal import open_journal
 from recorder.store import pauses
 from tests.support.history import traces
@@ -78,6 +79,22 @@ def test_a_pause_outlasts_damage_to_its_database(project, store, cli):
     cli("resume")
     HookedSession(project).prompt(REQUEST)
     assert len(log_of(project, "user_message")) == 1
+
+
+def test_paused_work_stays_out_when_the_record_of_pauses_is_lost(
+    project, home, store, cli
+):
+    cli("pause")
+    paused = ClaudeSession("paused", project)
+    paused.prompt("Look at the zebrafish contract", timestamp=clock.now())
+    paused.save(home / ".claude")
+    cli("resume")
+    (store / "off-record.db").write_bytes(b"rubbish!" * 9_000)
+    later = HookedSession(project)
+    later.prompt(REQUEST)
+    assert len(log_of(project, "user_message")) == 1
+    cli("forget", later.id, "--yes")
+    assert json.loads(cli("search", "zebrafish", "--json").stdout) == []
 
 
 def test_a_repository_that_excludes_itself_does_so_from_a_subfolder(project, home):

@@ -41,7 +41,8 @@ class Admission:
             return False
         project = transcript.project
         if not project or "\0" in project:
-            return True
+            # It may be of an excluded folder. A subagent goes by its parent.
+            return bool(transcript.parent_id) or not self._settings.has_exclusions
         if self._settings.excludes(project):
             return False
         if not self._settings_for(Path(project)).excludes(project):
