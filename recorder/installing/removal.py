@@ -74,6 +74,8 @@ FILES = (
     "paused",
     "preferences.json",
     "repositories.jsonl",
+    "revoked-*.json",
+    "withdrawn-*.json",
     UNFINISHED,
 )
 

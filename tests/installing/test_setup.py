@@ -10,6 +10,7 @@ import pytest
 
 from recorder import __version__
 from recorder.cli.main import cli as commands
+from recorder.store.pauses import OffRecord
 from tests.support.client import User, clone
 from tests.support.programs import REPOSITORY
 
@@ -102,8 +103,26 @@ def test_the_command_says_so_when_its_python_is_gone(cli, home):
     cli("setup", "--no-backfill")
     command = home / ".local/bin/session-recorder"
     command.write_text(command.read_text().replace(sys.executable, "/gone/python"))
-    result = User(home, client=False).recorder("status", check=False)
+    user = User(home, client=False)
+    result = user.recorder("status", check=False)
     assert result.returncode == 1 and "Install it again" in result.stderr
+    assert "paused" in user.recorder("pause").stdout
+    assert OffRecord().paused
+    cli("resume")
+    assert not OffRecord().paused
+
+
+def test_the_skills_can_pause_before_we_are_set_up(home):
+    User(home, client=False).run(REPOSITORY / "hooks/command", "pause")
+    assert OffRecord().paused
+
+
+def test_removing_the_data_takes_the_files_of_the_default_server(cli, store):
+    cli("token", "create", "ada")
+    cli("token", "revoke", "ada")
+    assert list(store.glob("revoked-*"))
+    cli("uninstall", "--force", "--remove-data")
+    assert not list(store.glob("*"))
 
 
 def test_another_program_with_our_name_is_left_alone(cli, home):
