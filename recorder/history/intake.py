@@ -23,6 +23,7 @@ from recorder.history.archive.admission import Admission
 from recorder.history.index import database as index
 from recorder.history.index import rows
 from recorder.history.index.rows import Rows
+from recorder.history.markdown import saved
 from recorder.store import error_log
 from recorder.store.known_secrets import redactor
 from recorder.store.remembered import Remembered
@@ -120,6 +121,14 @@ class Intake:
         present = rows.checksums(self._database, transcript.id)
         unsearched = partial(rows.changed, present=present) if present else None
         remembered = archived.remove_remembered(transcript, unsearched)
+        query = "SELECT 1 FROM sessions WHERE id = ? AND remembered = ?"
+        is_news = not self._database.execute(
+            query, (transcript.id, remembered)
+        ).fetchone()
+        if remembered and is_news and saved.files_of(transcript.id):
+            saved.scrub(
+                transcript.id, Remembered(transcript.parent_id or transcript.id)
+            )
         made = rows.whole(transcript, present)
         opened_at = archived.opened_at(oldest) or transcript.started_at
         made.session.update(opened_at=opened_at, remembered=remembered, read_to=0)

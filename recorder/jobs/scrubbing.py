@@ -6,7 +6,6 @@ from recorder.history.markdown import saved
 from recorder.library.fixes import known
 from recorder.live import log, owed, project_folder
 from recorder.live.journal import Journal, LiveSession
-from recorder.store.known_secrets import redactor
 from recorder.store.locks import locked_for
 from recorder.store.remembered import Remembered
 from recorder.text import json_text
@@ -27,7 +26,7 @@ def scrub(journal: Journal, session: LiveSession, _task: int) -> None:
             return document
         return json_text.dumps(remembered.without_in(json.loads(document)))
 
-    saved.rewrite(session.id, lambda text: redactor().redact(remembered.without(text)))
+    saved.scrub(session.id, remembered)
     database = journal.database
     database.create_function("scrubbed", 1, without)
     with locked_for("session", session.id), journal.transaction():
@@ -44,6 +43,7 @@ def scrub(journal: Journal, session: LiveSession, _task: int) -> None:
         log.rewrite(project_folder.locate(session), session.id, without)
         known.forget([session.id])
         journal.owe(session.id, owed.SUMMARY)
+        journal.owe(session.id, owed.SCRUB_CHANGES)
         for task in range(1, session.tracker.task_count + 1):
             journal.owe(session.id, owed.FIXES, task)
         for report in journal.reports(session.id, replaced=True):

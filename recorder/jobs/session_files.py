@@ -16,7 +16,7 @@ from recorder.live.git_changes import Activity, absolute
 from recorder.live.journal import Fact, Journal, LiveSession
 from recorder.live.snapshots import Snapshot, WorkTree, snapshot_folder, work_trees
 from recorder.reports.story.digest import bullets, yaml_text
-from recorder.store.files import file_name, replacing
+from recorder.store.files import file_name, replacing, write_private
 from recorder.store.git import GitFailed
 from recorder.store.known_secrets import redactor
 from recorder.store.locks import locked_for
@@ -55,6 +55,19 @@ def take_baseline(journal: Journal, session: LiveSession, _task: int) -> None:
 def wrap_up(journal: Journal, session: LiveSession, _task: int) -> None:
     if session.ended:
         _add_changes(journal, session)
+
+
+def scrub(_journal: Journal, session: LiveSession, _task: int) -> None:
+    """What an earlier end of the session wrote loses the secrets that were learnt since."""
+    folder, remembered = project_folder.locate(session), Remembered(session.id)
+    path, index = folder / _path_of(session), folder / project_folder.INDEX
+    if not path.is_file() or not index.is_file():
+        return
+    write_private(path, remembered.without(path.read_text("utf-8", "replace")))
+    lines = _by_session(index.read_bytes().splitlines(keepends=True))
+    if line := lines.get(_key(session.id)):
+        clean = json_text.dumps(remembered.without_in(json_text.loads(line)))
+        _rewrite_index(folder, {session.id: clean.encode() + b"\n"})
 
 
 def forget(
@@ -172,8 +185,7 @@ def _write(
         changes=bullets(listed),
         diff=f"## Diff\n\n{fenced(diff, 'diff')}" if diff else "",
     )
-    name = f"{session.first_ts[:10]}-{file_name(session.id)}.md"
-    project_folder.write(session, f"{project_folder.SESSIONS}/{name}", text + "\n")
+    project_folder.write(session, _path_of(session), text + "\n")
     line = {
         "v": 1,
         "session_id": session.id,
@@ -183,22 +195,34 @@ def _write(
         "outcome": reports[-1].outcome if reports else "",
         "tasks": len(reports),
         "files_changed": count,
-        "summary": name,
+        "summary": os.path.basename(_path_of(session)),
     }
     encoded = json_text.dumps(line).encode() + b"\n"
     _rewrite_index(project_folder.locate(session), {session.id: encoded})
+
+
+def _path_of(session: LiveSession) -> str:
+    name = f"{session.first_ts[:10]}-{file_name(session.id)}.md"
+    return f"{project_folder.SESSIONS}/{name}"
+
+
+def _key(session_id: str) -> bytes:
+    return json_text.dumps(session_id).encode()
+
+
+def _by_session(lines: list[bytes]) -> dict[bytes, bytes]:
+    return {
+        line.partition(b'"session_id": ')[2].partition(b', "started_at"')[0]: line
+        for line in lines
+        if line.endswith(b"\n")
+    }
 
 
 def _rewrite_index(folder: Path, lines: dict[str, bytes]) -> None:
     """Replace or add these sessions' lines. An empty one removes its session's."""
     path = folder / project_folder.INDEX
     old = path.read_bytes().splitlines(keepends=True) if path.exists() else []
-    by_session = {
-        line.partition(b'"session_id": ')[2].partition(b', "started_at"')[0]: line
-        for line in old
-        if line.endswith(b"\n")
-    }
-    by_session |= {json_text.dumps(id).encode(): line for id, line in lines.items()}
+    by_session = _by_session(old) | {_key(id): line for id, line in lines.items()}
     new = list(filter(None, by_session.values()))
     if new != old:
         with replacing(path) as file:

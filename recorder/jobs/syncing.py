@@ -42,6 +42,7 @@ JOBS = (
     Work(owed.WATCH, "reports", "jobs.turns:watch"),
     # A compaction may have been found, and the recovery posted.
     MAIL,
+    Work(owed.SCRUB_CHANGES, "baselines", "jobs.session_files:scrub"),
     Work(owed.BASELINE, "baselines", "jobs.session_files:take_baseline"),
     Work(owed.LOOK, "baselines", "live.git_changes:look"),
     Work(owed.SUMMARY, "reports", "live.briefing:summarise"),
@@ -72,9 +73,11 @@ def sync(slow_jobs: bool = False) -> None:
         # A call that came before the worker began to listen started no worker.
         if not faults and inbox.names():
             _drain(journal, faults)
-        for work in JOBS:
-            if slow_jobs or not work.is_slow:
-                faults += _run(journal, work)
+        due = [work for work in JOBS if slow_jobs or not work.is_slow]
+        faults += (fault for work in due for fault in _run(journal, work))
+        # The archive may have shown a secret that no hook saw.
+        if not faults and journal.jobs(owed.SCRUB):
+            faults += (fault for work in due for fault in _run(journal, work))
     for fault in faults:
         if slow_jobs or not isinstance(fault, RecorderError):
             raise fault

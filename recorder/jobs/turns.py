@@ -7,12 +7,13 @@ from pathlib import Path
 from recorder.agents import registry
 from recorder.core import events
 from recorder.live import briefing, draining, ledger, mailbox, owed
-from recorder.live.draining import RECENT, settings_of
+from recorder.live.draining import RECENT, owe_scrub, settings_of
 from recorder.live.journal import Fact, Journal, LiveSession
 from recorder.store import error_log
 from recorder.store.locks import locked_for
 from recorder.store.pauses import OffRecord
 from recorder.store.projects import may_be_told
+from recorder.store.remembered import Remembered
 
 # An offer rides on the call after those by which it was chosen.
 OFFERED_WITHIN_CALLS = 8
@@ -112,5 +113,6 @@ def archive(journal: Journal, session: LiveSession, _task: int) -> None:
 
         path = Path(session.transcript_path)
         archive_session(session_files(path, session.agent, session.id))
+        owe_scrub(journal, session.id, Remembered(session.id))
     if session.ended and not journal.owes(session.id, owed.TRANSCRIPT):
         journal.set_fact(session.id, RECENT, None)

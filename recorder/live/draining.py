@@ -24,6 +24,7 @@ from recorder.store.known_secrets import redactor
 from recorder.store.locks import locked_for
 from recorder.store.processes import Space, is_running
 from recorder.store.projects import may_be_told, project_key, settings_for
+from recorder.store.remembered import Remembered
 from recorder.tasks.tracker import Tracker
 from recorder.wording.recurring import open_recurring
 
@@ -32,6 +33,7 @@ BATCH_SIZE = 250
 RECENT = Fact[list[Json]]("recent")
 RECENT_COUNT = 8
 RECENT_SIZE_LIMIT = 200_000
+SCRUBBED = Fact[int]("scrubbed")
 
 
 def drain(
@@ -58,6 +60,13 @@ def drain(
     inbox.tidy()
     if fault:
         raise fault
+
+
+def owe_scrub(journal: Journal, session_id: str, remembered: Remembered) -> None:
+    """If more is known to be secret than last time. The index may have learnt it first."""
+    if len(remembered) > (journal.fact(session_id, SCRUBBED) or 0):
+        journal.owe(session_id, owed.SCRUB)
+        journal.set_fact(session_id, SCRUBBED, len(remembered))
 
 
 def settings_of(session: LiveSession) -> Settings:
@@ -253,8 +262,7 @@ class Batch:
                 earlier = None if starts_turn else journal.fact(session.id, RECENT)
                 recent = [*(earlier or []), *self.recent][-RECENT_COUNT:]
                 journal.set_fact(session.id, RECENT, recent)
-            if self.screen.found_secret:
-                journal.owe(session.id, owed.SCRUB)
+            owe_scrub(journal, session.id, self.screen.remembered)
             for kind, task in self.jobs:
                 journal.owe(session.id, kind, task)
             for entry in self.entries:

@@ -50,8 +50,7 @@ class Screen:
     def __init__(self, session: LiveSession, settings: Settings) -> None:
         self._session = session
         self._settings = settings
-        self._remembered = Remembered(session.id)
-        self.found_secret = False
+        self.remembered = Remembered(session.id)
 
     def admitted(self, event: Event, cwd: str) -> Event | None:
         """None for a call on an excluded path. The answers of its turn retell it, and so
@@ -73,8 +72,8 @@ class Screen:
             case Reply() if session.withholding:
                 return event.replaced(text="")
         secrets = secrets_in([event], session.project)
-        self.found_secret |= self._remembered.learn([event], secrets)
-        return self._remembered.cleaned(event)
+        self.remembered.learn([event], secrets)
+        return self.remembered.cleaned(event)
 
 
 def _follow_clone(session: LiveSession, call: ToolCall) -> None:

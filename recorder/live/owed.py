@@ -8,6 +8,7 @@ from recorder.core.entries import Call, Entry, Placement, StateChange
 from recorder.tasks.state import TaskState
 
 SCRUB = "scrub"
+SCRUB_CHANGES = "scrub-changes"
 WATCH = "watch"
 MAIL = "mail"
 BASELINE = "baseline"

@@ -120,3 +120,35 @@ def test_it_also_leaves_markdown_that_was_saved_before(project, home, cli):
     session.stop()
     cli("sync")
     assert "That of [REDACTED] is off by a cent." in saved.read_text()
+
+
+def test_it_leaves_the_markdown_of_a_session_that_no_hook_saw(project, home, cli):
+    written = ClaudeSession("unhooked", project)
+    written.turn("Round the invoices", "That of Quillfeather is off by a cent.")
+    written.save(home / ".claude")
+    saved = Path(cli("save-transcript", "unhooked").stdout.strip())
+    written.turn("Mend that of <private>Quillfeather</private> first", "Done.")
+    written.save(home / ".claude")
+    cli("index")
+    assert "That of [REDACTED] is off by a cent." in saved.read_text()
+
+
+@pytest.mark.parametrize("is_hooked", [True, False])
+def test_it_leaves_the_projects_files_if_the_index_learns_it_first(
+    project, home, store, cli, is_hooked
+):
+    tagged = "Mend that of <private>Quillfeather</private> first"
+    written = ClaudeSession("both", project)
+    written.turn(tagged, "Done.")
+    session = HookedSession(project, "both")
+    session.solve("Round the invoice of Quillfeather")
+    cli("sync")
+    assert b"Quillfeather" in bytes_under(store / "projects")
+    session.transcript = str(written.save(home / ".claude"))
+    if is_hooked:
+        cli("index")
+        session.prompt(tagged)
+    else:
+        session.end()
+    cli("sync")
+    assert b"quillfeather" not in bytes_under(store / "projects").lower()

@@ -1,6 +1,6 @@
 """The record of the Markdown files that we wrote, so that they can be forgotten."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -8,7 +8,9 @@ from typing import BinaryIO
 from recorder.core import places
 from recorder.store.database import open_database
 from recorder.store.files import remove_unfinished, replacing
+from recorder.store.known_secrets import redactor
 from recorder.store.locks import locked
+from recorder.store.remembered import Remembered
 
 NAME = "transcripts.db"
 # Held while a file is written, so that it is not forgotten meanwhile.
@@ -39,12 +41,13 @@ def files_of(session_id: str) -> list[Path]:
     return list(map(Path, paths))
 
 
-def rewrite(session_id: str, change: Callable[[str], str]) -> None:
+def scrub(session_id: str, remembered: Remembered) -> None:
     """By paragraphs, so that one message is not read as the context of another."""
     with locked(LOCK):
         for path in filter(Path.is_file, files_of(session_id)):
             paragraphs = path.read_text("utf-8", "replace").split("\n\n")
-            if (changed := list(map(change, paragraphs))) != paragraphs:
+            changed = list(map(redactor().redact, map(remembered.without, paragraphs)))
+            if changed != paragraphs:
                 with writing(session_id, path) as file:
                     file.write("\n\n".join(changed).encode())
 
