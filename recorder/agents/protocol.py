@@ -20,7 +20,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from recorder.agents.fields import text
+from recorder.agents.fields import bounded, mapping, text
 from recorder.core import events
 from recorder.core.events import Event, Json, ToolCall
 from recorder.core.hooks import Hook, Moment, Response
@@ -198,3 +198,12 @@ class LiveAgent(ABC):
         return isinstance(
             event, events.Interrupted | events.ApiError | events.SkillLoaded
         )
+
+
+def call_in(payload: Json) -> ToolCall:
+    """Without its result, from a payload in Claude Code's form."""
+    return ToolCall(
+        call_id=text(payload, "tool_use_id"),
+        name=text(payload, "tool_name") or "unknown",
+        input=bounded(mapping(payload, "tool_input")),
+    )

@@ -38,11 +38,7 @@ if TYPE_CHECKING:
     "--yes", "--force", "-y", is_flag=True, help="Do not ask, even on a terminal."
 )
 @source_options
-def forget_command(
-    ids: tuple[str, ...],
-    project: str | None,
-    yes: bool,
-) -> None:
+def forget_command(ids: tuple[str, ...], project: str | None, yes: bool) -> None:
     """Remove sessions from everything that we keep, for good.
 
     Example: session-recorder forget 3f2a

@@ -172,11 +172,7 @@ def save_transcript_command(name: str | None, **flags: str | None) -> None:
     help="Print at most so much.",
 )
 @source_options
-def recall_command(
-    topic: tuple[str, ...],
-    session: str | None,
-    budget: int,
-) -> None:
+def recall_command(topic: tuple[str, ...], session: str | None, budget: int) -> None:
     """Print what compaction hid from the current session.
 
     Example: session-recorder recall connection pool

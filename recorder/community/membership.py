@@ -81,10 +81,8 @@ def ever_joined() -> bool:
     return (places.store() / NAME).exists()
 
 
-@contextmanager
-def community_database() -> Iterator[sqlite3.Connection]:
-    with closing(open_database(NAME, MIGRATIONS)) as database:
-        yield database
+def community_database() -> closing[sqlite3.Connection]:
+    return closing(open_database(NAME, MIGRATIONS))
 
 
 def membership_of(project: Path | str) -> Membership | None:

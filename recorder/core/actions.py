@@ -4,6 +4,9 @@
 so none is ever stored. Like events, actions hold verbatim text.
 """
 
+from collections.abc import Iterable
+from itertools import takewhile
+from operator import eq
 from typing import Literal, Self
 
 from recorder.core.struct import Struct
@@ -81,8 +84,8 @@ class Hunk(Struct):
     def between(cls, old: str, new: str, start: int | None = None) -> Self:
         """For an edit that came without a patch. Lines at both ends may be unchanged."""
         before, after = lines_of(old), lines_of(new)
-        head = _in_common(before, after)
-        tail = _in_common(before[head:][::-1], after[head:][::-1])
+        head = in_common(before, after)
+        tail = in_common(before[head:][::-1], after[head:][::-1])
         lines = (
             *(f" {line}" for line in before[:head]),
             *(f"-{line}" for line in before[head : len(before) - tail]),
@@ -98,10 +101,6 @@ class Hunk(Struct):
     @property
     def new(self) -> str:
         return "".join(f"{line[1:]}\n" for line in self.lines if line[:1] != "-")
-
-    @property
-    def added(self) -> list[str]:
-        return [line[1:] for line in self.lines if line[:1] == "+"]
 
 
 class EditFile(Action):
@@ -227,8 +226,6 @@ def lines_of(text: str) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
 
 
-def _in_common(left: list[str], right: list[str]) -> int:
-    for number, (one, other) in enumerate(zip(left, right, strict=False)):
-        if one != other:
-            return number
-    return min(len(left), len(right))
+def in_common(one: Iterable[str], other: Iterable[str]) -> int:
+    """How many of their first lines, or characters, are equal."""
+    return sum(takewhile(bool, map(eq, one, other)))

@@ -3,6 +3,10 @@
 import time
 from datetime import UTC, datetime
 
+DAY_SECONDS = 24 * 3600
+# Near the year 9999, a local time may not exist.
+LAST_SECOND = 2.5e11
+
 
 def timestamp(seconds: float) -> str:
     moment = datetime.fromtimestamp(seconds, UTC)
@@ -11,6 +15,10 @@ def timestamp(seconds: float) -> str:
 
 def now() -> str:
     return timestamp(time.time())
+
+
+def days_ago(days: int) -> str:
+    return timestamp(time.time() - days * DAY_SECONDS)
 
 
 def seconds(stamp: str) -> float:

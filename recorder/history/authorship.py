@@ -11,11 +11,11 @@ import posixpath
 import sqlite3
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from itertools import accumulate, takewhile
-from operator import eq
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
+from recorder.core.actions import in_common
 from recorder.history.index.words import squeezed
 from recorder.store import projects
 
@@ -191,7 +191,7 @@ class File:
         ends = ((hunk.run, first, last), (file, first + shift, last + shift))
         before = [text[max(start - REACH, 0) : start] for text, start, _ in ends]
         after = [text[stop : stop + REACH] for text, _, stop in ends]
-        return first - _in_common(*map(reversed, before)), last + _in_common(*after)
+        return first - in_common(*map(reversed, before)), last + in_common(*after)
 
     def _convinces(self, match: Match, line: str, former_name: str) -> bool:
         edit, evidence = match.edit, match.evidence
@@ -252,7 +252,3 @@ class File:
     def _text_now(self, edit: Edit) -> str:
         place = self._place_now(edit)
         return squeezed(place.read_text("utf-8", "replace")) if place else ""
-
-
-def _in_common(one: Iterable[str], other: Iterable[str]) -> int:
-    return sum(takewhile(bool, map(eq, one, other)))

@@ -1,6 +1,5 @@
 """Known fixes come from a session's commands, imported reports and communities."""
 
-import time
 from contextlib import suppress
 
 from recorder.community.membership import (
@@ -18,7 +17,7 @@ from recorder.live.journal import Journal, LiveSession, open_journal
 from recorder.store.projects import community_name, folder_of
 
 # A repository's fixes are fetched while it has had a session this recently.
-IN_USE_SECONDS = 30 * 24 * 3600
+IN_USE_DAYS = 30
 
 
 def learn(journal: Journal, session: LiveSession, task: int) -> None:
@@ -98,7 +97,7 @@ def _server_of(key: str) -> str:
 
 def _repositories_in_use() -> set[str]:
     """Those that were joined by name, and those with a recent session."""
-    since = clock.timestamp(time.time() - IN_USE_SECONDS)
+    since = clock.days_ago(IN_USE_DAYS)
     with open_journal() as journal:
         keys = {key for _, _, key, ts in journal.activity() if ts > since}
     return (keys | {each.project for each in memberships()}) - {ALL_PROJECTS}

@@ -12,8 +12,6 @@ LIBRARY_KEYS = {"id", "upvotes", "downvotes"}
 NAME_LIMIT = 200
 MOST_COMMITS = 5
 FIX_ID = "[0-9a-f]{16}"
-# Later years do not exist in every time zone.
-LAST_SECOND = 2.5e11
 OUTCOMES = {"verified": 1.0, "unverified": 0.95, "failed": 0.7, "abandoned": 0.65}
 VOTE_REACH = 0.3
 # Imagined votes, half up and half down, so that a few real ones move little.
@@ -110,7 +108,7 @@ class Solution:
 
 def _timestamp(value: object) -> str:
     seconds = clock.seconds(value) if isinstance(value, str) else 0
-    return clock.timestamp(seconds) if 0 < seconds < LAST_SECOND else ""
+    return clock.timestamp(seconds) if 0 < seconds < clock.LAST_SECOND else ""
 
 
 class Match(NamedTuple):

@@ -11,6 +11,8 @@ from typing import TypedDict
 from recorder import texts
 from recorder.core.entries import Answer, Call, Entry, Goal, Interaction, Message
 from recorder.live.journal import Fact, Journal, LiveSession, StoredReport
+from recorder.store import git
+from recorder.store.known_secrets import redactor
 from recorder.store.projects import visible_keys
 from recorder.tasks.state import TaskState
 from recorder.text.prose import clip, listing, sentences, unique
@@ -282,7 +284,4 @@ def _fitted(lines: list[str], limit: int) -> str:
 
 
 def _branch_of(folder: str) -> str:
-    from recorder.store import git
-    from recorder.store.known_secrets import redactor
-
-    return redactor().redact(git.ask(folder, "branch", "--show-current"))
+    return redactor().redact(git.branch(folder))

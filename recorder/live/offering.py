@@ -48,9 +48,7 @@ def offer(journal: Journal, session: LiveSession, opening: Opening) -> None:
         opening = opening._replace(request=recurring.own_words(opening.request))
     entries = journal.entries_since_turn(session.id, opening.turn)
     calls = [entry for entry in entries if isinstance(entry, Call)]
-    branch = git.ask(_work_folder(session), "branch", "--show-current")
-    work = work_of(opening.request, calls, branch)
-    if not work:
+    if not (work := work_of(opening.request, calls, git.branch(_work_folder(session)))):
         return
     told = [each.subject for each in ledger.of_session(journal, session.id)]
     projects = visible_keys(session.project_key)

@@ -15,9 +15,9 @@ from recorder.core import places
 from recorder.live.journal import LiveSession, StoredReport
 from recorder.store import git, projects
 from recorder.store.files import (
+    append_private,
     file_name,
     private_folder,
-    private_opener,
     replacing,
     write_private,
 )
@@ -259,8 +259,7 @@ def _have_git_ignore(link: Path) -> bool:
         path = _exclude_file(link.parent)
         if path and LINK not in _read(path).splitlines():
             path.parent.mkdir(exist_ok=True)
-            with open(path, "a", opener=private_opener) as file:
-                file.write(EXCLUDE_LINES)
+            append_private(path, EXCLUDE_LINES)
     return bool(git.ask(link.parent, "check-ignore", LINK))
 
 

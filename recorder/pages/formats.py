@@ -5,8 +5,6 @@ from pathlib import PureWindowsPath
 
 from recorder.core import clock
 
-# Near the year 9999, a local time may not exist.
-LAST_SECOND = 2.5e11
 # A date field reports each key of a year that is being typed: 0002, 0020, 0202.
 FIRST_DAY, LAST_DAY = date(1971, 1, 1), date(9000, 1, 1)
 MAGNITUDES = ((1e9, "B"), (1e6, "M"), (1e3, "k"))
@@ -21,7 +19,7 @@ MOMENTS = {
 
 def moment(stamp: str, style: str = "full") -> str:
     seconds = clock.seconds(stamp)
-    if not 0 < seconds < LAST_SECOND:
+    if not 0 < seconds < clock.LAST_SECOND:
         return ""
     return datetime.fromtimestamp(seconds).strftime(MOMENTS[style])
 

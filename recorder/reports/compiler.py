@@ -17,7 +17,6 @@ from recorder.reports.story.plan import plan_lines
 from recorder.reports.story.task import Origin, Story
 from recorder.reports.story.title import title_of
 from recorder.reports.validation import storable
-from recorder.shell.effect import effect_of
 from recorder.store.files import read_within
 from recorder.store.known_secrets import exit_to
 from recorder.text.prose import clip, one_line, prose_lines, unique
@@ -245,8 +244,7 @@ def _project(story: Story) -> Json:
         types |= {kind for _, kind in named}
         words |= its_words
     stack += [MANIFESTS.get(path.rpartition("/")[2], "") for path in touched]
-    commands = (effect_of(call.command) for call in story.calls if call.command)
-    stack += [PROGRAMS.get(effect.key.partition(" ")[0], "") for effect in commands]
+    stack += [PROGRAMS.get(ran.key.partition(" ")[0], "") for _, ran in story.commands]
     types |= {STACK_TYPES.get(name, "") for name in stack}
     count, domain = max(
         (len(words & cues), name) for name, cues in DOMAIN_WORDS.items()

@@ -52,14 +52,11 @@ NOTES: dict[str, type[Closed]] = {
     "execution_step": ExecutionStep,
     "review_finding": ReviewFinding,
     "goal_updated": Remark,
-    "ai_action": Remark,
 }
 
 
 def note_fields(type: str, fields: Json) -> Json:
     """All the keys of a note's log line. Raises RecorderError."""
-    if type not in NOTES:
-        raise RecorderError(f"A note's type must be one of {', '.join(NOTES)}.")
     try:
         return NOTES[type].model_validate(fields).model_dump()
     except ValidationError as error:

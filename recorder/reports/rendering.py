@@ -33,6 +33,11 @@ def report_markdown(report: Json) -> str:
     verdict = "successful" if report["is_successful"] else "not successful"
     outcome = f"{context['outcome']} ({verdict})" if "outcome" in context else verdict
     facts = [("Outcome", outcome + ", amended" * bool(context.get("amended")))]
+    facts += [
+        (label, one_line(_fact(context[key])))
+        for key, label in FACTS.items()
+        if context.get(key)
+    ]
     sections = {
         "Plan": _plan(report["execution_plan"]),
         "Errors": _quoted(report["error_message"]),
@@ -42,20 +47,10 @@ def report_markdown(report: Json) -> str:
     }
     parts = [
         f"# {one_line(report['task_description'])}",
-        "\n".join(f"- {label}: {text}" for label, text in facts + facts_of(report)),
+        "\n".join(f"- {label}: {text}" for label, text in facts),
         *(f"## {heading}\n\n{body}" for heading, body in sections.items() if body),
     ]
     return re.sub(CONTROLS, "", "\n\n".join(parts)) + "\n"
-
-
-def facts_of(report: Json) -> list[tuple[str, str]]:
-    """Where and when the task was done, as labels and lines of plain text."""
-    context = report.get("context") or {}
-    return [
-        (label, one_line(_fact(context[key])))
-        for key, label in FACTS.items()
-        if context.get(key)
-    ]
 
 
 def _fact(value: object) -> str:

@@ -75,10 +75,13 @@ def _refuse_past_limits(report: Json) -> None:
     )
 
 
+def report_schema() -> Any:
+    return json.loads((places.plugin() / "references/report-schema.json").read_bytes())
+
+
 @cache
 def _validator() -> Draft7Validator:
-    schema = places.plugin() / "references" / "report-schema.json"
-    return Draft7Validator(json.loads(schema.read_bytes()))
+    return Draft7Validator(report_schema())
 
 
 def _fault(error: ValidationError) -> str:

@@ -1,6 +1,5 @@
 """The routes of the community protocol."""
 
-import json
 from collections.abc import Iterable
 from typing import Annotated, Any, TypeVar
 
@@ -13,10 +12,10 @@ from starlette.convertors import StringConvertor, register_url_convertor
 from recorder import __version__
 from recorder.community import wire
 from recorder.community.client import REPLY_LIMIT, UNLESS_WITHDRAWN
-from recorder.core import places
 from recorder.core.events import Json
 from recorder.library.matches import Solution
 from recorder.library.words import Filters
+from recorder.reports.validation import report_schema
 from recorder.server.access import admit, sharing_of
 from recorder.server.tokens import Member
 from recorder.store.engines import IS_OURS
@@ -30,6 +29,7 @@ FIX_LIMIT = 1_000
 WITHDRAWAL_LIMIT = 20_000
 ENVELOPE_ROOM = 1_000
 SOLUTION = "/api/solutions/{id:solution}"
+REPORT = {key: value for key, value in report_schema().items() if key != "$schema"}
 FEEDBACK = wire.Feedback.model_json_schema()
 SEARCH = wire.SearchRequest.model_json_schema()
 
@@ -73,13 +73,6 @@ def _described(data: Any, body: Json | None = None) -> Json:
     return {"response_model": wire.Envelope[data], "openapi_extra": extra}
 
 
-def _report_schema() -> Json:
-    path = places.plugin() / "references" / "report-schema.json"
-    schema: Json = json.loads(path.read_bytes())
-    del schema["$schema"]
-    return schema
-
-
 @router.get("/healthz", **_described(wire.Health))
 def health(request: Request) -> Response:
     """Whether this replica reaches its database. It needs no token."""
@@ -93,7 +86,7 @@ def identify(member: Reader) -> Response:
     return _ok({"name": member.name})
 
 
-@router.post("/api/solutions", **_described(wire.Counts, _report_schema()))
+@router.post("/api/solutions", **_described(wire.Counts, REPORT))
 def submit(request: Request, member: Writer, body: Body) -> Response:
     """Store a report. One with the same author and context.report_id is replaced.
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from recorder.core import clock, places
 from recorder.core.errors import RecorderError
 from recorder.core.events import Json
-from recorder.store.files import private_opener, store_folder
+from recorder.store.files import append_private, store_folder
 
 SIZE_LIMIT = 1_000_000
 MESSAGE_LIMIT = 1_000
@@ -29,8 +29,7 @@ def record(message: str, where: str = "") -> None:
             os.replace(path(), path().with_suffix(".old.jsonl"))
         text = redactor().shorten(message, MESSAGE_LIMIT)
         line = json.dumps({"v": 1, "ts": clock.now(), "error": text, "where": where})
-        with open(path(), "a", opener=private_opener) as file:
-            file.write(line + "\n")
+        append_private(path(), line + "\n")
 
 
 def record_exception(doing: str, error: BaseException) -> None:

@@ -70,6 +70,11 @@ def write_private(path: Path, content: str) -> None:
         file.write(content.encode())
 
 
+def append_private(path: Path, content: str) -> None:
+    with open(path, "a", opener=private_opener) as file:
+        file.write(content)
+
+
 def file_name(identifier: str) -> str:
     """A safe and distinct file name for any id or path; a UUID stays as it is."""
     kept = "".join(

@@ -14,6 +14,7 @@ SETTINGS = {
     "core.quotePath": "false",
     "core.splitIndex": "false",
     "core.safecrlf": "false",
+    "diff.suppressBlankEmpty": "false",
 }
 VARIABLES = {
     # A partial clone would fetch what it lacks. An older git knows only the second.
@@ -62,3 +63,7 @@ def ask(folder: Path | str, *arguments: str) -> str:
         return os.fsdecode(run(folder, *arguments)).removesuffix("\n")
     except GitFailed:
         return ""
+
+
+def branch(folder: Path | str) -> str:
+    return ask(folder, "branch", "--show-current")

@@ -22,7 +22,7 @@ from recorder.core import clock, places
 from recorder.core.errors import RecorderError
 from recorder.core.settings import Folders, Settings
 from recorder.store import git
-from recorder.store.files import private_opener, write_private
+from recorder.store.files import append_private, write_private
 from recorder.store.locks import locked
 from recorder.text.json_text import whole_text
 
@@ -276,8 +276,7 @@ def _look(folder: Path) -> Sighting:
         with locked(NAME):
             if not (new := _unchanged(folder)):
                 new = _identify(folder, shared_key)
-                with open(places.store() / NAME, "a", opener=private_opener) as file:
-                    file.write(_line(new))
+                append_private(places.store() / NAME, _line(new))
             return new
     except OSError:
         # The store is full or read-only.

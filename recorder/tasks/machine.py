@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 if TYPE_CHECKING:
     from transitions import Machine
 
-STATES = ("IDLE", "ACTIVE", "DONE")
 # How a task ends: within the conversation, or by a command or the session's end.
 ENDINGS = ("landed", "closed", "cancelled", "replaced")
 ENDINGS_OUTSIDE = ("declared", "left", "lost", "failed")

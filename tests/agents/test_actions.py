@@ -42,7 +42,7 @@ def test_any_input_has_an_action(agent, input, response):
 def test_a_hunk_gives_back_both_sides_and_adds_only_what_differs(old, new):
     hunk = Hunk.between(f"first\n{old}last\n", f"first\n{new}last\n")
     assert (hunk.old, hunk.new) == (f"first\n{old}last\n", f"first\n{new}last\n")
-    assert len(hunk.added) <= len(lines_of(new))
+    assert sum(line[0] == "+" for line in hunk.lines) <= len(lines_of(new))
 
 
 def test_a_patch_has_line_numbers_only_where_codex_recorded_them():

@@ -90,10 +90,8 @@ def test_a_patch_is_a_call_for_each_file(home):
         ("rename", "/shop/basket.py"),
         ("delete", "/shop/old.py"),
     ]
-    assert (edits[0].content, edits[1].hunks[0].added) == (
-        "# Notes\n",
-        ["    return 1"],
-    )
+    added = [line for line in edits[1].hunks[0].lines if line[0] == "+"]
+    assert (edits[0].content, added) == ("# Notes\n", ["+    return 1"])
     assert len({event.id for event in session.read().events}) == 3
 
 

@@ -52,7 +52,7 @@ def connected(folder, command=COMMAND, **environment):
     ) as process:
         client = Client(process)
         assert client.request("server/discover")["error"]["code"] == -32601
-        client.introduction = client.request("initialize", **GREETING)["result"]
+        assert client.request("initialize", **GREETING)["result"]
         client.send(method="notifications/initialized")
         yield client
         process.stdin.close()

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from recorder.agents.claude.results import answer, fail
-from recorder.agents.fields import bounded, mapping, number, text
+from recorder.agents.fields import number, text
 from recorder.agents.prompts import prompt_origin, without_injections
-from recorder.agents.protocol import LiveAgent
+from recorder.agents.protocol import LiveAgent, call_in
 from recorder.core import events
 from recorder.core.events import Event, Json, Prompt, ToolCall
 from recorder.core.hooks import Hook, Moment
@@ -92,9 +92,4 @@ def _is_anothers(payload: Json) -> bool:
 
 
 def _call(payload: Json) -> ToolCall:
-    return ToolCall(
-        call_id=text(payload, "tool_use_id"),
-        name=text(payload, "tool_name") or "unknown",
-        input=bounded(mapping(payload, "tool_input")),
-        milliseconds=number(payload, "duration_ms"),
-    )
+    return call_in(payload).replaced(milliseconds=number(payload, "duration_ms"))

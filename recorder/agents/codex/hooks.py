@@ -8,9 +8,9 @@ from contextlib import suppress
 
 from recorder.agents import jsonl
 from recorder.agents.codex.prompts import reply_text, request
-from recorder.agents.fields import bounded, mapping, number, text, text_of
+from recorder.agents.fields import mapping, number, text, text_of
 from recorder.agents.prompts import prompt_origin
-from recorder.agents.protocol import LiveAgent
+from recorder.agents.protocol import LiveAgent, call_in
 from recorder.core import events
 from recorder.core.events import Event, Json, Prompt, ToolCall
 from recorder.core.hooks import Hook, Moment
@@ -76,12 +76,7 @@ def _call(payload: Json) -> ToolCall:
     """Enough to answer a command that failed."""
     from recorder.agents.tools import settle_command
 
-    call = ToolCall(
-        call_id=text(payload, "tool_use_id"),
-        name=text(payload, "tool_name") or "unknown",
-        input=bounded(mapping(payload, "tool_input")),
-        output=text_of(payload.get("tool_response")),
-    )
+    call = call_in(payload).replaced(output=text_of(payload.get("tool_response")))
     if call.name == "Bash":
         item = _completed_item(text(payload, "transcript_path"), call.call_id)
         # Of a command that was polled, the hook has only the last piece.

@@ -19,6 +19,7 @@ from recorder.text.prose import clip, cut, one_line, unique
 MOST_ERRORS = 100
 ERROR_LIMIT = 500
 CLOSING_LIMIT = 600
+BULLET_LIMIT = 1_000
 # They exit with 1 to say no.
 SEARCHES = ("grep", "rg", "diff", "which", "command", "test", "[", "pgrep", "lsof")
 
@@ -118,8 +119,10 @@ def summary(digest: Digest, state: TaskState, session_id: str) -> str:
     return text + "\n"
 
 
-def bullets(items: Sequence[str], limit: int = 1_000) -> str:
-    return "\n".join(f"- {cut(one_line(item), limit)}" for item in items) or "None."
+def bullets(items: Sequence[str]) -> str:
+    return (
+        "\n".join(f"- {cut(one_line(item), BULLET_LIMIT)}" for item in items) or "None."
+    )
 
 
 def yaml_text(text: str) -> str:
