@@ -2,14 +2,14 @@
 
 import os
 import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import TypedDict
 
 from recorder import texts
 from recorder.core import clock
-from recorder.core.entries import Call
+from recorder.core.entries import Call, Entry, Written
 from recorder.live import git_changes, owed, project_folder
 from recorder.live.draining import settings_of
 from recorder.live.git_changes import Activity, absolute
@@ -146,18 +146,24 @@ def _run(
 def _uncompared(
     journal: Journal, session: LiveSession, runs: dict[str, Run]
 ) -> Iterator[str]:
-    """The files that tools edited where, or before, git could compare them."""
+    """The files that calls changed where, or before, git could compare them."""
     last = max(runs, default="~").partition(" ")[0]
     tops = {top: f"{last} {top}" for top in session.work_trees}
     tops[os.path.realpath(session.project)] = last
-    for call in journal.entries_since(session.id, 0):
-        for path in call.changed if type(call) is Call and call.kind == "edit" else ():
+    for entry in journal.entries_since(session.id, 0):
+        for path in _changed_by(entry):
             whole = Path(absolute(session.project, path))
             top = next((top for top in tops if whole.is_relative_to(top)), None)
             if not top:
                 yield path
-            elif tops[top] not in runs or call.ts < last:
+            elif tops[top] not in runs or entry.ts < last:
                 yield str(whole.relative_to(top))
+
+
+def _changed_by(entry: Entry) -> Iterable[str]:
+    if isinstance(entry, Written):
+        return [entry.path]
+    return entry.changed if type(entry) is Call and entry.kind == "edit" else ()
 
 
 def _write(

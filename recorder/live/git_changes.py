@@ -39,6 +39,8 @@ HOOK_DELAY_SECONDS = 1
 # Between a snapshot that is older than this and a prompt, the user may have edited.
 STALE_SECONDS = 10
 LOG_FILE = r"\.(?:log|out|pid)$"
+# Languages in which programs also write out data: dumps, pages and their results.
+DATA_SUFFIXES = {"sql", "html", "ipynb"}
 # The time of the last event whose changes have been looked at.
 LOOKED = Fact[str]("looked")
 
@@ -102,10 +104,15 @@ class Activity(Work):
         """For the list of a session's changes, which has those of any command."""
         if path in self.named or path in self.written or path in self.others:
             return path in self.named or path in self.written
+        is_deleted = not os.path.lexists(path)
+        for run in self._all_runs if is_deleted else ():
+            if _reaches(effect_of(run.call.command).removes, path):
+                return run in self.runs
         if run := self._running_as_changed(path):
             return run in self.runs
-        # The folder of a deleted file may have changed again since.
-        return not self.calls or (bool(self.runs) and not os.path.lexists(path))
+        # Nothing tells whose it is: a deleted file's folder may have changed again since.
+        is_alone = not self.others and self._all_runs == self.runs
+        return is_alone and (not self.calls or (is_deleted and bool(self.runs)))
 
     def writers(self, path: str, status: str) -> list[Call]:
         """Our calls that changed a file, if a command that writes such files is among them."""
@@ -259,13 +266,13 @@ def _entries(
     changes: dict[str, Change],
     writers: dict[str, list[Call]],
 ) -> Iterator[Written]:
-    """Without the lines where those may be somebody else's, or are too many."""
+    """Without the lines where those may be data or somebody else's, or are too many."""
     exit, remembered = exit_to("record", session.project), Remembered(session.id)
 
     def cleaned(text: str) -> str:
         return exit.start(remembered.without(text), CONTENT_LIMIT)
 
-    room = WRITTEN_LIMIT
+    room, tracked = WRITTEN_LIMIT, tree.tracked(changes)
     for path, change in sorted(changes.items(), key=lambda pair: len(pair[1].patch)):
         # Running a program leaves logs, caches and databases, which are not its work.
         is_binary = "\nBinary files " in change.patch
@@ -277,6 +284,7 @@ def _entries(
         is_shown = (
             room >= 0
             and len(change.patch) <= CONTENT_LIMIT
+            and (path in tracked or _is_source(path, calls))
             and whole not in activity.others
             and calls[0].turn == turn
             and activity.turn_starts[turn] < clock.seconds(before.ts) + STALE_SECONDS
@@ -302,6 +310,14 @@ def _entries(
                     for hunk in _hunks(patch)
                 ],
             )
+
+
+def _is_source(path: str, writers: list[Call]) -> bool:
+    """Any other new file may be a program's output, such as an export of customers."""
+    from recorder.reports.context import SUFFIXES
+
+    is_code = path.rpartition(".")[2].lower() in SUFFIXES.keys() - DATA_SUFFIXES
+    return is_code or any(call.kind == "edit" for call in writers)
 
 
 def _hunks(patch: str) -> Iterator[Hunk]:

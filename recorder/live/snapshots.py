@@ -34,6 +34,7 @@ TOTAL_SIZE_LIMIT = 20_000_000
 COPIED_LIMIT = 500
 LISTED_LIMIT = 2_000
 COMPARED_LIMIT = 500
+SINGLY_COMPARED_LIMIT = 50
 TIMEOUT_SECONDS = 60
 STATUSES = {"A": "added", "D": "deleted", "R": "renamed"}
 NOT_COMPARED = "changed, not compared"
@@ -191,13 +192,17 @@ class WorkTree:
     ) -> dict[str, Change]:
         """Some of the `changed` files, with their renames and lines."""
         paths = [path for path in files if files[path].status != NOT_COMPARED]
-        compared, patch = {}, ""
-        # A partial clone may lack the content.
-        with suppress(git.GitFailed):
-            if paths:
-                compared = self._compared(before, now, "-M", *_pathspecs(paths))
+        compared: dict[str, Change] = {}
+        patch, groups = "", [paths]
+        for group in filter(None, groups):
+            try:
+                compared |= self._compared(before, now, "-M", *_pathspecs(group))
                 options = ("-M", "-p", "--no-ext-diff", "--no-textconv")
-                patch = self._diff(before, now, *options, *_pathspecs(paths))
+                patch += self._diff(before, now, *options, *_pathspecs(group))
+            except git.GitFailed:
+                # A partial clone may lack one file's content, and have the others'.
+                if group is paths:
+                    groups += ([path] for path in paths[:SINGLY_COMPARED_LIMIT])
         sections = re.split(r"(?m)^(?=diff --git )", patch)
         by_heading = {section.partition("\n")[0]: section for section in sections}
         forgotten = OffRecord().sessions
@@ -212,6 +217,11 @@ class WorkTree:
                 change = change._replace(patch=section)
             files[path] = change
         return files
+
+    def tracked(self, paths: Iterable[str]) -> set[str]:
+        """Those of them that are in the user's own index."""
+        listed = git.ask(self.folder, "ls-files", "-z", *_pathspecs(paths))
+        return set(listed.split("\0"))
 
     def brought_in(self, since: str) -> set[str]:
         """The files that a pull, a merge or a change of branch has changed."""

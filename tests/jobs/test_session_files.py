@@ -257,7 +257,10 @@ def test_a_partial_clone_fetches_nothing(home):
     repositories.git(clone, "config", "remote.origin.uploadpack", f"touch {home}/asked")
     session = begin(clone)
     (clone / "src/a.py").write_text("a = 2\n")
-    assert "+a = 2" in summary(session)
+    (clone / "docs").mkdir()
+    (clone / "docs/b.md").write_text("Its earlier content is not here.\n")
+    text = summary(session)
+    assert "+a = 2" in text and listed(text) == ["docs/b.md", "src/a.py"]
     assert not (home / "asked").exists()
 
 
@@ -268,4 +271,26 @@ def test_what_the_user_changes_beside_a_command_is_not_listed(project, git):
     session.stop()
     (project / "by-hand.py").touch()
     session.prompt("And the tax?")
+    assert listed(summary(session)) == ["made.py"]
+
+
+def test_a_deletion_is_listed_only_by_the_session_that_made_it(project):
+    repositories.repository(project, files={"old.py": "old = 1\n"})
+    talking, reading, deleting = begin(project), begin(project), begin(project)
+    reading.run("python inspect.py")
+    (project / "old.py").unlink()
+    deleting.run("rm old.py")
+    (project / "by-hand.py").touch()
+    assert listed(summary(talking)) == listed(summary(reading)) == []
+    assert listed(summary(deleting)) == ["old.py"]
+
+
+def test_what_a_command_wrote_in_a_removed_worktree_is_listed(project, home):
+    session = begin(repositories.repository(project))
+    linked = repositories.worktree(project, home / "hotfix")
+    (linked / "made.py").write_text("made = 1\n")
+    call = {"tool_name": "Bash", "tool_input": {"command": "./generate"}}
+    session.fire("PostToolUse", cwd=str(linked), tool_use_id="made", **call)
+    session.stop()
+    repositories.git(project, "worktree", "remove", "--force", linked)
     assert listed(summary(session)) == ["made.py"]
