@@ -301,12 +301,15 @@ def backfill_command(as_json: bool) -> None:
 
     Example: session-recorder backfill
     """
-    from recorder.cli.history import caught_up
-    from recorder.jobs.backfill import backfill
+    from recorder.cli.history import ask_history
+    from recorder.jobs.backfill import Result, backfill
+
+    def compile_all(_history: object) -> Result:
+        with output.progress_bar("Compiling reports") as progress:
+            return backfill(progress)
 
     catch_up()
-    with caught_up(), output.progress_bar("Compiling reports") as progress:
-        done = backfill(progress)
+    done = ask_history(compile_all)
     if as_json:
         print_json(done._asdict())
         return

@@ -16,6 +16,7 @@ from recorder.core.entries import Call, Message, StateChange
 from recorder.core.events import Done, Event, Note
 from recorder.core.processes import spread
 from recorder.core.settings import Settings
+from recorder.history.index.database import shows_damage
 from recorder.history.session_info import SessionInfo
 from recorder.history.sessions import History, open_history
 from recorder.jobs import compiling
@@ -146,12 +147,16 @@ def _notes(journal: Journal, session_id: str, until: str) -> Iterator[Event]:
 
 
 def _compile_each(orders: Sequence[Order]) -> Iterator[list[StoredReport] | None]:
-    """None after a fault, which is logged."""
+    """None after a session's own fault, which is logged. A damaged index ends the run."""
     with open_history() as history:
         for order in orders:
             reports = None
-            with error_log.contained(f"backfilling {order.session.id}"):
+            try:
                 reports = _compile(history, order)
+            except Exception as error:
+                if shows_damage(error):
+                    raise
+                error_log.record_exception(f"backfilling {order.session.id}", error)
             yield reports
 
 

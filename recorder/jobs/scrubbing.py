@@ -5,7 +5,7 @@ import json
 from recorder.history.markdown import saved
 from recorder.library.fixes import known
 from recorder.live import log, owed, project_folder
-from recorder.live.journal import Journal, LiveSession
+from recorder.live.journal import Journal, LiveSession, StoredReport
 from recorder.store.locks import locked_for
 from recorder.store.remembered import Remembered
 from recorder.text import json_text
@@ -37,6 +37,14 @@ def scrub(journal: Journal, session: LiveSession, _task: int) -> None:
                 f" WHERE {owner} = ? AND {column} != scrubbed({column})",
                 (session.id,),
             )
+        reports = journal.reports(session.id, replaced=True)
+        # Also those that no hook will compile again: of past sessions, and replaced ones.
+        if cleaned := [
+            report._replace(title=remembered.without(report.title), text=text)
+            for report in reports
+            if (text := without(report.text)) != report.text
+        ]:
+            _replace(journal, cleaned)
         if database.total_changes == changes:
             return
         # Before the commit, so that a killed run finds the entries and does it again.
@@ -46,7 +54,7 @@ def scrub(journal: Journal, session: LiveSession, _task: int) -> None:
         journal.owe(session.id, owed.SCRUB_CHANGES)
         for task in range(1, session.tracker.task_count + 1):
             journal.owe(session.id, owed.FIXES, task)
-        for report in journal.reports(session.id, replaced=True):
+        for report in reports:
             if not report.file:
                 continue
             journal.owe(session.id, owed.REPORT, report.task)
@@ -54,4 +62,16 @@ def scrub(journal: Journal, session: LiveSession, _task: int) -> None:
                 # Its file is named after its title.
                 folder = project_folder.locate(report) / project_folder.REPORTS
                 (folder / report.file).unlink(missing_ok=True)
-                journal.save_reports([report._replace(file="")])
+                journal.save_reports([journal.report(report.id)._replace(file="")])
+
+
+def _replace(journal: Journal, reports: list[StoredReport]) -> None:
+    from recorder.jobs import compiling
+    from recorder.library.solutions import open_library
+
+    with open_library() as library:
+        # It also keeps those that it no longer offers.
+        kept = [report for report in reports if library.get(report.id)]
+        library.put_many(map(compiling.solution_of, kept))
+    compiling.shelve(reports)
+    journal.save_reports(reports)

@@ -314,7 +314,7 @@ def _entries(
 
 def _is_source(path: str, writers: list[Call]) -> bool:
     """Any other new file may be a program's output, such as an export of customers."""
-    from recorder.reports.context import SUFFIXES
+    from recorder.reports.compiler import SUFFIXES
 
     is_code = path.rpartition(".")[2].lower() in SUFFIXES.keys() - DATA_SUFFIXES
     return is_code or any(call.kind == "edit" for call in writers)

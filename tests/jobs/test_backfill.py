@@ -1,6 +1,8 @@
 """Past sessions become reports, once."""
 
 import json
+import sqlite3
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -13,6 +15,7 @@ from recorder.jobs.compiling import solution_of
 from recorder.library.solutions import open_library
 from recorder.live.journal import open_journal
 from recorder.reports.reading import diff_of, steps_of
+from tests.support import secrets
 from tests.support.hooks import HookedSession, faults
 from tests.support.server import running_server
 from tests.support.transcripts import ClaudeSession, CodexSession
@@ -180,3 +183,31 @@ def test_a_rewound_turn_is_no_proof(home, project, cli):
     assert any(
         "floor" in step for each in reports for step in steps_of(each, "Dead end")
     )
+
+
+def test_a_damaged_index_is_built_anew(home, project, store, cli):
+    for _ in range(3):
+        past_session(project).save(home / ".claude")
+    cli("index")
+    with closing(sqlite3.connect(store / "index.db")) as database, database:
+        database.execute("UPDATE blocks SET data = zeroblob(40)")
+    done = cli("backfill", "--json").json()
+    assert done == {"sessions": 3, "reports": 3, "failures": 0}
+    assert not faults()
+
+
+def test_a_secret_learnt_on_resuming_leaves_the_past_reports(home, project, store, cli):
+    value = secrets.fill("{a18}")[0].lower()
+    past = past_session(project)
+    past.reply(f"Fixed. The staging box answers to {value} again.")
+    transcript = past.save(home / ".claude")
+    cli("backfill")
+    [report] = cli("reports", "--json").json()
+    assert value in cli("report", report["id"]).stdout
+    resumed = HookedSession(project, past.id, transcript=transcript)
+    resumed.start("resume")
+    resumed.prompt(f"It needs DB_PASSWORD={value}")
+    for command in (["report"], ["solutions", "show"]):
+        shown = cli(*command, report["id"]).stdout
+        assert "staging box" in shown and value not in shown
+    assert not faults()
