@@ -105,9 +105,9 @@ class Activity(Work):
         if path in self.named or path in self.written or path in self.others:
             return path in self.named or path in self.written
         is_deleted = not os.path.lexists(path)
-        for run in self._all_runs if is_deleted else ():
-            if _reaches(effect_of(run.call.command).removes, path):
-                return run in self.runs
+        for each in self._all_runs if is_deleted else ():
+            if _reaches(effect_of(each.call.command).removes, path):
+                return each in self.runs
         if run := self._running_as_changed(path):
             return run in self.runs
         # Nothing tells whose it is: a deleted file's folder may have changed again since.
