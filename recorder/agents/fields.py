@@ -1,13 +1,17 @@
-"""The fields of a tool's input or response, which a model may have filled with anything."""
+"""The fields of a record, or of a tool's input or response, which may be filled with anything."""
 
 from typing import Any
 
+from recorder.core import clock
 from recorder.core.events import Json
 from recorder.text import json_text
 
 MOST_ITEMS = 100
 # Deeper values would overflow the stack of whoever walks them next.
 DEEPEST = 32
+LATEST_MILLISECOND = 1e14
+# A database must be able to hold a number of tokens, and to add them up.
+MOST_TOKENS = 1 << 40
 
 
 def text(fields: Json, *names: str) -> str:
@@ -75,3 +79,17 @@ def _text_within(value: Any) -> str:
         if field in value:
             return _text_within(value[field])
     return ""
+
+
+def time_in(fields: Json, name: str) -> str:
+    """A field in milliseconds since 1970, as a timestamp; else empty."""
+    value = number(fields, name) or 0
+    return clock.timestamp(value / 1_000) if 0 < value < LATEST_MILLISECOND else ""
+
+
+def tokens_in(fields: Json, *names: str) -> int:
+    total = 0
+    for name in names:
+        if isinstance(count := fields.get(name), int) and 0 < count < MOST_TOKENS:
+            total += count
+    return total

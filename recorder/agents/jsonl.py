@@ -1,9 +1,11 @@
-"""The lines of a session's file, and the whole records within a damaged line."""
+"""A session's file as lines and as whole records, from its start or back from its end."""
 
 import io
 import json
+import mmap
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -74,3 +76,38 @@ def _salvage(text: str) -> Iterator[Json]:
         except (ValueError, RecursionError):
             failures += 1
             position = found.end()
+
+
+class Records:
+    """The records on these lines. Iterating counts the damaged ones."""
+
+    def __init__(self, lines: Iterable[bytes]) -> None:
+        self._lines = lines
+        self.damaged = 0
+
+    def __iter__(self) -> Iterator[Json]:
+        for line in self._lines:
+            whole, is_damaged = parse(line)
+            # A last line without its end may still be being written.
+            self.damaged += is_damaged and line.endswith(b"\n")
+            yield from whole
+
+
+def backwards(path: str) -> Iterator[Json]:
+    """Newest first. A file that is missing or empty has none."""
+    return (record for _, record in placed_backwards(path))
+
+
+def placed_backwards(path: str, stop: int | None = None) -> Iterator[tuple[int, Json]]:
+    """Those before the offset `stop`, each after the offset of its line."""
+    with (
+        suppress(OSError, ValueError),
+        open(path, "rb") as file,
+        mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content,
+    ):
+        end = stop or len(content)
+        while end > 0:
+            start = content.rfind(b"\n", 0, end - 1) + 1
+            for record in reversed(parse(content[start:end])[0]):
+                yield start, record
+            end = start

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from recorder.agents import records, registry
+from recorder.agents import jsonl, registry
 from recorder.agents.files import Locate, SessionFiles
 from recorder.agents.transcript import Transcript
 from recorder.core.actions import Delegate, Run
@@ -87,7 +87,7 @@ def _starts_of_last_turns(files: SessionFiles, known: int) -> Iterator[int]:
     rules = registry.agent(files.agent).pause_rules(lambda: iter(()))
     turns: set[str | int] = set()
     start = 0
-    for offset, record in records.placed_backwards(str(files.paths[-1]), known):
+    for offset, record in jsonl.placed_backwards(str(files.paths[-1]), known):
         if offset < known // 2 or len(turns) > TURNS_READ_AGAIN[-1]:
             return
         if (turn := rules.turn_opened_by(record)) is not None:

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 
 from recorder.agents.files import Locate, SessionFiles
-from recorder.agents.records import Records
+from recorder.agents.jsonl import Records
 from recorder.agents.timeline import Timeline
 from recorder.agents.transcript import Transcript, Usage
 from recorder.core.events import Compaction, Image, Json

@@ -200,3 +200,11 @@ def _answer(call: ToolCall, question: str, position: int) -> str:
         return ", ".join(map(text_of, said))
     found = re.search(f'"{re.escape(question)}"="(.*?)"', call.output)
     return text_of(said) or (found[1] if found else "")
+
+
+def call_id(name: str, input: Json, process: str = "") -> str:
+    """For clients whose hooks name no call: the same in a hook and in the transcript."""
+    from zlib import crc32
+
+    content = ascii([name, sorted(input.items()), process])
+    return f"{name[:40]}-{crc32(content.encode()):08x}"

@@ -15,8 +15,8 @@ from recorder.agents.files import (
     stamp_of,
     stem_of,
 )
+from recorder.agents.jsonl import Records
 from recorder.agents.protocol import Agent, PauseRules
-from recorder.agents.records import Records
 from recorder.core import places
 from recorder.core.events import Json
 from recorder.text.json_text import strings

@@ -11,9 +11,8 @@ from recorder.agents.codex.lines import BOOKKEEPING, Line, Payload
 from recorder.agents.codex.sessions import rollout_id
 from recorder.agents.codex.tools import as_object
 from recorder.agents.decoding import decoded
-from recorder.agents.fields import mapping, text_of
+from recorder.agents.fields import mapping, text_of, tokens_in
 from recorder.agents.files import Locate, Part, SessionFiles
-from recorder.agents.records import tokens_in
 from recorder.agents.transcript import Transcript, Usage
 from recorder.core.events import Compaction, Event, Json, Prompt
 

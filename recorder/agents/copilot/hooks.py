@@ -6,9 +6,9 @@ import time
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
 
-from recorder.agents import records
+from recorder.agents import jsonl
 from recorder.agents.copilot import tools
-from recorder.agents.fields import mapping, text
+from recorder.agents.fields import mapping, text, time_in
 from recorder.agents.prompts import prompt_origin
 from recorder.agents.protocol import LiveAgent
 from recorder.core import clock, events
@@ -43,7 +43,7 @@ class Hooks(LiveAgent):
             return hook.telling(calls, text(payload, "agentId"))
         if "agentId" in payload:
             return None
-        sent_at = records.time_in(payload, "timestamp")
+        sent_at = time_in(payload, "timestamp")
         hook.prompt_id = sent_at if "prompt" in payload else ""
         return hook.telling(_events(payload, path, sent_at))
 
@@ -65,7 +65,7 @@ class Hooks(LiveAgent):
         since = clock.timestamp(max(clock.seconds(prompt_id or "") - 1, 0))
         newer = takewhile(
             lambda record: not "" < text(record, "timestamp") < since,
-            records.backwards(path),
+            jsonl.backwards(path),
         )
         read = Conversation(reversed(list(newer)))
         wanted = prompt_id or read.turn
@@ -101,7 +101,7 @@ def _call(payload: Json, path: str) -> ToolCall:
     def command_in(shell: str) -> str | None:
         from recorder.agents.copilot.transcript import Conversation
 
-        earlier = reversed(list(records.backwards(path)))
+        earlier = reversed(list(jsonl.backwards(path)))
         return Conversation(earlier).shells.get(shell)
 
     call = tools.call_of(text(payload, "toolName"), payload.get("toolArgs"))
@@ -119,14 +119,14 @@ def _await_record(path: str, sent_at: str) -> None:
     """Until the file has caught up with this hook. Only the worker gets here in time to wait."""
     deadline = min(clock.seconds(sent_at), time.time()) + LONGEST_LAG_SECONDS
     while time.time() < deadline:
-        if text(next(records.backwards(path), {}), "timestamp") >= sent_at:
+        if text(next(jsonl.backwards(path), {}), "timestamp") >= sent_at:
             return
         time.sleep(0.05)
 
 
 def _answer(path: str, sent_at: str) -> str:
     """No hook has the answer. It is the last message before the turn's end."""
-    for record in records.backwards(path):
+    for record in jsonl.backwards(path):
         if text(record, "timestamp") > sent_at or "agentId" in record:
             continue
         data = mapping(record, "data")

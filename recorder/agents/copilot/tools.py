@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from recorder.agents import patches, records, tools
+from recorder.agents import patches, tools
 from recorder.agents.fields import bounded, json_object, text, text_of
 from recorder.core import actions
 from recorder.core.actions import Action
@@ -29,7 +29,7 @@ def call_of(name: str, arguments: Any) -> ToolCall:
     if not input and (said := text_of(arguments)).strip("{}"):
         input = {"input": said}
     call = ToolCall(call_id="", name=name or "unknown", input=bounded(input))
-    call.call_id, call.result = records.call_id(call.name, call.input), "unanswered"
+    call.call_id, call.result = tools.call_id(call.name, call.input), "unanswered"
     return call
 
 
@@ -41,7 +41,7 @@ def answer(call: ToolCall, result: str, shells: Shells) -> None:
         return
     output, _, last_line = result.rstrip().rpartition("\n")
     if ended := re.fullmatch(ENDED, last_line):
-        call.call_id = records.call_id(call.name, call.input, ended[1] or "")
+        call.call_id = tools.call_id(call.name, call.input, ended[1] or "")
         if call.name in SHELL_READERS:
             if not (command := shells(text(call.input, "shellId", "sessionId"))):
                 return

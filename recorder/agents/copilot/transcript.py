@@ -4,10 +4,9 @@ import posixpath
 from collections.abc import Iterable, Sequence
 
 from recorder.agents.copilot import tools
-from recorder.agents.fields import mapping, objects, text
+from recorder.agents.fields import mapping, objects, text, time_in, tokens_in
 from recorder.agents.files import Locate, SessionFiles
 from recorder.agents.prompts import prompt_origin
-from recorder.agents.records import time_in, tokens_in
 from recorder.agents.replay import Replay
 from recorder.agents.timeline import AnyEvent
 from recorder.agents.transcript import Transcript

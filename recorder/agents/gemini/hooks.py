@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from pathlib import Path
 
-from recorder.agents import records
+from recorder.agents import jsonl
 from recorder.agents.fields import mapping, objects, text, text_of
 from recorder.agents.gemini import chat, tools
 from recorder.agents.protocol import LiveAgent
@@ -66,7 +66,7 @@ class Hooks(LiveAgent):
             is_prompt = bool(prompt_id and chat.prompt_of(record))
             return not is_prompt or text(record, "timestamp") >= str(prompt_id)
 
-        newer = list(takewhile(is_newer, records.backwards(path)))
+        newer = list(takewhile(is_newer, jsonl.backwards(path)))
         read = Conversation([chat.project_record(Path(path)), *reversed(newer)])
         found = read.events
         if prompt_id is None:
@@ -121,7 +121,7 @@ def _subagent_behind(payload: Json) -> str:
 def _latest(path: Path, payload: Json) -> Json:
     """A chat's last message as of this hook."""
     sent_at = text(payload, "timestamp")
-    for record in records.backwards(str(path)):
+    for record in jsonl.backwards(str(path)):
         if "id" in record and "" < text(record, "timestamp") <= sent_at:
             return record
     return {}

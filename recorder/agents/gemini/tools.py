@@ -4,7 +4,7 @@ import posixpath
 import re
 from typing import Any
 
-from recorder.agents import records, tools
+from recorder.agents import tools
 from recorder.agents.fields import bounded, json_object, text
 from recorder.core.events import Json, ToolCall
 
@@ -46,7 +46,7 @@ def call_of(name: str, arguments: Json, project: str) -> ToolCall:
     if path := text(input, "file_path"):
         input["file_path"] = posixpath.normpath(posixpath.join(project, path))
     call = ToolCall(call_id="", name=name or "unknown", input=input)
-    call.call_id, call.result = records.call_id(call.name, input), "unanswered"
+    call.call_id, call.result = tools.call_id(call.name, input), "unanswered"
     return call
 
 
@@ -89,7 +89,7 @@ def _settle(call: ToolCall, result: str) -> None:
         status[found[1]] = 0 if found[2] == "(none)" else int(found[2])
         lines.pop()
     if process := status.get("Process Group PGID"):
-        call.call_id = records.call_id(call.name, call.input, str(process))
+        call.call_id = tools.call_id(call.name, call.input, str(process))
     if status and call.result == "ok":
         output = "\n".join(lines).removeprefix("Output: ")
         killed = KILLED + status["Signal"] if status.get("Signal") else 0

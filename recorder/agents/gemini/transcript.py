@@ -6,10 +6,9 @@ from collections.abc import Iterable
 from hashlib import sha256
 from pathlib import Path
 
-from recorder.agents.fields import mapping, objects, text
+from recorder.agents.fields import mapping, objects, text, tokens_in
 from recorder.agents.gemini import tools
 from recorder.agents.gemini.chat import Chat, Message, prompt_of, words_of
-from recorder.agents.records import tokens_in
 from recorder.agents.replay import Replay
 from recorder.core import events
 from recorder.core.events import Json, Reply

@@ -11,8 +11,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from recorder.agents.fields import json_object, mapping, text
-from recorder.agents.records import time_in
+from recorder.agents.fields import json_object, mapping, text, time_in
 from recorder.core.events import Json
 
 TABLES = ("session", "message", "part", "event", "event_sequence", "sqlite_master")

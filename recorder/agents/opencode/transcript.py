@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable
 
-from recorder.agents.fields import mapping, text
+from recorder.agents.fields import mapping, text, time_in, tokens_in
 from recorder.agents.opencode import tools
-from recorder.agents.records import time_in, tokens_in
 from recorder.agents.replay import Replay
 from recorder.core import events
 from recorder.core.events import Json, Reply

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from recorder.text.folding import without_accents
+from recorder.history.index.words import without_accents
 from recorder.wording.terms import COMMON, stem, terms
 
 LONGEST_TEXT = 50_000

@@ -6,10 +6,10 @@ here therefore needs a migration, which keeps earlier releases out of the new in
 
 import json
 import re
+import unicodedata
 from functools import cache, lru_cache
 
 from recorder.core.events import Json, own_tool
-from recorder.text.folding import fold
 from recorder.text.json_text import strings, whole_text
 from recorder.text.terminal import without_codes
 
@@ -43,6 +43,12 @@ JSON_START = r'\s*[\[{][\[{\s]*"'
 ESCAPES = r"(?:\\[\\nrt]|\\u[0-9a-fA-F]{4})+"
 # Unlike `[...]+`, this lets the engine skip ahead to the first such character.
 BEYOND_ASCII = r"[^\0-\x7f][^\0-\x7f]*"
+
+# Accents, and the vowel points of Hebrew and Arabic. In Hindi or Thai a mark is a letter.
+ACCENT = "[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u065f\u0670]"
+# Unicode sorts these with the plain letters, but does not take them apart.
+UNDIVIDED = dict(zip("øłđðħŧı", "olddhti", strict=True)) | {"æ": "ae", "œ": "oe"}
+HALF_WIDTH_KANA = "[\uff66-\uff9f]+"
 
 
 def is_escaped(text: str) -> bool:
@@ -87,3 +93,43 @@ def stands_alone(character: str) -> bool:
 @cache
 def _unspaced() -> re.Pattern[str]:
     return re.compile(f"[{''.join(UNSPACED.values())}]+")
+
+
+class PlainLetters(dict[int, str]):
+    """A table for `str.translate` that fills itself."""
+
+    def __init__(self, *, keeps_case: bool) -> None:
+        self._keeps_case = keeps_case
+
+    def __missing__(self, code: int) -> str:
+        plain = letter = chr(code)
+        if letter.isalnum() or re.match(ACCENT, letter):
+            parts = unicodedata.normalize("NFKD", letter).casefold()
+            bare = (UNDIVIDED.get(part, part) for part in re.sub(ACCENT, "", parts))
+            plain = unicodedata.normalize("NFC", "".join(bare))
+        self[code] = plain.upper() if self._keeps_case and letter.isupper() else plain
+        return self[code]
+
+
+FOLDED = PlainLetters(keeps_case=False)
+CASED = PlainLetters(keeps_case=True)
+
+
+def composed(text: str) -> str:
+    """Each letter as one character where it can be, so that it is folded by itself."""
+    if text.isascii():
+        return text
+    text = re.sub(
+        HALF_WIDTH_KANA, lambda run: unicodedata.normalize("NFKC", run[0]), text
+    )
+    return unicodedata.normalize("NFC", text)
+
+
+def fold(text: str) -> str:
+    """Without case, accents and width, so that "STRASSE" meets "Straße"."""
+    return text.lower() if text.isascii() else composed(text).translate(FOLDED)
+
+
+def without_accents(text: str) -> str:
+    """As `fold`, but capitals stay."""
+    return text if text.isascii() else composed(text).translate(CASED)

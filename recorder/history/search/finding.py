@@ -5,26 +5,36 @@ A question, or words that no message has, goes to relevance.py."""
 import re
 import sqlite3
 import time
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import chain
+from itertools import accumulate, chain, islice
 from typing import NamedTuple
 
 from recorder.core.events import Json
 from recorder.history import session_info
 from recorder.history.index.database import END, TEXT_TABLES, stored_events
-from recorder.history.index.words import FIELDS, ROLES, TABLES, is_escaped, text_of
+from recorder.history.index.words import (
+    FIELDS,
+    FOLDED,
+    ROLES,
+    TABLES,
+    composed,
+    is_escaped,
+    stands_alone,
+    text_of,
+)
 from recorder.history.search.query import (
     Term,
     as_beginnings,
     expression,
+    in_word,
     is_exact,
     is_sentence,
     parse,
     readings,
     without_short_beginnings,
 )
-from recorder.history.search.snippets import Span, snippet
 from recorder.history.session_info import Filters, SessionInfo
 from recorder.store.known_secrets import redactor
 
@@ -44,6 +54,14 @@ RANKED = f"""
              messages.inherited
     LIMIT :limit
 """
+
+Span = tuple[int, int]
+# Of a snippet, in characters.
+WIDTH = 200
+LEAD = 60
+LONGEST_MATCH = 400
+# How many places of each term are weighed.
+MOST_PLACES = 30
 
 
 class Hit(NamedTuple):
@@ -221,3 +239,70 @@ def _hit(database: sqlite3.Connection, found: Candidate) -> Hit:
         spans=spans,
         exact=not found.stems,
     )
+
+
+def snippet(redacted: str, terms: list[Term]) -> tuple[str, list[Span]]:
+    """Why a message was found: one line around the most terms, and their places in it."""
+    text = composed(redacted)
+    first, last = _best_place(text, terms)
+    start = max(first - LEAD, 0)
+    stop = max(start + WIDTH, min(last, first + LONGEST_MATCH))
+    if start and (gap := re.search(r"\s", text[start:first])):
+        start += gap.end()
+    if stop < len(text):
+        gap_at = text.rfind(" ", max(last, stop - 20), stop)
+        stop = stop if gap_at < 0 else gap_at
+    line = " ".join(text[start:stop].split())
+    line = "…" * bool(start) + line + "…" * (stop < len(text))
+    return line, _merged([span for spans in _places(line, terms) for span in spans])
+
+
+def _best_place(text: str, terms: list[Term]) -> Span:
+    places = _places(text, terms, MOST_PLACES)
+
+    def terms_shown(span: Span) -> int:
+        shown = range(span[0], span[0] + WIDTH - LEAD)
+        return sum(any(start in shown for start, _ in spans) for spans in places)
+
+    candidates = sorted(span for spans in places for span in spans)
+    return max(candidates[: 4 * MOST_PLACES], key=terms_shown, default=(0, 0))
+
+
+def _places(text: str, terms: list[Term], most: int | None = None) -> list[list[Span]]:
+    """Where each term is."""
+    folded = text.lower() if text.isascii() else text.translate(FOLDED)
+    places = [list(islice(_spans_of(folded, term), most)) for term in terms]
+    if len(folded) == len(text):
+        return places
+    # A letter such as ß has become two.
+    ends = list(accumulate(map(len, map(FOLDED.__getitem__, map(ord, text)))))
+    return [
+        [(bisect(ends, start), bisect(ends, stop - 1) + 1) for start, stop in spans]
+        for spans in places
+    ]
+
+
+def _spans_of(folded: str, term: Term) -> Iterator[Span]:
+    pattern = r"[\W_]*".join(map(re.escape, term.words))
+    for match in re.finditer(pattern, folded):
+        start, stop = match.span()
+        if not _within_word(folded, start) and (
+            term.prefix or not _within_word(folded, stop)
+        ):
+            yield start, stop
+
+
+def _within_word(text: str, offset: int) -> bool:
+    around = text[max(offset - 1, 0) : offset + 1]
+    joined = all(in_word(letter) and not stands_alone(letter) for letter in around)
+    return len(around) == 2 and joined
+
+
+def _merged(spans: list[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for start, stop in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = merged[-1][0], max(stop, merged[-1][1])
+        else:
+            merged.append((start, stop))
+    return merged
