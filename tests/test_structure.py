@@ -1,6 +1,8 @@
 """The shape of the source, where no linter looks."""
 
 import ast
+import subprocess
+import sys
 from collections import Counter
 
 from tests.support.programs import REPOSITORY
@@ -42,3 +44,8 @@ def test_no_two_files_import_each_other():
 def test_no_folder_has_more_than_twenty_files():
     sizes = Counter(path.parent for path in SOURCES)
     assert {folder: n for folder, n in sizes.items() if n > MOST_FILES} == {}
+
+
+def test_installing_and_removing_need_only_the_standard_library():
+    imports = "from recorder.installing import environment, removal"
+    subprocess.run([sys.executable, "-S", "-c", imports], cwd=REPOSITORY, check=True)

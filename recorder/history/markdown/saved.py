@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from recorder.core import places
 from recorder.store.database import open_database
 from recorder.store.files import remove_unfinished, replacing
-from recorder.store.known_secrets import redactor
 from recorder.store.locks import locked
-from recorder.store.remembered import Remembered
+
+if TYPE_CHECKING:
+    from recorder.store.remembered import Remembered
 
 NAME = "transcripts.db"
 # Held while a file is written, so that it is not forgotten meanwhile.
@@ -41,8 +42,11 @@ def files_of(session_id: str) -> list[Path]:
     return list(map(Path, paths))
 
 
-def scrub(session_id: str, remembered: Remembered) -> None:
+def scrub(session_id: str, remembered: "Remembered") -> None:
     """By paragraphs, so that one message is not read as the context of another."""
+    # The uninstaller imports this module, and has only the standard library.
+    from recorder.store.known_secrets import redactor
+
     with locked(LOCK):
         for path in filter(Path.is_file, files_of(session_id)):
             paragraphs = path.read_text("utf-8", "replace").split("\n\n")
