@@ -23,7 +23,7 @@ from recorder.history.exporting import Selection, write_json
 from recorder.redaction.exits import Exit
 from recorder.store.files import replacing
 from recorder.store.known_secrets import exit_to, redactor, remember_environment
-from recorder.store.projects import current_project
+from recorder.store.projects import PROJECT_VARIABLE, current_project
 from recorder.store.remembered import keeps_secrets
 from recorder.text import json_text
 
@@ -130,7 +130,7 @@ def save_transcript_command(name: str | None, **flags: str | None) -> None:
     if not name and (payload := _hook_payload()):
         remember_environment()
         source = Path(payload["transcript_path"]).expanduser().absolute()
-        project = os.environ.get("CLAUDE_PROJECT_DIR") or payload.get("cwd")
+        project = os.environ.get(PROJECT_VARIABLE) or payload.get("cwd")
         settings = _settings(Path(str(project or Path.cwd())).absolute(), flags)
         if not source.is_file():
             raise RecorderError(

@@ -224,7 +224,7 @@ def _session_with_task(wanted: str | None) -> LiveSession:
         raise RecorderError(
             f"no task has been recorded in {current_project()}. Run this in a session's project."
         )
-    if draining.settings_of(session).excludes(session.project):
+    if draining.is_excluded(session):
         raise RecorderError(
             f'{session.project} is excluded from recording. See "exclude" in your settings.'
         )

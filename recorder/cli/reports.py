@@ -1,7 +1,6 @@
 """reports, report, digest, amend, validate and backfill."""
 
 import sys
-import time
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
@@ -22,7 +21,6 @@ from recorder.store.known_secrets import exit_to
 USUAL_LIMIT = 50
 PAGE_SIZE = 500
 TITLE_LIMIT = 480
-DAY_SECONDS = 24 * 3600
 NO_REPORTS = (
     "No reports yet. `session-recorder backfill` makes them from past sessions."
 )
@@ -179,10 +177,10 @@ def digest_command(
     """
     from recorder.reports import digests
 
-    if branch == "" and not (branch := _branch_in(projects.current_project())):
+    if branch == "" and not (branch := git.branch(projects.current_project())):
         raise RecorderError("no branch is checked out here. Name one after --branch.")
     if not (since or until or branch):
-        since = clock.timestamp(time.time() - DAY_SECONDS)
+        since = clock.days_ago(1)
     catch_up()
     found = {}
     with open_journal() as journal:
@@ -191,7 +189,7 @@ def digest_command(
             report, outcome = stored.report, stored.outcome or digests.RUNNING
             its_branch = report["context"].get("branch")
             if branch and not its_branch and not stored.outcome:
-                its_branch = _branch_in(stored.project)
+                its_branch = git.branch(stored.project)
             if not as_json:
                 # They are most of a report, and no part of a digest.
                 report |= {"artifacts": [], "skills": [], "error_message": ""}
@@ -213,10 +211,6 @@ def digest_command(
         print_text(f"No work is recorded on the branch {branch}.")
     else:
         click.echo("No work is recorded in that time. --since 7d looks further back.")
-
-
-def _branch_in(folder: Path | str) -> str:
-    return git.ask(folder, "branch", "--show-current")
 
 
 def _tasks(

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from recorder import texts
 from recorder.behaviour.preferences import Preferences
@@ -50,7 +49,7 @@ def _one_line(trouble: str, cause: object) -> str:
 
 
 def _welcome(hook: Hook, response: Response) -> None:
-    settings = settings_for(Path(hook.project))
+    settings = settings_for(hook.project)
     source = hook.event.source if isinstance(hook.event, SessionStarted) else ""
     if settings.broken_files and source != "compact":
         response.notice = _one_line("ignores a settings file", settings.broken_files[0])

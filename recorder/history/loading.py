@@ -4,7 +4,6 @@ The client's own file is read where it tells the whole story, which spares index
 """
 
 from contextlib import suppress
-from pathlib import Path
 
 from recorder.agents import discovery, reading, registry
 from recorder.agents.files import SessionFiles
@@ -75,9 +74,7 @@ def read_session(session_id: str, files: SessionFiles | None) -> Transcript | No
 
 
 def is_excluded(project: str) -> bool:
-    if not project or "\0" in project:
-        return False
-    return settings_for(Path(project)).excludes(project)
+    return settings_for(project).excludes(project)
 
 
 def _archive_has_more(transcript: Transcript) -> bool:

@@ -7,7 +7,6 @@ import heapq
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
 from itertools import takewhile
-from pathlib import Path
 from typing import NamedTuple
 
 from recorder.agents.timeline import ended_at
@@ -15,7 +14,6 @@ from recorder.core import clock
 from recorder.core.entries import Call, Message, StateChange
 from recorder.core.events import Done, Event, Note
 from recorder.core.processes import spread
-from recorder.core.settings import Settings
 from recorder.history.index.database import shows_damage
 from recorder.history.session_info import SessionInfo
 from recorder.history.sessions import History, open_history
@@ -37,6 +35,9 @@ BACKFILLED = Fact[str]("backfilled")
 RECOMPILED_UNTIL = Fact[list[str]]("recompiled until")
 # SessionStart's sources with which a session begins.
 BEGINNINGS = ("startup", "clear", "fork")
+
+
+_settings = cache(settings_for)
 
 
 class Order(NamedTuple):
@@ -166,8 +167,7 @@ def _compile(history: History, order: Order) -> list[StoredReport]:
     if settings.excludes(session.project):
         return []
     transcript = history.load(session.id)
-    subagents = compiling.subagents_of(history, session.id)
-    events = takewhile(order.is_past, compiling.as_hooks_saw(transcript, subagents))
+    events = takewhile(order.is_past, compiling.past_events(history, transcript))
     past = heapq.merge(events, order.notes, key=ended_at)
     key = project_key(session.project, session.started_at)
     origin = compiling.origin_of(transcript, key)
@@ -178,13 +178,6 @@ def _compile(history: History, order: Order) -> list[StoredReport]:
         tried += trials
     known.save(session.id, key, tried)
     return reports
-
-
-@cache
-def _settings(folder: str) -> Settings:
-    if not folder or "\0" in folder:
-        return Settings(lenient=True)
-    return settings_for(Path(folder))
 
 
 def _store(journal: Journal, batch: list[tuple[Order, list[StoredReport]]]) -> None:

@@ -48,13 +48,17 @@ class Amendment(TypedDict, total=False):
 AMENDMENTS = Fact[dict[str, Amendment]]("amendments")
 
 
-def subagents_of(
+def past_events(history: History, transcript: Transcript) -> Iterator[Event]:
+    return as_hooks_saw(transcript, _subagents_of(history, transcript.id))
+
+
+def _subagents_of(
     history: History, session_id: str, above: tuple[str, ...] = ()
 ) -> Iterator[Transcript]:
     for child in history.children(session_id):
         if child.id not in (*above, session_id):
             yield history.load(child.id)
-            yield from subagents_of(history, child.id, (*above, session_id))
+            yield from _subagents_of(history, child.id, (*above, session_id))
 
 
 def as_hooks_saw(

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from recorder.community import outbox
 from recorder.community.membership import memberships
 from recorder.core import clock, places
+from recorder.core.clock import DAY_SECONDS
 from recorder.core.settings import Settings
 from recorder.history.markdown import saved
 from recorder.history.sessions import open_history
@@ -27,7 +28,6 @@ from recorder.wording.recurring import open_recurring
 
 # Every job that writes what we are about to remove runs under one of these.
 LOCKS = ("backfill", "baselines", "reports", "transcripts")
-DAY_SECONDS = 24 * 3600
 # The time that is believed, and when the clock leapt ahead of it.
 CLOCK = Fact[tuple[float, float | None]]("clock")
 LEAP_SECONDS = 4 * DAY_SECONDS

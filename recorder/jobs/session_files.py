@@ -11,7 +11,7 @@ from recorder import texts
 from recorder.core import clock
 from recorder.core.entries import Call, Entry, Written
 from recorder.live import git_changes, owed, project_folder
-from recorder.live.draining import settings_of
+from recorder.live.draining import is_excluded
 from recorder.live.git_changes import Activity, absolute
 from recorder.live.journal import Fact, Journal, LiveSession
 from recorder.live.snapshots import Snapshot, WorkTree, snapshot_folder, work_trees
@@ -93,7 +93,7 @@ def _add_changes(journal: Journal, session: LiveSession) -> None:
     """A resumed session adds the changes of each of its runs."""
     session = git_changes.settled(journal, session)
     with locked_for("snapshots", session.id):
-        if session.task and not settings_of(session).excludes(session.project):
+        if session.task and not is_excluded(session):
             last: dict[str, Run] = {}
             with suppress(GitFailed):
                 last = _runs(journal, session)

@@ -235,9 +235,8 @@ def _replayed(session_id: str, project: str, key: str) -> list[Task]:
     """The tasks of a past session, with its calls followed as hooks would have."""
     with open_history() as history, suppress(RecorderError):
         transcript = history.load(session_id)
-        subagents = compiling.subagents_of(history, session_id)
-        events = list(compiling.as_hooks_saw(transcript, subagents))
-        settings = settings_for(Path(project))
+        events = list(compiling.past_events(history, transcript))
+        settings = settings_for(project)
         tasks = compiling.replay(transcript, events, settings)
         calls = {call.call_id: call for call in events if isinstance(call, ToolCall)}
         session = LiveSession(session_id, project, key, "")

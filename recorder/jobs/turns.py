@@ -52,8 +52,7 @@ def _wants_offer(journal: Journal, session: LiveSession, calls: int) -> bool:
         return False
     if state.opening and ledger.has_offer(journal, session.id, state.opening.task):
         return False
-    is_excluded = draining.settings_of(session).excludes(session.project)
-    is_off_record = is_excluded or OffRecord().paused
+    is_off_record = draining.is_excluded(session) or OffRecord().paused
     return may_be_told(session.scripted) and not is_off_record
 
 

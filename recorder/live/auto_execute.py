@@ -3,7 +3,6 @@
 Auto-execute never answers for the user. It turns a question back to the model, once.
 """
 
-from pathlib import Path
 from typing import NotRequired, TypedDict
 
 from recorder import texts
@@ -144,7 +143,7 @@ def _levels(
 ) -> list[str]:
     from recorder.behaviour import expertise
 
-    if not settings_for(Path(session.project)).adapt_to_expertise:
+    if not settings_for(session.project).adapt_to_expertise:
         return []
     if stated := expertise.stated_levels(words, session.tracker.goal):
         with preferences.changing() as changed:

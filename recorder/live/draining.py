@@ -6,7 +6,6 @@ the commit, so a kill at any point leaves the batch either undone or recognisabl
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from recorder.core import events
 from recorder.core.entries import Entry, Message
@@ -70,7 +69,11 @@ def owe_scrub(journal: Journal, session_id: str, remembered: Remembered) -> None
 
 
 def settings_of(session: LiveSession) -> Settings:
-    return settings_for(Path(session.project), session.environment)
+    return settings_for(session.project, session.environment)
+
+
+def is_excluded(session: LiveSession) -> bool:
+    return settings_of(session).excludes(session.project)
 
 
 def write_log(journal: Journal, session: LiveSession) -> None:

@@ -2,7 +2,6 @@
 
 import re
 from contextlib import suppress
-from pathlib import Path
 
 from recorder.agents import paths
 from recorder.agents.registry import action_of
@@ -36,7 +35,7 @@ def allows(hook: Hook) -> bool:
     # An automatic answer is logged with its question, which may retell paused work.
     if hook.asking and off_record.covers(hook.session_id, "", hook.prompt_id):
         return False
-    settings = settings_for(Path(hook.project))
+    settings = settings_for(hook.project)
     if isinstance(hook.event, ToolCall) and paths.is_excluded(
         hook.event, hook.cwd or hook.project, settings
     ):

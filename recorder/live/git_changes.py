@@ -11,11 +11,11 @@ from contextlib import suppress
 from itertools import takewhile
 from typing import NamedTuple
 
+from recorder.agents.patches import hunks_of
 from recorder.core import clock
-from recorder.core.actions import Hunk, lines_of
 from recorder.core.entries import CONTENT_LIMIT, Call, Written
 from recorder.live import owed, reach
-from recorder.live.draining import settings_of
+from recorder.live.draining import is_excluded
 from recorder.live.journal import Fact, Journal, LiveSession
 from recorder.live.snapshots import (
     NOT_COMPARED,
@@ -142,7 +142,7 @@ def look(journal: Journal, session: LiveSession, _task: int = 0) -> None:
     """Between turns: note what commands wrote since the last look, and whether elsewhere."""
     with locked_for("snapshots", session.id):
         looked = journal.fact(session.id, LOOKED) or ""
-        if session.last_ts <= looked or settings_of(session).excludes(session.project):
+        if session.last_ts <= looked or is_excluded(session):
             return
         since = looked or session.first_ts
         activity = Activity(journal, session, since)
@@ -306,8 +306,8 @@ def _entries(
                 old_path=change.old_path
                 and cleaned(f"{tree.folder}/{change.old_path}"),
                 hunks=[
-                    (cleaned(hunk.old), cleaned(hunk.new), hunk.new_start)
-                    for hunk in _hunks(patch)
+                    (cleaned(hunk.old), cleaned(hunk.new), hunk.new_start or 1)
+                    for hunk in hunks_of(patch)
                 ],
             )
 
@@ -318,10 +318,3 @@ def _is_source(path: str, writers: list[Call]) -> bool:
 
     is_code = path.rpartition(".")[2].lower() in SUFFIXES.keys() - DATA_SUFFIXES
     return is_code or any(call.kind == "edit" for call in writers)
-
-
-def _hunks(patch: str) -> Iterator[Hunk]:
-    parts = re.split(r"(?m)^@@ -\S+ \+(\d+).*\n", patch)
-    for start, body in zip(parts[1::2], parts[2::2], strict=True):
-        lines = (line for line in lines_of(body) if not line.startswith("\\"))
-        yield Hunk(lines=tuple(lines), new_start=int(start) or 1)

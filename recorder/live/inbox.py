@@ -21,7 +21,7 @@ from recorder.core import clock, places
 from recorder.core.events import Done, Event, Json, Note, SessionEnded, ToolCall
 from recorder.core.hooks import Hook
 from recorder.store import error_log
-from recorder.store.files import private_opener, replacing, store_folder
+from recorder.store.files import append_private, replacing, store_folder
 from recorder.store.processes import is_running
 from recorder.text import json_text
 
@@ -253,9 +253,6 @@ def post(session_id: str, event_name: str, **fields: object) -> None:
     payload = {"session_id": session_id, "hook_event_name": event_name, **fields}
     content = json_text.whole_text(json_text.dumps(payload)).encode()
     name = f"own-{os.urandom(6).hex()}"
-    with open(
-        store_folder("inbox", SUBFOLDER) / ORDER, "a", opener=private_opener
-    ) as order:
-        order.write(name + "\n")
+    append_private(store_folder("inbox", SUBFOLDER) / ORDER, name + "\n")
     with replacing(folder() / name) as file:
         file.write(VERSION + b"\0" * 4 + content)

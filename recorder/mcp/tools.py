@@ -29,6 +29,7 @@ from recorder.store.files import is_read_only
 from recorder.store.known_secrets import exit_to
 from recorder.store.pauses import OffRecord
 from recorder.store.projects import (
+    PROJECT_VARIABLE,
     current_project,
     project_key,
     settings_for,
@@ -71,8 +72,8 @@ def find_caller(journal: Journal, meta: Json, client_pid: int) -> str:
     """
     thread = str(meta.get("threadId") or "")
     named = thread or running_session_id()
-    if "CLAUDE_PROJECT_DIR" not in os.environ and (session := journal.session(named)):
-        os.environ["CLAUDE_PROJECT_DIR"] = session.project
+    if PROJECT_VARIABLE not in os.environ and (session := journal.session(named)):
+        os.environ[PROJECT_VARIABLE] = session.project
     key = project_key(current_project())
     running = [
         (each.client_pid == client_pid, each.id == named, each.last_ts, each.id)
@@ -199,18 +200,16 @@ class Memory:
 
     def _own_report(self, id: str, page: int) -> str:
         """One that was recorded here, or else imported."""
-        with suppress(ids.NoMatch):
-            stored = self._journal.report(id)
-            if stored.id == id and stored.project_key in self._visible:
-                prompts = self._history.positions(
-                    stored.session_id, "Prompt", until=stored.started_at
-                )
-                address = f"{short_id(stored.session_id)}@{max(prompts, default=0)}"
-                date = clock.local_time(stored.finished_at)
-                origin = f"Finished {date}, in session {address}."
-                return page_of([origin, self._opened(id, stored.report)], page)
-        with open_library() as library:
-            return self._others_report(library.get(id), id, page)
+        stored = self._journal.report_if_any(id)
+        if not stored or stored.project_key not in self._visible:
+            with open_library() as library:
+                return self._others_report(library.get(id), id, page)
+        session_id = stored.session_id
+        prompts = self._history.positions(session_id, "Prompt", until=stored.started_at)
+        address = f"{short_id(session_id)}@{max(prompts, default=0)}"
+        date = clock.local_time(stored.finished_at)
+        origin = f"Finished {date}, in session {address}."
+        return page_of([origin, self._opened(id, stored.report)], page)
 
     def _others_report(self, solution: Solution | None, id: str, page: int) -> str:
         if not solution:

@@ -27,6 +27,8 @@ from recorder.store.locks import locked
 from recorder.text.json_text import whole_text
 
 NAME = "repositories.jsonl"
+# Claude Code's name for the session's folder. We heed it whichever agent runs us.
+PROJECT_VARIABLE = "CLAUDE_PROJECT_DIR"
 
 Kind = Literal["main", "linked", "plain", "missing"]
 
@@ -243,14 +245,17 @@ class ProjectSettings(Settings):
 
 
 def settings_for(
-    project: Path, environment: Mapping[str, str] = os.environ
+    project: Path | str, environment: Mapping[str, str] = os.environ
 ) -> Settings:
-    return ProjectSettings(project, environment)
+    """A transcript may name no folder that can exist. Then only the user's own count."""
+    if not project or "\0" in str(project):
+        return Settings(environment=environment, lenient=True)
+    return ProjectSettings(Path(project), environment)
 
 
 def current_project() -> Path:
     """The folder that a command was run for."""
-    return Path(whole_text(os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()))
+    return Path(whole_text(os.environ.get(PROJECT_VARIABLE) or os.getcwd()))
 
 
 def _last_seen_around(missing: Path, top: Path | None) -> list[Sighting]:

@@ -82,8 +82,7 @@ def _drafts(
     # Reports are missing only from a session's start or its end.
     if all(_is_reported(stored, prompt.ts) for prompt in prompts[:1] + prompts[-1:]):
         return
-    subagents = compiling.subagents_of(history, transcript.id)
-    events = compiling.as_hooks_saw(transcript, subagents)
+    events = compiling.past_events(history, transcript)
     origin = compiling.origin_of(transcript, "")
     for entries in compiling.replay(transcript, events, Settings(lenient=True)):
         first = next(entry for entry in entries if isinstance(entry, Message))

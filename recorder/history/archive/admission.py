@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 
 from recorder.agents.files import SessionFiles
 from recorder.agents.paths import is_excluded
@@ -45,7 +44,7 @@ class Admission:
             return bool(transcript.parent_id) or not self._settings.has_exclusions
         if self._settings.excludes(project):
             return False
-        if not self._settings_for(Path(project)).excludes(project):
+        if not self._settings_for(project).excludes(project):
             return True
         # The file that says so goes with the project's folder; its word must outlast it.
         if not archive.folder_of(transcript.id).exists():
@@ -118,7 +117,7 @@ class Admission:
     def _is_expired(self, transcript: Transcript) -> bool:
         days = self._settings.retention_days
         ended = clock.seconds(transcript.ended_at)
-        return bool(days and ended and ended < time.time() - days * 86_400)
+        return bool(days and ended and ended < time.time() - days * clock.DAY_SECONDS)
 
     def _read_off_record(self) -> None:
         self._read_at = time.time()
@@ -127,13 +126,13 @@ class Admission:
 
 
 def excluded_moments(
-    transcript: Transcript, settings_in: Callable[[Path], Settings] = settings_for
+    transcript: Transcript, settings_in: Callable[[str], Settings] = settings_for
 ) -> set[str]:
     """The times of the calls on excluded paths. From each, its turn is off the record."""
     project = transcript.project
     if not project or "\0" in project:
         return set()
-    settings = settings_in(Path(project))
+    settings = settings_in(project)
     return {
         call.ts
         for call in transcript.events
