@@ -55,6 +55,14 @@ def test_paths_of_the_source_exist(page):
     assert not [path for path in paths if not (REPOSITORY / path).exists()]
 
 
+def test_the_files_that_the_architecture_names_exist():
+    named = re.findall(r"`([\w/]+\.(?:py|sh))`", prose(DOCS / "architecture.md"))
+    tops = (REPOSITORY / name for name in ("recorder", "hooks", "tests"))
+    files = [str(path) for top in tops for path in top.rglob("*")]
+    gone = [name for name in named if not any(f.endswith(f"/{name}") for f in files)]
+    assert named and not gone
+
+
 @each_page
 def test_commands_and_their_options_exist(page):
     for line in command_lines(page):
