@@ -31,6 +31,7 @@ from recorder.store.known_secrets import exit_to
 from recorder.store.locks import locked_for
 from recorder.store.pauses import OffRecord
 from recorder.store.remembered import Remembered
+from recorder.tasks.edits import TECHNOLOGIES
 
 # Of what commands wrote in one turn: the files, and the characters of their lines.
 MOST_WRITTEN, WRITTEN_LIMIT = 200, 200_000
@@ -314,7 +315,5 @@ def _entries(
 
 def _is_source(path: str, writers: list[Call]) -> bool:
     """Any other new file may be a program's output, such as an export of customers."""
-    from recorder.reports.compiler import SUFFIXES
-
-    is_code = path.rpartition(".")[2].lower() in SUFFIXES.keys() - DATA_SUFFIXES
+    is_code = path.rpartition(".")[2].lower() in TECHNOLOGIES.keys() - DATA_SUFFIXES
     return is_code or any(call.kind == "edit" for call in writers)

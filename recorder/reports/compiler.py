@@ -19,6 +19,7 @@ from recorder.reports.story.title import title_of
 from recorder.reports.validation import storable
 from recorder.store.files import read_within
 from recorder.store.known_secrets import exit_to
+from recorder.tasks.edits import TECHNOLOGIES
 from recorder.text.prose import clip, one_line, prose_lines, unique
 
 REPORT_VERSION = "1.5.0"
@@ -41,18 +42,6 @@ MANIFESTS = {
     "Package.swift": "swift", "CMakeLists.txt": "cmake", "Dockerfile": "docker",
     "docker-compose.yml": "docker", "compose.yaml": "docker", "Chart.yaml": "helm",
     "main.tf": "terraform",
-}  # fmt: skip
-
-SUFFIXES = {
-    "py": "python", "ipynb": "jupyter", "js": "javascript", "mjs": "javascript",
-    "cjs": "javascript", "jsx": "javascript", "ts": "typescript", "tsx": "typescript",
-    "vue": "vue", "svelte": "svelte", "go": "go", "rs": "rust", "java": "java",
-    "kt": "kotlin", "scala": "scala", "rb": "ruby", "php": "php", "cs": "c#",
-    "csproj": "c#", "c": "c", "cc": "c++", "cpp": "c++", "hpp": "c++", "swift": "swift",
-    "dart": "dart", "ex": "elixir", "exs": "elixir", "heex": "phoenix", "hs": "haskell",
-    "lua": "lua", "zig": "zig", "r": "r", "jl": "julia", "sh": "shell", "sql": "sql",
-    "tf": "terraform", "css": "css", "scss": "css", "html": "html", "prisma": "prisma",
-    "proto": "protobuf", "sol": "solidity", "gd": "godot",
 }  # fmt: skip
 
 # Programs that the task ran.
@@ -235,7 +224,7 @@ def _project(story: Story) -> Json:
     """Its stack, type and domain, from its manifests and the files that were touched."""
     read = (path for call in story.calls for path in call.paths)
     touched = [path for path in unique([*story.files, *read]) if path[0] not in "/~"]
-    stack = [SUFFIXES.get(path.rpartition(".")[2].lower(), "") for path in touched]
+    stack = [TECHNOLOGIES.get(path.rpartition(".")[2].lower(), "") for path in touched]
     types, words = set(), _words(" ".join(touched[:200]))
     project, period = story.origin.project, time.monotonic() // CACHE_SECONDS
     for folder in _folders(touched) if project else ():

@@ -13,6 +13,18 @@ READ_LIMIT = 6_000
 MOST_HUNKS = 100
 CONFLICT = "resolves a conflict"
 SIDE_LIMIT = 110
+# By a source file's suffix.
+TECHNOLOGIES = {
+    "py": "python", "ipynb": "jupyter", "js": "javascript", "mjs": "javascript",
+    "cjs": "javascript", "jsx": "javascript", "ts": "typescript", "tsx": "typescript",
+    "vue": "vue", "svelte": "svelte", "go": "go", "rs": "rust", "java": "java",
+    "kt": "kotlin", "scala": "scala", "rb": "ruby", "php": "php", "cs": "c#",
+    "csproj": "c#", "c": "c", "cc": "c++", "cpp": "c++", "hpp": "c++", "swift": "swift",
+    "dart": "dart", "ex": "elixir", "exs": "elixir", "heex": "phoenix", "hs": "haskell",
+    "lua": "lua", "zig": "zig", "r": "r", "jl": "julia", "sh": "shell", "sql": "sql",
+    "tf": "terraform", "css": "css", "scss": "css", "html": "html", "prisma": "prisma",
+    "proto": "protobuf", "sol": "solidity", "gd": "godot",
+}  # fmt: skip
 DOCUMENT_SUFFIXES = (".md", ".mdx", ".markdown", ".rst", ".adoc")
 # A value in these may be secret whatever its name and shape, so only names are told.
 SECRET_FILE = (
