@@ -4,6 +4,7 @@ Patterns are RE2, over UTF-8 bytes. In a sample, {secret} stands for a password 
 {token} for a random string; other fields are as in the table of tokens.
 """
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -191,6 +192,9 @@ NUMBERED = r"""\\?["'`]?([\w!@#$%^&*+-]*\d[\w!@#$%^&*+-]*)\\?["'`]?"""
 LONG_WORD = r"""["'`*]*([\w+/=!@#%^&:~-]{20,})["'`*]*"""
 WORD_END = r"(?:[\s,;?)\]}\\]|\.\s|\.?$)"
 ACCOUNT = r"(?:\b(?:admin|root)|\w@\w[\w.-]*\.[a-z]+)"
+# A recovery code, and what stands between the items of a list.
+CODE = rf"{ALNUM}{{4,12}}(?:-{ALNUM}{{4,12}})+"
+LIST_GAP = rf"(?:[ ,]|{BREAK}|[-*] |\d+\. )+"
 URL_PART = r"""[^\s"'`<>\\]"""
 KEY_BEGIN = (
     r"-{4,5} ?BEGIN [A-Z0-9 ]*(?:PRIVATE|SECRET|Static) (?:KEY|key)[A-Z0-9 ]*-{4,5}"
@@ -332,6 +336,18 @@ PLACED = [
     Rule("password", "sudo -S|-stdin|chpasswd|with-token|secret (?:set|put|create)",
          rf"(?:echo|printf)(?: -n| '?%s'?)? +{ARGUMENT} *\| *(?:sudo -S|(?:sudo )?chpasswd|[^\n|]*(?:-stdin|--with-token|secret (?:set|put|create)))",
          is_literal, "echo '{secret}' | sudo -S true"),
+    Rule("password", "sudo -S|-stdin|chpasswd|with-token",
+         rf"(?:sudo -S|-stdin|chpasswd|--with-token)(?:{OPTIONS})?<<< *{ARGUMENT}",
+         is_literal, "sudo -S true <<< '{secret}'"),
+    # A router's configuration. The digit says how the password is encoded.
+    Rule("password", r"enable (?:secret|password) |(?:secret|password) [05789] |snmp-server community",
+         rf"(?m)(?:^|{BREAK})\s*(?:enable (?:secret|password)(?: \d)?|(?:username [^\n\\]* )?(?:secret|password) [05789]|snmp-server community) +(\S[^\s\\]*)(?: R[OW]\b|\r?$|\\[rn])",
+         is_password, "username ops privilege 15 secret 0 {secret}"),
+    Rule("password", "PIN ", r"\bPIN (?:code )?(?:(?:for|of|on|to) [^\n.]{1,40}? )?(?:is|was) (\d{4,8})\b",
+         bool, "the PIN for the test card is {d6}"),
+    Rule("token", "(?:ecovery|ackup) [cC]ode",
+         rf"(?:ecovery|ackup) [cC]odes?(?: is| are|:)+{LIST_GAP}({CODE}(?:{LIST_GAP}{CODE})*)",
+         lambda codes: bool(re.search(rb"\d\w", codes)), "Recovery codes:\n{h5}-{d5}\n{h5}-{d5}"),
     Rule("password", "snmp(?:walk|get|set|bulk)|_auth ",
          rf"(?:\bsnmp(?:walk|get|set|bulk\w+)\b{OPTIONS}-[Ac] +|config set \S*_auth +){ARGUMENT}",
          is_literal, "snmpwalk -v3 -u app -A {secret} switch"),
