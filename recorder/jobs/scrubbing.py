@@ -16,6 +16,11 @@ DOCUMENTS = {
     "facts": ("session_id", "value"),
     "sessions": ("id", "state"),
 }
+# What it was told, and what others were told of it.
+SCRUB_TOLD = """
+    UPDATE told SET title = plain(title), text = plain(text), notice = plain(notice)
+    WHERE session_id = :id OR (origin_session = :id AND origin_session != '')
+"""
 
 
 def scrub(journal: Journal, session: LiveSession, _task: int) -> None:
@@ -29,7 +34,9 @@ def scrub(journal: Journal, session: LiveSession, _task: int) -> None:
     saved.scrub(session.id, remembered)
     database = journal.database
     database.create_function("scrubbed", 1, without)
+    database.create_function("plain", 1, remembered.without)
     with locked_for("session", session.id), journal.transaction():
+        database.execute(SCRUB_TOLD, {"id": session.id})
         changes = database.total_changes
         for table, (owner, column) in DOCUMENTS.items():
             database.execute(
@@ -73,5 +80,6 @@ def _replace(journal: Journal, reports: list[StoredReport]) -> None:
         # It also keeps those that it no longer offers.
         kept = [report for report in reports if library.get(report.id)]
         library.put_many(map(compiling.solution_of, kept))
-    compiling.shelve(reports)
+        compiling.shelve(reports)
+        library.erase_removed()
     journal.save_reports(reports)

@@ -233,6 +233,12 @@ class Library:
                 words.erase_removed(self.engine)
         self.engine.erase_freed()
 
+    def erase_removed(self) -> None:
+        """Clear the files of the words that replaced reports had."""
+        with self.engine.writing(LOCK):
+            words.erase_removed(self.engine)
+        self.engine.erase_freed()
+
     def remove_sessions(self, ids: Iterable[str]) -> None:
         statement = "SELECT id FROM solutions WHERE session_id IN [?]"
         self.remove(*self.engine.column(statement, list(filter(None, ids))))

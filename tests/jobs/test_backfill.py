@@ -210,4 +210,5 @@ def test_a_secret_learnt_on_resuming_leaves_the_past_reports(home, project, stor
     for command in (["report"], ["solutions", "show"]):
         shown = cli(*command, report["id"]).stdout
         assert "staging box" in shown and value not in shown
+    assert value.encode() not in (store / "library.db").read_bytes()
     assert not faults()

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recorder.core.events import Prompt
+from recorder.live.journal import open_journal
 from recorder.store.remembered import Remembered
 from tests.support.hooks import HookedSession, bytes_under, log_of
 from tests.support.secrets import fill
@@ -152,3 +153,14 @@ def test_it_leaves_the_projects_files_if_the_index_learns_it_first(
         session.end()
     cli("sync")
     assert b"quillfeather" not in bytes_under(store / "projects").lower()
+
+
+def test_it_also_leaves_the_record_of_what_was_told(project, store):
+    first = HookedSession(project)
+    first.solve("Fix the rounding error in the invoices of Quillfeather")
+    assert "Quillfeather" in str(HookedSession(project).start())
+    first.start("resume")
+    first.prompt("Now mend those of <private>Quillfeather</private> in the ledger")
+    with open_journal() as journal:
+        told = [text for (text,) in journal.database.execute("SELECT text FROM told")]
+    assert "invoices of [REDACTED]" in str(told) and "Quillfeather" not in str(told)
