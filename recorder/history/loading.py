@@ -43,6 +43,7 @@ def read_directly(files: SessionFiles) -> Transcript | None:
         or off_record.touches(files.id, transcript.started_at, transcript.ended_at)
         or any(event.prompt_id in marked for event in transcript.events)
         or is_excluded(transcript.project)
+        or (not transcript.project and settings_for("").has_exclusions)
         or excluded_moments(transcript)
         or _archive_has_more(transcript)
     ):

@@ -13,7 +13,7 @@ from recorder.core.events import Compaction, Prompt, Reply
 from recorder.history.archive import reading as archive
 from recorder.store import pauses
 from tests.support.history import index
-from tests.support.transcripts import START, Clock, write_lines
+from tests.support.transcripts import START, ClaudeSession, Clock, write_lines
 
 ID = "5e551011-0000-4000-8000-000000000002"
 
@@ -127,7 +127,7 @@ def test_an_earlier_versions_document_is_read_with_its_project(home):
     )
 
 
-def test_a_chat_of_an_unknown_folder_waits_while_any_folder_is_excluded(home):
+def test_a_chat_of_an_unknown_folder_waits_while_any_folder_is_excluded(home, cli):
     chat = Chat(home)
     chat.turn("Draft the zebrafish contract", "Here it is.")
     write_lines(chat.path, chat.records)
@@ -136,9 +136,25 @@ def test_a_chat_of_an_unknown_folder_waits_while_any_folder_is_excluded(home):
     settings.write_text('{"exclude": ["~/legal"]}')
     index()
     assert not archive.locate(ID)
+    for command in ("export", "save-transcript"):
+        assert cli(command, ID, check=False).returncode == 1
     settings.unlink()
     index(thorough=True)
     assert archive.locate(ID)
+
+
+def test_a_hash_is_known_by_a_folder_that_another_session_ran_in(home, project):
+    other = ClaudeSession(cwd=project)
+    other.turn("Sum the cart", "Done.")
+    other.save(home / ".claude")
+    (home / ".claude/session-recorder.json").write_text('{"exclude": ["~/legal"]}')
+    index()
+    chat = Chat(home)
+    chat.records[0]["projectHash"] = hashlib.sha256(bytes(project)).hexdigest()
+    chat.turn("Explain the totals", "They are sums.")
+    write_lines(chat.path, chat.records)
+    index()
+    assert archive.read(ID).project == str(project)
 
 
 @pytest.mark.parametrize(

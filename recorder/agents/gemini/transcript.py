@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from recorder.agents.gemini.chat import Chat, Message, prompt_of, words_of
 from recorder.agents.replay import Replay
 from recorder.core import events
 from recorder.core.events import Json, Reply
+from recorder.store.projects import sightings
 from recorder.text.json_text import strings
 
 TYPED_COMMAND = (
@@ -25,14 +26,20 @@ CANCELLED = ("Request cancelled.", "User cancelled the request.")
 
 
 def _hashed_project(chat: Chat) -> str:
-    """Earlier versions kept only a hash of the path, which is above some path in the chat."""
+    """Earlier versions kept only a hash of the path."""
     wanted = chat.about.get("projectHash")
-    for said in strings([message.record for message in chat.messages if wanted]):
-        for path in re.findall(r"(?m)(?:^|(?<=\s))/[^\n\"']{1,300}", said[:2_000]):
-            for folder in (path, *Path(path).parents):
-                if sha256(os.fsencode(folder)).hexdigest() == wanted:
-                    return str(folder)
+    for folder in _likely_projects(chat) if wanted else ():
+        if sha256(os.fsencode(folder)).hexdigest() == wanted:
+            return str(folder)
     return ""
+
+
+def _likely_projects(chat: Chat) -> Iterator[Path | str]:
+    """The folders above each path in the chat, and those that other sessions ran in."""
+    for said in strings([message.record for message in chat.messages]):
+        for path in re.findall(r"(?m)(?:^|(?<=\s))/[^\n\"']{1,300}", said[:2_000]):
+            yield from (path, *Path(path).parents)
+    yield from sightings().by_folder
 
 
 class Conversation(Replay):
