@@ -154,7 +154,7 @@ def without_asides(session: LiveSession, entries: Sequence[Entry]) -> list[Entry
         call.turn
         for call in entries
         if isinstance(call, Call)
-        and _working_programs(call)
+        and (_working_programs(call) or _edits_inside(call))
         and STRAYED not in session.reach.get(str(call.turn), ())
     }
     kept: list[Entry] = []
@@ -191,6 +191,12 @@ def _repairs_a_command(entries: Sequence[Entry]) -> bool:
             elif failed & _working_programs(call):
                 return True
     return False
+
+
+def _edits_inside(call: Call) -> bool:
+    """A turn that version 2 recorded has no marks, and only this shows its work."""
+    inside = (path for path in call.changed if not path.startswith(("/", "~", "../")))
+    return call.kind == "edit" and any(inside)
 
 
 def _working_programs(call: Call) -> set[str]:

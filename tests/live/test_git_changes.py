@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from recorder.jobs import syncing
+from recorder.live.journal import open_journal
 from tests.support import secrets
 from tests.support import server as servers
 from tests.support.hooks import HookedSession, bytes_under, faults, reports_of
@@ -177,3 +178,20 @@ def test_data_that_a_program_writes_out_is_named_without_its_lines(shop):
     [report] = reports_of(shop)
     assert "patients.csv" in report["context"]["files"]
     assert "Marchetti" not in json.dumps(report)
+
+
+def test_a_turn_from_before_an_upgrade_is_no_aside(shop, cli, server):
+    cli("community", "join", server.url, "--token", server.token())
+    session = begin(shop)
+    edit(session, "cart.py", "max", "sum")
+    session.stop()
+    with open_journal() as journal:
+        as_upgraded = journal.session(session.id)
+        as_upgraded.reach.clear()
+        journal.save(as_upgraded)
+    session.prompt("go on")
+    edit(session, "cart.py", "import tax", "import taxes")
+    ended(session)
+    cli("sync")
+    [solution] = server.solutions()
+    assert "Fix the total of the cart" in solution.report["execution_plan"]
