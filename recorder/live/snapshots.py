@@ -202,7 +202,9 @@ class WorkTree:
             except git.GitFailed:
                 # A partial clone may lack one file's content, and have the others'.
                 if group is paths:
-                    groups += ([path] for path in paths[:SINGLY_COMPARED_LIMIT])
+                    known = compared or {path: files[path] for path in paths}
+                    for path, change in islice(known.items(), SINGLY_COMPARED_LIMIT):
+                        groups.append([path, change.old_path or path])
         sections = re.split(r"(?m)^(?=diff --git )", patch)
         by_heading = {section.partition("\n")[0]: section for section in sections}
         forgotten = OffRecord().sessions

@@ -247,7 +247,8 @@ def test_many_untracked_files_are_not_copied(project, store, git):
 
 def test_a_partial_clone_fetches_nothing(home):
     origin = repositories.repository(
-        home / "origin", files={"src/a.py": "a = 1\n", "docs/b.md": "b\n"}
+        home / "origin",
+        files={"src/a.py": "a = 1\n", "docs/b.md": "b\n", "old.py": "c\n"},
     )
     repositories.git(origin, "config", "uploadpack.allowFilter", "true")
     clone = home / "clone"
@@ -259,8 +260,9 @@ def test_a_partial_clone_fetches_nothing(home):
     (clone / "src/a.py").write_text("a = 2\n")
     (clone / "docs").mkdir()
     (clone / "docs/b.md").write_text("Its earlier content is not here.\n")
+    (clone / "old.py").rename(clone / "new.py")
     text = summary(session)
-    assert "+a = 2" in text and listed(text) == ["docs/b.md", "src/a.py"]
+    assert "+a = 2" in text and listed(text) == ["docs/b.md", "new.py", "src/a.py"]
     assert not (home / "asked").exists()
 
 
