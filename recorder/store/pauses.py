@@ -130,10 +130,12 @@ def _open_pause(store: Path, since: str) -> None:
 
 
 def pause() -> None:
-    store = places.pause_store()
-    _open_pause(store, _paused_since() or clock.now())
+    store, since = places.pause_store(), _paused_since() or clock.now()
     if not _time_of(store / FILE):
         write_private(store / FILE, "")
+    # A full disk still takes the empty file, and `resume` adds the row.
+    with suppress(OSError, sqlite3.OperationalError):
+        _open_pause(store, since)
 
 
 def resume() -> None:

@@ -92,6 +92,20 @@ def read_only_store(store, project):
     assert (added[0], added[-1]) == ("Add a Dockerfile", "Added.")
 
 
+def pause_on_a_full_store(store, project):
+    mount(store, "size=4m")
+    session = HookedSession(project)
+    session.prompt("Fix the rounding of the cart")
+    fill(store, 0)
+    assert not command("pause").returncode
+    session.prompt("Look at the zebrafish contract")
+    (store / "ballast").unlink()
+    assert not command("resume").returncode
+    session.prompt("Add a Dockerfile")
+    prompts = [line["content"] for line in log_of(project, "user_message")]
+    assert prompts == ["Fix the rounding of the cart", "Add a Dockerfile"]
+
+
 def read_only_projects(store, project):
     for parent in ("a", "b"):
         mount(project / parent / "shop", "ro")
@@ -103,7 +117,14 @@ def read_only_projects(store, project):
 
 @pytest.mark.parametrize(
     "scenario",
-    [full_store, filling_event, full_project, read_only_store, read_only_projects],
+    [
+        full_store,
+        filling_event,
+        pause_on_a_full_store,
+        full_project,
+        read_only_store,
+        read_only_projects,
+    ],
 )
 def test_nothing_saved_is_lost_and_nobody_is_disturbed(store, project, scenario):
     allowed = subprocess.run(
