@@ -42,6 +42,8 @@ STALE_SECONDS = 10
 LOG_FILE = r"\.(?:log|out|pid)$"
 # Languages in which programs also write out data: dumps, pages and their results.
 DATA_SUFFIXES = {"sql", "html", "ipynb"}
+# These hold data even where git tracks them.
+ROW_SUFFIXES = {"csv", "tsv", "jsonl", "ndjson"}
 # The time of the last event whose changes have been looked at.
 LOOKED = Fact[str]("looked")
 
@@ -280,12 +282,12 @@ def _entries(
         if is_binary or change.status == NOT_COMPARED or re.search(LOG_FILE, path):
             continue
         calls, whole = writers[path], absolute(tree.folder, path)
-        turn = calls[-1].turn
+        turn, is_new = calls[-1].turn, change.status == "added"
         room -= len(change.patch)
         is_shown = (
             room >= 0
             and len(change.patch) <= CONTENT_LIMIT
-            and (path in tracked or _is_source(path, calls))
+            and not _may_be_data(path, calls, path in tracked and not is_new)
             and whole not in activity.others
             and calls[0].turn == turn
             and activity.turn_starts[turn] < clock.seconds(before.ts) + STALE_SECONDS
@@ -302,7 +304,7 @@ def _entries(
                 turn=calls[-1].turn,
                 path=cleaned(f"{tree.folder}/{path}"),
                 calls=[call.call_id for call in calls],
-                created=change.status == "added",
+                created=is_new,
                 deleted=change.status == "deleted",
                 old_path=change.old_path
                 and cleaned(f"{tree.folder}/{change.old_path}"),
@@ -313,7 +315,11 @@ def _entries(
             )
 
 
-def _is_source(path: str, writers: list[Call]) -> bool:
-    """Any other new file may be a program's output, such as an export of customers."""
-    is_code = path.rpartition(".")[2].lower() in TECHNOLOGIES.keys() - DATA_SUFFIXES
-    return is_code or any(call.kind == "edit" for call in writers)
+def _may_be_data(path: str, writers: list[Call], was_tracked: bool) -> bool:
+    """A program's output, such as an export of customers, must not leave as a diff."""
+    if any(call.kind == "edit" for call in writers):
+        return False
+    suffix = path.rpartition(".")[2].lower()
+    if was_tracked:
+        return suffix in ROW_SUFFIXES
+    return suffix not in TECHNOLOGIES.keys() - DATA_SUFFIXES

@@ -168,13 +168,13 @@ def test_a_community_gets_what_git_shows_to_be_this_repositorys(
     assert "+walrus" in str(solution.report)
 
 
-def test_data_that_a_program_writes_out_is_named_without_its_lines(shop):
+def test_data_that_a_program_writes_out_is_named_without_its_lines(project):
+    shop = repository(project, files=FILES | {"visits.tsv": "none\n"})
     session = begin(shop)
-    outputs = "patients.csv out/result.json dump.sql letter.md listing"
+    outputs = "visits.tsv patients.csv out/result.json dump.sql letter.md listing"
     script = f"mkdir out; echo Marchetti | tee {outputs}; echo 'rate = 20' > tax.py"
-    added = "echo 'port: 80' > ports.yaml; git add ports.yaml"
-    run(session, "python export.py", f"{script}; {added}")
-    assert ended(session) == ["+port: 80", "+rate = 20", "-rate = 19"]
+    run(session, "python export.py", f"{script}; git add out")
+    assert ended(session) == ["+rate = 20", "-rate = 19"]
     [report] = reports_of(shop)
     assert "patients.csv" in report["context"]["files"]
     assert "Marchetti" not in json.dumps(report)
