@@ -35,7 +35,7 @@ LINE_NUMBER = rb"(?: *\d+(?:\t|\xe2\x86\x92))?"
 LONGEST_LINE = 5 * WINDOW
 
 # Indented and alone on its line, `pass` is Python's.
-LABEL_WORD = r"(?i:pass(?:word|wd|phrase|code)|(?:^|[\w\n] ?|[_.])pass|pwd?|secret|token|key|credential)"
+LABEL_WORD = r"(?i:pass(?:word|wd|phrase|code)|(?:(?m:^|\w) ?|[_.])pass|pwd?|secret|token|key|credential)"
 AFTER_WORD = r"(?i:[_ ]hash|[_ ]value)?[\"`*]*"
 COLUMN_CUE = (
     rf"(?:{SECRET_WORD}{AFTER_WORD}(?: *(?:\||│|┃)|  |\t|[,;]\"?\w|(?::|：)[* ]*\r?\n)"
@@ -235,6 +235,9 @@ def sibling_values(data: bytes) -> Iterator[Place]:
         earliest = max(cue.start() - LONGEST_LINE, position)
         for opener, pattern in RECORDS.items():
             start = data.rfind(opener, earliest, cue.start())
+            # A dash between words begins no item.
+            while start > 1 and re.fullmatch(rb"\w - ", data[start - 2 : start + 2]):
+                start = data.rfind(opener, earliest, start)
             record = re.compile(pattern).match(data, start, start + 3 * LONGEST_LINE)
             if start >= 0 and record and record.end() >= cue.end():
                 position = record.end()

@@ -300,3 +300,15 @@ def test_a_secret_is_known_by_what_stands_near_it(sample, seed):
 def test_what_only_looks_so_stays(sample):
     text = fill(sample)[0]
     assert redact(text) == text
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "user:\nkim\npass:\n{}\n",
+        "env:\n  - value: {}\n    description: Main - production\n    name: DB_PASSWORD\n",
+    ],
+)
+def test_a_neighbouring_line_does_not_hide_a_layout(layout):
+    secret = fill("{h32}")[0]
+    assert redact(layout.format(secret)) == layout.format(REDACTED)
