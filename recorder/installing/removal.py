@@ -35,11 +35,13 @@ DELETING = (
     "session-recorder and its records are removed; restart any running agent. Your settings files are left.",
 )
 
-# All that the private store may hold. Its folder may be one that the user shares with us.
+# All that the private store may hold, also from earlier versions. Its folder may be one
+# that the user shares with us.
 FOLDERS = (
     "archive",
     "baselines",
     "done",
+    "fetched",
     "inbox",
     "locks",
     "mail",
@@ -73,8 +75,11 @@ FILES = (
     "list-prices.json",
     "paused",
     "preferences.json",
+    "recompiled",
     "repositories.jsonl",
+    "retracted",
     "revoked-*.json",
+    "settled",
     "withdrawn-*.json",
     UNFINISHED,
 )

@@ -125,6 +125,14 @@ def test_removing_the_data_takes_the_files_of_the_default_server(cli, store):
     assert not list(store.glob("*"))
 
 
+def test_removing_the_data_takes_the_markers_of_earlier_versions(cli, store):
+    (store / "fetched").mkdir(parents=True)
+    for name in ("fetched/home-ada-shop", "recompiled", "retracted", "settled"):
+        (store / name).touch()
+    cli("uninstall", "--force", "--remove-data")
+    assert not list(store.glob("*"))
+
+
 def test_another_program_with_our_name_is_left_alone(cli, home):
     other = home / ".local/bin/session-recorder"
     other.parent.mkdir(parents=True)
