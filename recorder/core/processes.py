@@ -22,6 +22,7 @@ SHARED_FROM = 3_000
 # The events that a worker is given at a time, and how many such shares wait beyond those in work.
 SHARE = 800
 SHARES_AHEAD = 6
+SAFE_PATH = "PYTHONSAFEPATH"
 
 
 def side_by_side(
@@ -96,6 +97,9 @@ def spread(
     from concurrent.futures import Future, ProcessPoolExecutor
     from multiprocessing import get_context
 
+    # A worker starts by `python -c`, which would import a project's own signal.py.
+    was_safe = os.environ.get(SAFE_PATH)
+    os.environ[SAFE_PATH] = was_safe or "1"
     # Not forked: a child must not share our databases, or our locks.
     pool = ProcessPoolExecutor(workers, get_context("spawn"), _begin_worker)
     waiting: deque[Future[list[Result]]] = deque()
@@ -112,6 +116,8 @@ def spread(
             yield from waiting.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+        if not was_safe:
+            os.environ.pop(SAFE_PATH, None)
 
 
 def _listed(
