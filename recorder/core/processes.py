@@ -7,11 +7,14 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from recorder.core.errors import RecorderError
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
 
 Order = TypeVar("Order")
 Result = TypeVar("Result")
@@ -91,31 +94,53 @@ def spread(
 ) -> Iterator[Result]:
     """`work(orders)`, where each order is a session of so many events, and has one result."""
     workers = min(os.cpu_count() or 1, MOST_WORKERS, len(orders))
-    if workers < 2 or sum(sizes) - max(sizes) < SHARED_FROM:
-        yield from work(orders) if orders else ()
-        return
-    from concurrent.futures import Future, ProcessPoolExecutor
+    if workers > 1 and sum(sizes) - max(sizes) >= SHARED_FROM:
+        with _pool(workers) as pool:
+            if pool:
+                yield from _in_shares(pool, workers, work, orders, sizes)
+                return
+    yield from work(orders) if orders else ()
+
+
+def _in_shares(
+    pool: "Executor",
+    workers: int,
+    work: Callable[[Sequence[Order]], Iterable[Result]],
+    orders: Sequence[Order],
+    sizes: Sequence[int],
+) -> Iterator[Result]:
+    waiting: deque[Future[list[Result]]] = deque()
+    start = size = 0
+    for stop, its_size in enumerate(sizes, 1):
+        if (size := size + its_size) >= SHARE or stop == len(sizes):
+            waiting.append(pool.submit(_listed, work, orders[start:stop]))
+            start, size = stop, 0
+        # Or the results of quick workers would fill our memory.
+        if len(waiting) > workers + SHARES_AHEAD:
+            yield from waiting.popleft().result()
+    while waiting:
+        yield from waiting.popleft().result()
+
+
+@contextmanager
+def _pool(workers: int) -> Iterator["Executor | None"]:
+    """None in a folder that is gone, such as a removed worktree, or without shared memory."""
+    from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
     # A worker starts by `python -c`, which would import a project's own signal.py.
     was_safe = os.environ.get(SAFE_PATH)
     os.environ[SAFE_PATH] = was_safe or "1"
-    # Not forked: a child must not share our databases, or our locks.
-    pool = ProcessPoolExecutor(workers, get_context("spawn"), _begin_worker)
-    waiting: deque[Future[list[Result]]] = deque()
-    start = size = 0
+    pool = None
     try:
-        for stop, its_size in enumerate(sizes, 1):
-            if (size := size + its_size) >= SHARE or stop == len(sizes):
-                waiting.append(pool.submit(_listed, work, orders[start:stop]))
-                start, size = stop, 0
-            # Or the results of quick workers would fill our memory.
-            if len(waiting) > workers + SHARES_AHEAD:
-                yield from waiting.popleft().result()
-        while waiting:
-            yield from waiting.popleft().result()
+        with suppress(OSError):
+            os.getcwd()
+            # Not forked: a child must not share our databases, or our locks.
+            pool = ProcessPoolExecutor(workers, get_context("spawn"), _begin_worker)
+        yield pool
     finally:
-        pool.shutdown(cancel_futures=True)
+        if pool:
+            pool.shutdown(cancel_futures=True)
         if not was_safe:
             os.environ.pop(SAFE_PATH, None)
 

@@ -2,6 +2,8 @@ import os
 import subprocess
 import sys
 
+from recorder.core.processes import SHARED_FROM, spread
+
 # Not isolated, as the command that pip and uv install is not.
 COMMAND = """
 import os
@@ -25,3 +27,12 @@ def test_workers_run_no_file_of_the_folder_in_which_a_command_is_typed(tmp_path)
 
     assert os.listdir(project) == ["signal.py"]
     assert (done.stdout, done.stderr) == ("a b None\n", "")
+
+
+def test_work_is_done_also_in_a_folder_that_is_gone(tmp_path, monkeypatch):
+    (tmp_path / "worktree").mkdir()
+    monkeypatch.chdir(tmp_path / "worktree")
+    (tmp_path / "worktree").rmdir()
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+
+    assert list(spread(list, "ab", [SHARED_FROM] * 2)) == ["a", "b"]
