@@ -77,10 +77,12 @@ def listen() -> None:
 
 def work() -> None:
     """The worker, which ends when nothing is owed."""
-    with _detached("starting the worker"):
-        from recorder.jobs import upkeep
+    with _detached("following the plugin"):
+        # A release whose worker is broken must still take the next one.
+        with error_log.contained("starting the worker"):
+            from recorder.jobs import upkeep
 
-        upkeep.in_background()
+            upkeep.in_background()
         if plugin := os.environ.get("CLAUDE_PLUGIN_ROOT"):
             from recorder.installing.environment import follow_plugin
 

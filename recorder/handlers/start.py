@@ -61,13 +61,15 @@ def _welcome(hook: Hook, response: Response) -> None:
     journal = lasting_journal()
     with _telling_of_faults(response):
         _catch_up(journal, hook)
-    response.context.append(_earlier_work(journal, hook, source))
+    with error_log.contained("telling of earlier work"):
+        response.context.append(_earlier_work(journal, hook, source))
     # A fork and a resumed session still have what they were told.
     if source not in ("fork", "resume") and may_be_told(hook.scripted):
-        key = project_key(hook.project)
-        response.context.append(
-            hints.warnings(journal, hook.session_id, key, hook.project)
-        )
+        with error_log.contained("warning of known errors"):
+            key = project_key(hook.project)
+            response.context.append(
+                hints.warnings(journal, hook.session_id, key, hook.project)
+            )
     with error_log.contained("reading the preferences"):
         if scope := auto_execute.scope(journal, hook.session_id, Preferences()):
             response.context.append(texts.render("auto-on", scope=f"for this {scope}"))
