@@ -102,7 +102,7 @@ def export_command(
     transcript, source = _load(name, verbatim=no_redact)
     cleaner = Exit("file", None if no_redact else redactor())
     form = form or ("json" if output and output.suffix.lower() == ".json" else "md")
-    with _destination(output) as file:
+    with destination(output) as file:
         if form == "json":
             write_json(file, transcript, selection, cleaner)
         else:
@@ -240,7 +240,7 @@ def _hook_payload() -> Json | None:
 
 
 @contextmanager
-def _destination(output: Path | None) -> Iterator[BinaryIO]:
+def destination(output: Path | None) -> Iterator[BinaryIO]:
     if not output or str(output) == "-":
         yield sys.stdout.buffer
     elif output.is_relative_to("/dev") or output.is_fifo():

@@ -10,14 +10,13 @@ from typing import Any
 import click
 
 from recorder.cli.history import caught_up, session_named
-from recorder.cli.markdown import selection_options
+from recorder.cli.markdown import destination, selection_options
 from recorder.cli.output import print_text, progress_bar
 from recorder.cli.session_options import filter_options, homes, source_options
 from recorder.core.errors import RecorderError
 from recorder.history import site_folder
 from recorder.history.exporting import Selection
 from recorder.history.sessions import Filters
-from recorder.store.files import replacing
 from recorder.store.projects import work_tree
 from recorder.text.prose import counted
 
@@ -147,7 +146,6 @@ def share_command(
         # There it would be committed, or packed with the project.
         folder = site_folder.shared_folder() if work_tree(Path.cwd()) else Path()
         path = (output or folder / site_folder.page_name(info.id)).expanduser()
-        # A downloaded folder may hold a symlink with the default name.
-        with path.open("wb") if output else replacing(path) as file:
+        with destination(path) as file:
             account = share(file, *options)
     print_text(f"Wrote {path.absolute()}\n{account}")
