@@ -178,6 +178,7 @@ def test_pages_fit_a_phone_and_switch_to_dark(viewer, page):
     [
         ("/sessions/none", 404),
         ("/sessions/story/calls/0", 404),
+        (f"/sessions/story/calls/{10**30}", 404),
         ("/reports/none", 404),
         ("/elsewhere", 404),
         ("/projects/none", 404),
