@@ -11,6 +11,9 @@ import click
 from benchmarks.measuring import Figure, environment
 from benchmarks.real import corpus
 
+# It notes the proxy and the certificates for downloads, before we clean the environment.
+from tests.support.programs import OUTER_PATH
+
 # `real` stands for all of these.
 REAL = [
     "real.reports",
@@ -66,7 +69,6 @@ def main(
     wrong: bool,
 ) -> None:
     corpus.chosen = corpus.Choices(folder, mirrors, wrong)
-    outer_path = os.environ["PATH"]
     failed = False
     for name in names or NAMES:
         if name.startswith("real") and (reason := corpus.absence()):
@@ -74,11 +76,11 @@ def main(
             failed = failed or bool(names)
             continue
         for part in REAL if name == "real" else [name]:
-            failed = _misses(part, scale, outer_path) or failed
+            failed = _misses(part, scale) or failed
     sys.exit(int(failed))
 
 
-def _misses(name: str, scale: int, outer_path: str) -> bool:
+def _misses(name: str, scale: int) -> bool:
     """Run one benchmark. Whether it misses a target."""
     click.echo(f"\n# {name}")
     missed = False
@@ -86,7 +88,7 @@ def _misses(name: str, scale: int, outer_path: str) -> bool:
         # Code that runs in this process gets a scratch HOME too. PATH stays, to
         # find the peer, PostgreSQL and the browser.
         os.environ.clear()
-        os.environ.update(environment(Path(scratch) / "own-home", PATH=outer_path))
+        os.environ.update(environment(Path(scratch) / "own-home", PATH=OUTER_PATH))
         for figure in import_module(f"benchmarks.{name}").run(Path(scratch), scale):
             click.echo(describe(figure))
             missed = missed or figure.missed
