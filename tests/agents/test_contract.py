@@ -2,6 +2,8 @@
 
 import json
 import os
+from contextlib import suppress
+from pathlib import Path
 from unittest import mock
 
 import pytest
@@ -33,9 +35,13 @@ def shop(home):
 
 
 def held_under(folder):
-    """All the text that these files hold, unpacked."""
-    paths = (path for path in folder.rglob("*") if path.is_file())
-    contents = (b"".join(chunks(path)) for path in paths if "runtime" not in path.parts)
+    """All the text that these files hold, unpacked. A worker may remove one meanwhile."""
+    contents = []
+    for top, folders, names in os.walk(folder):
+        folders[:] = set(folders) - {"runtime"}
+        for name in names:
+            with suppress(FileNotFoundError):
+                contents.append(b"".join(chunks(Path(top, name))))
     return b"\n".join(contents).decode(errors="replace")
 
 

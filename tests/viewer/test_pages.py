@@ -182,6 +182,7 @@ def test_pages_fit_a_phone_and_switch_to_dark(viewer, page):
         ("/reports/none", 404),
         ("/elsewhere", 404),
         ("/projects/none", 404),
+        (f"/projects/{project_tag('/srv/shop')}/file", 200),
         (f"/projects/{project_tag('/srv/shop')}/file?path=%00", 400),
         (f"/projects/{project_tag('/srv/shop')}/file?path={'a' * 999}:7", 200),
         ("/?since=soon", 400),
