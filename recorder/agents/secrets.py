@@ -47,7 +47,7 @@ GIVEN = r"(?<!echo )\$\{?\w+|(?<!\S)-[\w-]+|\w+=|[\w-]+: "
 TYPING = r"(?i)mcp.*(?:fill|type|input|send_?keys)"
 TYPED_PASSWORD = r"(?=.*\d)(?=.*[a-z])(?!.*@.*\.)[^\s/]{8,64}"
 # More of a file would take longer than reading all of it does.
-WARMING_BYTES = 16_000_000
+WARMING_BYTES = 8_000_000
 
 
 def secrets_in(events: Sequence[Event], project: str) -> set[str]:
