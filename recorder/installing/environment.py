@@ -20,7 +20,8 @@ from recorder.store.locks import locked
 
 PLUGIN = (".claude-plugin", "hooks", "references", "skills")
 BUILDING = ("pyproject.toml", "requirements.txt", "install.sh", "README.md", "LICENSE")
-SOURCES = ("recorder", *PLUGIN, *BUILDING)
+# Without a .gitignore of ours, the build would obey one further up, such as the user's.
+SOURCES = ("recorder", *PLUGIN, *BUILDING, ".gitignore")
 COMPLETE = "complete"
 
 

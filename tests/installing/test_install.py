@@ -61,6 +61,7 @@ def test_from_install_to_offer_to_uninstall(tmp_path):
     (user.home / ".claude").mkdir()
     (user.home / ".claude/settings.json").symlink_to(dotfiles)
     source = clone(tmp_path / "the clone é")
+    shutil.copy(REPOSITORY / ".gitignore", source)
     first = user.run("bash", source / "install.sh", "--demo").stdout
     assert str(user.store) in first and "What is recorded" in first
     assert all(part in first for part in ("4 passed", "DONE", '"verified"', "`read`"))
@@ -72,6 +73,8 @@ def test_from_install_to_offer_to_uninstall(tmp_path):
     # An environment looks for its packages under the version of its Python.
     [packages] = user.store.glob("runtime/env-*/lib/python3.*")
     packages.rename(packages.with_name("python3.0"))
+    # It lies above the kept source, and matches one of our folders.
+    (user.home / ".gitignore").write_text("core\n")
     mended = user.recorder("status", "--json")
     assert "Python has changed" in mended.stderr and json.loads(mended.stdout)
 
