@@ -45,8 +45,12 @@ SPELLINGS = (
     # Vertex: claude-…-v2@20241022
     (r"(?:-v\d+)?@(\d{8})$", r"-\1"),
     (r"@\w+$", ""),
+    # databricks-claude-…, and SAP's anthropic--claude-…
+    (r"^[a-z]+[-_:]+(?=claude-|gpt-\d|gemini-\d)", ""),
     # Copilot: claude-sonnet-4.5
     (r"^(claude-.*\d)\.(\d)", r"\1-\2"),
+    # SAP: claude-4.5-sonnet. The maker's own names had that order until version 3.7.
+    (r"^claude-([4-9](?:-\d)?)-(opus|sonnet|haiku)", r"claude-\2-\1"),
 )
 
 
@@ -140,10 +144,12 @@ def _edition() -> str:
 
 def _listed(terms: Terms) -> Schedule:
     name, tier = plain_name(terms.model), terms.tier
+    if name.endswith((":free", "-free")):
+        return [("", Price(0, 0, 0, 0, 0))]
     if name.startswith("claude") and name.endswith("-fast"):
         name, tier = name.removesuffix("-fast"), "fast"
     model = _model(PRICED_AS.get(name, name)) or _model(terms.model, "openrouter")
-    if not model:
+    if not (model := model or _model(terms.model.rpartition("/")[2], "aws")):
         return []
     factor = REGION_FACTORS.get(terms.region, 1.0)
     if tier == "fast":

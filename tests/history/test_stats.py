@@ -126,6 +126,10 @@ def test_the_cost_is_the_real_clients_own(model, home, project):
         ("claude-mythos-5-1", "claude-fable-5-1"),
         ("Claude-Haiku-4.5", "claude-haiku-4-5"),
         ("anthropic/claude-sonnet-5.6", "claude-sonnet-5-6"),
+        ("databricks-claude-sonnet-4-5", "claude-sonnet-4-5"),
+        ("databricks-gpt-5", "gpt-5"),
+        ("anthropic--claude-4.5-opus", "claude-opus-4-5"),
+        ("anthropic/claude-4.5-sonnet-20250929", "claude-sonnet-4-5"),
         ("openai.gpt-6.3-astra", "gpt-6.3-astra"),
         ("gpt-5.2-codex", "gpt-5.2"),
         ("models/gemini-3.8-flash", "gemini-3.8-flash"),
@@ -136,6 +140,18 @@ def test_every_spelling_has_its_models_price(spelling, name, monkeypatch):
     price_of = prices.Prices().of
     price = price_of(prices.Terms(name), "2027-01-04")
     assert price and price_of(prices.Terms(spelling), "2027-01-04") == price
+
+
+def test_a_model_that_only_bedrock_lists_has_a_price():
+    spend("us.amazon.nova-pro-v1:0", input_tokens=1_000)
+    assert ask("stats").cost_usd
+
+
+def test_a_gateways_free_model_costs_nothing():
+    for model in ("deepseek/deepseek-r1:free", "kimi-k2.5-free", "glm-4.7-free"):
+        spend(model, input_tokens=1_000)
+    total = ask("stats")
+    assert (total.cost_usd, total.unpriced_models) == (0, set())
 
 
 def test_codexs_priority_tier_costs_more():
