@@ -113,7 +113,9 @@ def test_the_command_says_so_when_its_python_is_gone(cli, home):
 
 
 def test_the_skills_can_pause_before_we_are_set_up(home):
-    User(home, client=False).run(REPOSITORY / "hooks/command", "pause")
+    """Also from an editor that has its own XDG_DATA_HOME, and so another store."""
+    env = {"XDG_DATA_HOME": str(home / "editor")}
+    User(home, client=False).run(REPOSITORY / "hooks/command", "pause", env=env)
     assert OffRecord().paused
 
 
