@@ -30,6 +30,7 @@ find_python() {
     is_suitable "$(command -v "$SESSION_RECORDER_PYTHON")" && return
     # The user's choice stands, so uv is not asked for another.
     uv=
+    NO_PYTHON="${NO_PYTHON%%, and found*}, and SESSION_RECORDER_PYTHON names none. Correct or unset it"
     return 1
   fi
   for candidate in python3 python3.15 python3.14 python3.13 python3.12 python3.11; do

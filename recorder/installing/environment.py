@@ -126,8 +126,8 @@ def build(source: Path, uv: str) -> Path:
         _run(sys.executable, "-I", "-m", "venv", folder, cwd=source)
         install = [python, "-I", "-m", "pip", "install", "--quiet", "--no-input"]
         install += ["--disable-pip-version-check", "--no-warn-script-location"]
-        # A pip.conf may say `user = true`, which pip refuses in an environment.
-        install += ["--no-user"]
+        # A pip.conf may send packages elsewhere, over those that the user has there.
+        install += ["--no-user", "--target=", "--prefix", folder]
     # Relative names, since installers read some characters of a path as syntax.
     _run(*install, "--no-deps", "-r", "requirements.txt", cwd=source)
     _run(*install, "--no-deps", "--no-cache-dir", ".", cwd=source)

@@ -165,6 +165,17 @@ def test_the_plugin_alone_sets_itself_up_and_follows_an_update(tmp_path):
     assert "Python has changed" not in user.recorder("doctor").stderr
 
 
+@pytest.mark.parametrize("setting", ["PIP_TARGET", "PIP_PREFIX"])
+def test_pips_settings_send_no_package_elsewhere(tmp_path, setting):
+    user, source = User(tmp_path / "user", client=False), clone(tmp_path / "source")
+    (source / "requirements.txt").write_text("six")
+    (source / "pyproject.toml").unlink()
+    env = {setting: str(tmp_path / "elsewhere")}
+    user.run("sh", source / "install.sh", env=env, check=False)
+    assert not (tmp_path / "elsewhere").exists()
+    assert any(user.store.glob("runtime/env-*/lib/*/site-packages/six.py"))
+
+
 def test_an_interrupted_install_says_to_run_it_again(tmp_path):
     user = User(tmp_path / "user", client=False)
     script(user.home / ".local/bin/uv", "kill -INT $PPID")
@@ -182,6 +193,7 @@ def test_without_a_suitable_python_it_says_so_and_spaces_its_tries(tmp_path):
     env = {"SESSION_RECORDER_PYTHON": str(old)}
     result = user.run("bash", REPOSITORY / "install.sh", env=env, check=False)
     assert result.returncode == 1 and "Python 3.11" in result.stderr
+    assert "SESSION_RECORDER_PYTHON" in result.stderr
     assert not user.store.exists()
 
     assert "needs Python 3.11" in start(user, REPOSITORY, user.home, env)
