@@ -31,6 +31,8 @@ CASES = {
     "a document passes its linter": ("verified", "E guide.md ;; $ npx markdownlint guide.md"),
     "a lint is mended after the tests": ("verified", "E a.py ;; $ pytest ;; ! ruff check ;; E a.py ;; $ ruff check"),
     "a retry passes with nothing done": ("unverified", f"E a.py ;; {RED} ;; $ pytest"),
+    "a retry passes with the missing variable": ("verified", "E a.py ;; ! pytest => KeyError: 'SHOP_URL' ;; $ SHOP_URL=x pytest"),
+    "a retry passes with another variable": ("unverified", f"E a.py ;; {RED} ;; $ SKIP_SLOW=1 pytest"),
     "a retry passes after an install": ("verified", "! pytest ;; $ pip install pyyaml ;; $ pytest"),
     "the changelog is edited after a pass": ("verified", "E a.py ;; $ pytest ;; E CHANGELOG.md"),
     "a scratch script is written after a pass": ("verified", "E a.py ;; $ pytest ;; $ cd /tmp && echo 1 > t.py"),

@@ -252,7 +252,7 @@ class Evidence:
         self.reds = [red for red in self.reds if red not in cleared]
         key = effect_of(call.command).key
         self._green.add(key)
-        mended = [red for red in cleared if red.worked_since]
+        mended = [red for red in cleared if red.worked_since or _supplies(call, red)]
         if (cleared and not mended) or self._is_denied:
             return
         if proves in ("test", "build"):
@@ -269,6 +269,14 @@ class Evidence:
             is_proof = was_reported or was_mended
         if is_proof:
             self.proofs = [*self.proofs[-MOST_OPEN:], call]
+
+
+def _supplies(call: Call, red: Red) -> bool:
+    """Whether it sets a variable that the failed run lacked, and complained of."""
+    names = re.findall(r"\b([A-Z][A-Z\d_]{2,})=", call.command[:2_000])
+    return any(
+        name in red.call.output and name not in red.call.command for name in names
+    )
 
 
 def _subject(stem: str) -> str:
