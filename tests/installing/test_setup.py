@@ -100,7 +100,8 @@ def test_hooks_work_after_pip_install_user(tmp_path):
 
 
 def test_the_command_says_so_when_its_python_is_gone(cli, home):
-    cli("setup", "--no-backfill")
+    """It still pauses, and for the sessions of every store."""
+    cli("setup", "--no-backfill", env={"XDG_DATA_HOME": str(home / "editor")})
     command = home / ".local/bin/session-recorder"
     command.write_text(command.read_text().replace(sys.executable, "/gone/python"))
     user = User(home, client=False)
