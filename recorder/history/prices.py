@@ -34,6 +34,8 @@ FAST_FACTORS = {"claude-opus-4-6": 6, "claude-opus-4-7": 6}
 WITHOUT_SURCHARGE = ("claude-sonnet-4-5",)
 REGION_FACTORS = {"us": 1.1}
 WEB_SEARCH_USD = 0.01
+# Ollama's tags. The price of the same model at its maker's does not apply.
+SELF_HOSTED = r":(?:latest|[\d.x]+b)\b"
 # How gateways and clouds dress a model's name, and what takes the place of each.
 SPELLINGS = (
     # anthropic/claude-…, models/gemini-…, and Bedrock's ARNs
@@ -144,6 +146,8 @@ def _edition() -> str:
 
 def _listed(terms: Terms) -> Schedule:
     name, tier = plain_name(terms.model), terms.tier
+    if re.search(SELF_HOSTED, name):
+        return []
     if name.endswith((":free", "-free")):
         return [("", Price(0, 0, 0, 0, 0))]
     if name.startswith("claude") and name.endswith("-fast"):

@@ -154,6 +154,13 @@ def test_a_gateways_free_model_costs_nothing():
     assert (total.cost_usd, total.unpriced_models) == (0, set())
 
 
+def test_a_model_on_the_users_own_machine_has_no_list_price():
+    models = {"deepseek-r1:8b", "qwen2.5-coder:7b-instruct-q4_0", "phi4:latest"}
+    for model in models:
+        spend(model, input_tokens=1_000)
+    assert ask("stats").unpriced_models == models
+
+
 def test_codexs_priority_tier_costs_more():
     costs = []
     for tier in ("default", "priority"):
