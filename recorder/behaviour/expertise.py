@@ -55,7 +55,7 @@ STATEMENTS = {
         rf"^never {USED} (.+) before|{I_HAVE} never {USED} (.+)",
         r"i (?:know (?:almost )?nothing|don'?t know (?:anything|much)) about (.+)",
         rf"^{KNOWN} (?:is|are) (?:\w+ )?new to me",
-        rf"{I_HAVE} (?:only )?been {USED} (.+) for (?:a few|a couple of|an?|two|three|\d) (?:day|week|month)s?",
+        rf"{I_HAVE} (?:only )?been (?:using|writing|learning|coding in) (.+) for (?:a few|a couple of|an?|two|three|\d) (?:day|week|month)s?",
         rf"{MYSELF}不(?:太|怎么|是很)?[懂会]写?(技术|编程|代码)",
         rf"{MYSELF}没有?(?:任何|什么)?(.{{1,20}}?)(?:基础|经验|背景)",
         rf"{MYSELF}(.{{0,20}}?)(?:方面|领域)?的?(?:是|还是)?个?(?:新手|小白|菜鸟|初学者|零基础)",
