@@ -92,14 +92,14 @@ OFF_CHINESE = _whole(
 )
 # In such a sentence the words are a program's rule or label, or a shrug.
 NO_INSTRUCTION = (
-    r"\b(?:buttons?|options?|labels?|choices|checkbox(?:es)?|settings)\s*:"
+    r"\b(?:buttons?|options?|labels?|choices|checkbox(?:es)?|settings)\s*:|^\W*manual\W*:"
     r"|don'?t ask me\W+i (?:have no idea|don'?t know)"
     r"|\(don'?t ask(?: me)?\)|\b(?:is|are|was) [^,]*, don'?t ask\W*$"
 )
 # "Add a --yes flag, no confirmation": nobody is named, so it is the program that asks.
 ASKING = r"ask|confirm|确认|询问"
 PROGRAM = (
-    r"\b(?:should|flag|dialog|button|installer|cli|script|wizard|clicks?)\b"
+    r"\b(?:should|if|flag|dialog|button|installer|cli|script|wizard|clicks?)\b"
     r"|点击|按钮|弹窗|对话框|脚本"
 )
 # What precedes a line of a pasted chat, and the labels that are no speaker.
