@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -124,7 +125,9 @@ def _describe_command(
     call: ToolCall, run: actions.Run, entry: Call, exit: Exit
 ) -> None:
     entry.kind = "command"
-    entry.command = exit.start(run.command, COMMAND_LIMIT)
+    is_elsewhere = exit.relative(run.folder).rstrip("/") not in ("", ".")
+    way = f"cd {shlex.quote(run.folder)} && " * is_elsewhere
+    entry.command = exit.start(way + run.command, COMMAND_LIMIT)
     entry.target = clip(entry.command, TARGET_LIMIT)
     entry.background = run.background
     entry.milliseconds, entry.ended = call.milliseconds, call.result_ts

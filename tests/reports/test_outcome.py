@@ -165,3 +165,11 @@ def test_rewound_work_is_no_proof_and_only_a_dead_end():
     assert report["context"]["outcome"] == "unverified"
     assert "floor" not in diff_of(report)
     assert "floor(a)" in steps_of(report, "Dead end")[0]
+
+
+def test_a_command_counts_for_the_folder_that_its_call_names():
+    work = Work().run("sed -i s/a/b/ cart.js", workdir="/srv/shop/api")
+    work.fail("npm test", workdir="/srv/shop/api")
+    work.run("npm test", workdir="/srv/shop/web")
+    context = work.report()["context"]
+    assert (context["files"], context["outcome"]) == (["api/cart.js"], "failed")

@@ -183,3 +183,11 @@ def test_any_input_to_any_tool_gives_a_line_and_a_valid_report(input, response, 
     calls = [entry for entry in work.entries if entry.type == "tool_call"]
     assert len(calls) == 2 * len(READERS) + 2
     assert work.report()["execution_plan"]
+
+
+@pytest.mark.parametrize(
+    ("folder", "target"),
+    [("/srv/shop", "make"), (".", "make"), ("/srv/shop/my api", "cd 'my api' && make")],
+)
+def test_a_command_names_its_folder_if_that_is_not_the_projects(folder, target):
+    assert entries("Bash", command="make", workdir=folder)[0].target == target
