@@ -159,7 +159,7 @@ def _parts(
     for place, (words, ending) in enumerate(simple):
         written += _placed(folder, _written(words))
         if ending != "&" and (bare := _unwrapped(_before_redirections(words))):
-            is_hidden = place <= last_break or ending == "|"
+            is_hidden = place <= last_break or ending == "|" or simple[-1][1] == "&"
             parts.append(Part(tuple(bare), *_role(bare, has_script), folder, is_hidden))
             if has_script and parts[-1].is_script:
                 written += _placed(folder, _written_by_script(command))

@@ -67,6 +67,7 @@ CASES = {
     "a push fails after the tests": ("verified", "E a.py ;; $ pytest ;; ! git push"),
     "a pipe hides the failure": ("failed", "E a.py ;; $ pytest | tail => 1 failed"),
     "the test runs in the background": ("unverified", "E a.py ;; $ pytest &"),
+    "its whole list runs in the background": ("unverified", "E a.py ;; $ pytest && touch done &"),
     "the runner finds no test": (
         "unverified",
         r"E a.py ;; $ python -m unittest => Ran 0 tests in 0.000s\n\nOK",
@@ -173,3 +174,12 @@ def test_a_command_counts_for_the_folder_that_its_call_names():
     work.run("npm test", workdir="/srv/shop/web")
     context = work.report()["context"]
     assert (context["files"], context["outcome"]) == (["api/cart.js"], "failed")
+
+
+@pytest.mark.parametrize(
+    ("line", "outcome"),
+    [("*total = {};", "unverified"), ("*args[{}],", "unverified"), (" * Since {}", "verified")],
+)  # fmt: skip
+def test_a_star_begins_a_comment_only_before_a_space(line, outcome):
+    work = Work().edit().run("make test").edit("a.c", line.format(1), line.format(2))
+    assert work.report()["context"]["outcome"] == outcome

@@ -24,7 +24,7 @@ MOST_OPEN = 20
 FILE_STEM = (
     r"([\w-]+)(?:\.(?:test|spec))?\.[a-z]{1,5}\b(?:[:(]\d|::|\", line|\n|:\n| >|')"
 )
-COMMENT = r"#(?![!\w\[])|//|/\*|\*|--\s|<!--"
+COMMENT = r"#(?![!\w\[])|//|/\*|\*+(?:[\s/]|$)|--\s|<!--"
 # These can only keep a red check from being called a failure. They never verify.
 BLAMES_OTHERS = r"(?i)pre-?existing|no new (?:\w+ )?(?:fail|error)|unrelated|already (?:fail|red|broken)|not (?:related|caused)|既存|無関係|无关"
 PUTS_OFF = r"(?i)\b(?:tomorrow|later|for (?:now|today|tonight)|next (?:week|time)|wip)\b|明日|明天"
