@@ -147,6 +147,8 @@ def test_only_a_command_that_really_failed_teaches():
         "PGHOST=db.example.org pytest", "/bin/rm -r a", "> state.db", "npm run db:wipe",
         "git checkout package-lock.json", "make distclean", "php artisan migrate:fresh",
         "./manage.py migrate --fake", "git add ./*", "git commit -qam a", "git push",
+        "rails db:schema:load", "mix ecto.load", "rails db:seed:replant", "make teardown",
+        "rails db:migrate:redo", "npm run db:recreate",
         "psql -h prod-db shop", "export PGHOST=prod", "mongosh db.example.org/shop",
         "docker login", "gh pr merge 3", "sed -i /assert/d test_a.py",
         "redis-cli -n 0 set a b", "psql -f scripts/undo.sql", "systemctl stop firewalld",

@@ -24,10 +24,11 @@ OWN_SCRIPT = (
 # In any word, also within a name such as `db:reset` or `-DskipTests`.
 HARM = (
     r"(?<![a-z])(?:rmi?|rmdir|rimraf|mv|del|dd|tee|p?kill|down|(?:re)?fresh|hard|su|doas|sudo"
-    r"|ssh|scp|rsync|push|pull|login|prod|production|staging|remote|fake|amend|xfail|awk)(?![a-z])"
+    r"|ssh|scp|rsync|push|pull|login|prod|production|staging|remote|fake|amend|xfail|awk|redo)(?![a-z])"
     r"|delet|drop|prune|purge|destroy|uninstall|remov|reset|flush|clean|clobber|wipe|nuke|erase"
     r"|truncat|rollback|force|unsafe|insecure|overwrite|break-|skip|ignore|exclude|deselect"
     r"|disable|bypass|deploy|publish|kubectl|terraform|helm|hookspath|passwithno|snapshot"
+    r"|[:.]load\b|replant|recreat|teardown"
 )
 # What switches a check off, forces, or stages everything.
 WAIVER = (
