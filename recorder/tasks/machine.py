@@ -54,6 +54,7 @@ TURN_STEPS = (
     Step("prompt", TURN_STAGES, "placed"),
     Step("notification", ("aside",), "placed", guard="begins_turn"),
     Step("call", ("placed",), "undecided", guard="has_no_task"),
+    Step("call", ("aside",), "undecided", guard="works"),
     Step("settle", ("undecided",), "placed"),
 )
 EXITS = {

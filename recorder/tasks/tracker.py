@@ -23,7 +23,7 @@ REPLY_EDGE = 1_000
 MARGIN = 32
 UNSEEN_BY_HOOKS = (events.Thinking, events.Image, events.LocalCommand)
 INTERRUPTED = "The user interrupted the turn."
-OWN_SKILL = r"(?:session-recorder|recall|report|share|open|save-transcript)(?::.*)?"
+OWN_SKILL = r"session-recorder(?::.*)?|recall|report|share|open|save-transcript"
 # "/tmp is full" is about a path.
 TYPED_SKILL = r"/([A-Za-z][\w:-]*)(?:$|\s+(?!\s|is |has |returns |gives |should |does))"
 
@@ -271,14 +271,14 @@ class Tracker:
         self._add(entries.SkillText(skill=skill, directory=folder, content=content))
 
     def _work(self, call: Call) -> None:
-        session = self.session
+        session, works = self.session, bool(call.changed or call.commit)
         if session.turn_stage == "placed":
-            self._task.fire("call", works=bool(call.changed or call.commit))
-            is_first = self._turn.fire("call", has_no_task=not session.task)
-            if is_first and not session.running.turn:
-                # Nobody asked for it, and every task begins with a prompt.
-                session.running.turn = session.turn
-                self._add(Message(intent="follow_up", logged=False))
+            self._task.fire("call", works=works)
+        is_first = self._turn.fire("call", has_no_task=not session.task, works=works)
+        if is_first and not session.running.turn:
+            # Nobody asked for it, and every task begins with a prompt.
+            session.running.turn = session.turn
+            self._add(Message(intent="follow_up", logged=False))
         self._add(call)
         if session.turn_stage != "aside":
             boundaries.observe(session, call)

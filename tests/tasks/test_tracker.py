@@ -115,6 +115,22 @@ def test_our_own_skills_stay_out_of_the_task_but_their_notes_count():
     assert (session.state, session.goal) == ("DONE", "Export invoices as CSV")
 
 
+@pytest.mark.parametrize(
+    "typed", ["/report sales", "/session-recorder:solution-replay"]
+)
+@pytest.mark.parametrize(
+    "before", [[], [REQUEST, edit(), run("git commit -am Export"), REPLY]]
+)
+def test_edits_get_a_task_whatever_the_skill_is_called(typed, before):
+    session, _ = track(*before, Prompt(text=typed), edit("sales.py"), REPLY)
+    assert (session.task, session.subject.changed) == (1 + bool(before), ["sales.py"])
+
+
+def test_another_plugins_skill_is_not_ours():
+    _, entries = track(Prompt(text="/report:weekly sales"))
+    assert of_type("skill_invoked", entries)[0].skill == "report:weekly"
+
+
 def test_a_typed_skill_is_logged():
     _, entries = track(Prompt(text="/deploy staging"))
     assert of_type("skill_invoked", entries)[0].skill == "deploy"
