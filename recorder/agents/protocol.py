@@ -111,7 +111,8 @@ class PauseRules(ABC):
         self._records = records
 
     def time_of(self, record: Json) -> str:
-        """As `clock.timestamp` writes it; empty if the record has none."""
+        """As `clock.timestamp` writes it; empty if the record has none. A call's first
+        record must have the `ts` of its event, by which an excluded call is found."""
         return text(record, "timestamp")
 
     @abstractmethod

@@ -127,6 +127,26 @@ def test_an_earlier_versions_document_is_read_with_its_project(home):
     )
 
 
+def test_an_excluded_call_is_left_out_of_an_earlier_versions_document(home):
+    chat = Chat(home)
+    chat.turn("Look at the walrus", "It is fine.")
+    chat.append("gemini", "")
+    call = {"name": "read_file", "args": {"file_path": "/shop/legal/terms.txt"}}
+    call |= {"status": "success", "timestamp": chat.tick()}
+    call["result"] = [{"functionResponse": {"response": {"output": "medlar"}}}]
+    chat.records[-1]["toolCalls"] = [call]
+    messages = [record for record in chat.records if "id" in record]
+    chat.path.parent.mkdir(parents=True)
+    chat.path.parent.with_name(".project_root").write_text("/shop")
+    whole = json.dumps({"sessionId": ID, "messages": messages})
+    chat.path.with_suffix(".json").write_text(whole)
+    (home / ".claude").mkdir(exist_ok=True)
+    (home / ".claude/session-recorder.json").write_text('{"exclude": ["**/legal"]}')
+    index()
+    kept = repr(archive.read(ID).events)
+    assert "walrus" in kept and "medlar" not in kept
+
+
 def test_a_chat_of_an_unknown_folder_waits_while_any_folder_is_excluded(home, cli):
     chat = Chat(home)
     chat.turn("Draft the zebrafish contract", "Here it is.")

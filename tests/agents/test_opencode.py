@@ -9,6 +9,7 @@ import pytest
 from recorder.agents import reading, registry
 from recorder.agents.opencode import database
 from recorder.agents.opencode.transcript import Conversation
+from recorder.history.archive import reading as archive
 from tests.support.history import index, save, search
 from tests.support.transcripts import ClaudeSession
 
@@ -95,3 +96,20 @@ def test_a_damaged_database_costs_no_other_history(path):
     save(session)
     index()
     assert search("pelican")
+
+
+def test_an_excluded_call_is_left_out_though_its_row_was_written_later(path, home):
+    (home / ".claude").mkdir(exist_ok=True)
+    (home / ".claude/session-recorder.json").write_text('{"exclude": ["**/legal"]}')
+    state = {"status": "completed", "output": "medlar", "time": {"start": TIME + 4}}
+    state["input"] = {"filePath": "/shop/legal/terms.txt"}
+    message = json.dumps({"role": "assistant", "time": {"created": TIME + 3}})
+    part = json.dumps({"type": "tool", "tool": "read", "state": state})
+    with closing(sqlite3.connect(path)) as connection, connection:
+        row = ("m3", "ses_1", TIME + 3, message)
+        connection.execute("INSERT INTO message VALUES (?, ?, ?, ?)", row)
+        row = ("p3", "m3", TIME + 5, part)
+        connection.execute("INSERT INTO part VALUES (?, ?, ?, ?)", row)
+    index()
+    kept = repr(archive.read("ses_1").events)
+    assert "walrus" in kept and "medlar" not in kept

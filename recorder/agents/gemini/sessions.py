@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property, partial
@@ -27,8 +28,14 @@ class Pauses(PauseRules):
     def _rewritten(self) -> set[str]:
         return chat.Chat(self._records()).rewritten
 
+    @cached_property
+    def _writings(self) -> Counter[str]:
+        return Counter(text(record, "id") for record in self._records())
+
     def time_of(self, record: Json) -> str:
         """A message is written again with each result, under its first time."""
+        if self._writings[text(record, "id")] == 1:
+            return super().time_of(record)
         timed = [record, *objects(record.get("toolCalls"), None)]
         return max(text(each, "timestamp") for each in timed)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from pathlib import Path
 
-from recorder.agents.fields import mapping, text
+from recorder.agents.fields import mapping, text, time_in
 from recorder.agents.files import SessionFiles, entries_of
 from recorder.agents.opencode import database
 from recorder.agents.opencode.tools import prompt_of
@@ -32,8 +32,21 @@ class Pauses(PauseRules):
         typed = (text(part, "messageID") for part in parts if prompt_of([part]))
         return {id for id in typed if self._messages.get(id, {}).get("role") == "user"}
 
+    @cached_property
+    def _starts(self) -> dict[tuple[str, str], str]:
+        """When each part began, by its id and the time of its first line."""
+        firsts: dict[str, str] = {}
+        starts = {}
+        for record in self._records():
+            part = mapping(record, "part")
+            first = firsts.setdefault(id := text(part, "id"), text(record, "timestamp"))
+            times = mapping(mapping(part, "state") or part, "time")
+            starts[id, first] = time_in(times, "start")
+        return starts
+
     def time_of(self, record: Json) -> str:
-        return "" if "session" in record else super().time_of(record)
+        time = "" if "session" in record else super().time_of(record)
+        return self._starts.get((text(mapping(record, "part"), "id"), time)) or time
 
     def turn_opened_by(self, record: Json) -> str | None:
         id = text(mapping(record, "message"), "id")
