@@ -102,6 +102,8 @@ ON_PASSWORDS = (
     r"|(?:admin|root|db|the|my|\n) ?pass |wachtwoord)|ароль|ontraseña|ot de passe|[sS]enha|asło"
 )
 # One with a digit that stands by itself: no part of a path, an address or an expression.
+# As in 412-password-reset.
+TICKET_BRANCH = rb"(?:[A-Za-z]+-)?\d+(?:-[a-z]+){2,}"
 NUMBERED_WORD = (
     rb"""(?:^|(?<=[\s"'`(])|(?<=[A-Za-z]:))(?=[^\s\d]{0,40}\d)[^\W_][\w!@#$%^&*+-]{7,63}+"""
     rb"""(?=[\s"'`,;)\\?]|\.\s|\.?\Z)"""
@@ -311,6 +313,9 @@ def words_near_passwords(data: bytes) -> Iterator[Place]:
     for hint in bytewise(ON_PASSWORDS).finditer(data):
         start, end = _within_reach(data, hint.start() + 1, hint.end())
         for word in re.compile(NUMBERED_WORD).finditer(data, max(start, position), end):
+            is_the_hint = word.start() <= hint.start() + 1 < word.end()
+            if is_the_hint and re.fullmatch(TICKET_BRANCH, word[0]):
+                continue
             if is_chosen(word[0]) and not _is_labelled_as_id(
                 data[start : word.start()]
             ):

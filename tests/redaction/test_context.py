@@ -295,6 +295,7 @@ def test_a_secret_is_known_by_what_stands_near_it(sample, seed):
         "drwxr-xr-x 2 root root 4096 2026-03-01 logs",
         "git@github.com:app2024/shop.git",
         "Upgrade to React@18 and Python3!",
+        "git checkout -b 412-password-reset",
     ],
 )
 def test_what_only_looks_so_stays(sample):
