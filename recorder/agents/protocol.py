@@ -110,10 +110,10 @@ class PauseRules(ABC):
         """`records` gives all of one session's, for rules that must look ahead."""
         self._records = records
 
-    def time_of(self, record: Json) -> str:
-        """As `clock.timestamp` writes it; empty if the record has none. A call's first
-        record must have the `ts` of its event, by which an excluded call is found."""
-        return text(record, "timestamp")
+    def times_of(self, record: Json) -> list[str]:
+        """Any of them can make it paused work. Those of a call's first record must include
+        the `ts` of its event, by which an excluded call is found."""
+        return [text(record, "timestamp")]
 
     @abstractmethod
     def turn_opened_by(self, record: Json) -> str | None:

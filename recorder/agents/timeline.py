@@ -6,7 +6,6 @@ from recorder.core import clock
 from recorder.core.events import Event, Reply, ToolCall
 
 AnyEvent = TypeVar("AnyEvent", bound=Event)
-STAMP_LENGTH = len("2027-01-02T16:40:24.000Z")
 
 
 class Timeline:
@@ -24,10 +23,7 @@ class Timeline:
 
     def set_time(self, stamp: str) -> None:
         """A record without a usable time keeps that of the one before."""
-        if len(stamp) == STAMP_LENGTH and stamp[-1] == "Z":
-            self.ts = stamp
-        elif 0 < (seconds := clock.seconds(stamp)) < 1e11:
-            self.ts = clock.timestamp(seconds)
+        self.ts = clock.uniform(stamp) or self.ts
 
     def add(self, event: AnyEvent, id: str) -> AnyEvent:
         event.id = id

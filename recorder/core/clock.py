@@ -4,6 +4,7 @@ import time
 from datetime import UTC, datetime
 
 DAY_SECONDS = 24 * 3600
+STAMP_LENGTH = len("2027-01-02T16:40:24.000Z")
 # Near the year 9999, a local time may not exist.
 LAST_SECOND = 2.5e11
 
@@ -27,6 +28,13 @@ def seconds(stamp: str) -> float:
         return datetime.fromisoformat(stamp).timestamp()
     except ValueError:
         return 0.0
+
+
+def uniform(stamp: str) -> str:
+    """A client's time as `timestamp` writes it; empty if it is of no use."""
+    if len(stamp) == STAMP_LENGTH and stamp[-1] == "Z":
+        return stamp
+    return timestamp(moment) if 0 < (moment := seconds(stamp)) < 1e11 else ""
 
 
 def local_time(stamp: str) -> str:

@@ -135,6 +135,6 @@ def test_any_value_in_any_field(make, data):
     whole = [record for record in records if isinstance(record, dict)]
     rules = registry.agent(name).pause_rules(lambda: iter(whole))
     for record in whole:
-        rules.time_of(record)
+        rules.times_of(record)
         rules.turn_opened_by(record)
         assert '"Go"' not in json.dumps(rules.kept(record, True, True))

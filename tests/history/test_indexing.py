@@ -221,6 +221,18 @@ def test_an_excluded_folder_is_left_out_until_the_user_lets_it_in(home):
     assert index(thorough=True).indexed == 1
 
 
+def test_an_excluded_call_is_left_out_however_its_time_is_written(home):
+    set_settings(home, exclude=["**/legal"])
+    session = ClaudeSession()
+    session.prompt("Look at the walrus")
+    session.bash("cat legal/terms.txt", "medlar")
+    for record in session.records:
+        record["timestamp"] = record["timestamp"].replace(".000Z", "+00:00")
+    save(session)
+    index()
+    assert search("walrus") and not traces("medlar")
+
+
 def test_a_project_that_excluded_itself_stays_out_after_its_folder_is_gone(project):
     repository(project)
     set_settings(project, exclude=["."])

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property, partial
@@ -28,16 +27,11 @@ class Pauses(PauseRules):
     def _rewritten(self) -> set[str]:
         return chat.Chat(self._records()).rewritten
 
-    @cached_property
-    def _writings(self) -> Counter[str]:
-        return Counter(text(record, "id") for record in self._records())
-
-    def time_of(self, record: Json) -> str:
+    def times_of(self, record: Json) -> list[str]:
         """A message is written again with each result, under its first time."""
-        if self._writings[text(record, "id")] == 1:
-            return super().time_of(record)
         timed = [record, *objects(record.get("toolCalls"), None)]
-        return max(text(each, "timestamp") for each in timed)
+        times = [text(each, "timestamp") for each in timed]
+        return [max(times)] if text(record, "id") in self._rewritten else times
 
     def turn_opened_by(self, record: Json) -> str | None:
         id = text(record, "id")

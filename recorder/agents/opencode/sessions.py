@@ -44,9 +44,9 @@ class Pauses(PauseRules):
             starts[id, first] = time_in(times, "start")
         return starts
 
-    def time_of(self, record: Json) -> str:
-        time = "" if "session" in record else super().time_of(record)
-        return self._starts.get((text(mapping(record, "part"), "id"), time)) or time
+    def times_of(self, record: Json) -> list[str]:
+        time = "" if "session" in record else text(record, "timestamp")
+        return [time, self._starts.get((text(mapping(record, "part"), "id"), time), "")]
 
     def turn_opened_by(self, record: Json) -> str | None:
         id = text(mapping(record, "message"), "id")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from recorder.agents import jsonl, registry
 from recorder.agents.files import Part, SessionFiles
+from recorder.core import clock
 from recorder.core.events import Json
 from recorder.store.pauses import OffRecord
 
@@ -86,6 +87,6 @@ class OnRecord:
                 opened = self.rules.turn_opened_by(record)
                 if opened is not None and (opened != turn or not opened):
                     turn, hidden = opened, opened in marked
-                time = self.rules.time_of(record)
-                hidden |= self._off_record.covers(self._files.id, time)
+                for time in map(clock.uniform, self.rules.times_of(record)):
+                    hidden |= self._off_record.covers(self._files.id, time)
                 yield record, hidden
