@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from recorder.core.entries import Answer, Call, Entry, Message, StateChange
-from recorder.reports.story.changes import is_document, is_test, telling_lines
+from recorder.reports.story.changes import is_document, is_test, is_under, telling_lines
 from recorder.reports.story.task import Story
 from recorder.shell.effect import effect_of
 from recorder.shell.failures import failing_tests
@@ -169,7 +169,7 @@ class Evidence:
     def _call(self, call: Call) -> None:
         effect = effect_of(call.command)
         patches = call.result == "ok" and effect.changes_files and not effect.paths
-        if patches or call.changed:
+        if patches or call.changed or self._takes_code_away(call):
             self._edit(call)
         if effect.commits and call.result == "ok":
             self._uncommitted = self._is_denied = False
@@ -193,6 +193,16 @@ class Evidence:
                     red.worked_since = True
             if is_check:
                 self._pass(call, proves)
+
+    def _takes_code_away(self, call: Call) -> bool:
+        """It removes or renames a file of the project's, as against tidying up."""
+        effect, story = effect_of(call.command), self.story
+        moves = (part.words for part in effect.parts if part.words[:2] == ("git", "mv"))
+        gone = [word for words in moves for word in words[2:-1] if "." in word[1:]]
+        if named := list(map(story.path, effect.removes)):
+            standing = (change.path for change in story.changes if not change.created)
+            gone += [path for path in standing if is_under(path, named)]
+        return call.result == "ok" and not all(map(is_document, gone))
 
     def _is_rerun(self, call: Call) -> bool:
         key = effect_of(call.command).key
