@@ -12,7 +12,7 @@ before. So what was stored under a folder's path belongs to its first checkout.
 import json
 import os
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
@@ -123,6 +123,15 @@ def checkout_around(path: str) -> Sighting | None:
     return _look(top) if top else None
 
 
+def _checkouts_around(path: str) -> Iterator[Sighting]:
+    """The nearest first: a submodule lies in another."""
+    while checkout := checkout_around(path):
+        yield checkout
+        path = os.path.dirname(checkout.folder)
+        if path in (checkout.folder, os.path.realpath(Path.home())):
+            break
+
+
 def forget(keys: Collection[str]) -> None:
     with locked(NAME):
         kept = [each for each in sightings().all if each.key not in keys]
@@ -206,7 +215,7 @@ class ProjectSettings(Settings):
         self._judged: dict[str, bool] = {}
         self._own_exclusions = cache(self._read_exclusions)
         # Now, so that a fault in the file at the project's root is raised as its own are.
-        if checkout := checkout_around(os.path.realpath(project)):
+        for checkout in _checkouts_around(os.path.realpath(project)):
             self.exclusions += self._own_exclusions(checkout)
 
     def excludes(self, folder: Path | str) -> bool:
@@ -220,7 +229,7 @@ class ProjectSettings(Settings):
     def _excludes(self, path: str) -> bool:
         real = os.path.realpath(path)
         names, exclusions = {real, os.path.abspath(path)}, self.exclusions
-        if checkout := checkout_around(real):
+        for checkout in _checkouts_around(real):
             inside = real.removeprefix(checkout.folder)
             names |= {home + inside for home in sightings().homes(checkout.key)}
             try:
@@ -336,7 +345,13 @@ def _main_work_tree(folder: Path) -> Path | None:
         for line in git.ask(folder, "worktree", "list", "--porcelain").splitlines()
         if line.startswith("worktree ")
     ]
-    return listed[0] if folder in listed[1:] else None
+    if folder not in listed[1:]:
+        return None
+    # For a submodule, git lists its own folder, and a setting there leads on.
+    setting = git.ask(folder, "config", "core.worktree")
+    named = Path(os.path.realpath(listed[0] / setting))
+    agrees = git.ask(named, "rev-parse", "--absolute-git-dir") == str(listed[0])
+    return named if agrees else listed[0]
 
 
 def _identify(folder: Path, shared_key: str) -> Sighting:

@@ -112,6 +112,26 @@ def test_an_exclusion_follows_its_repository(home, project):
     assert not settings_for(renamed).excludes(renamed)
 
 
+def test_an_exclusion_covers_a_submodule(home):
+    shop, legal = repository(home / "mixed"), repository(home / "legal")
+    write_settings(home, exclude=["~/legal"])
+    write_settings(shop, exclude=["contracts"])
+    linked = worktree(legal, home / "draft")
+    for folder in (shop / "contracts", linked / "library", shop / "library"):
+        git(shop, "clone", "-q", "--separate-git-dir", f"{folder}.git", shop, folder)
+        assert settings_for(folder).excludes(folder) == (folder != shop / "library")
+
+
+def test_a_submodules_worktree_is_that_submodule(home):
+    shop, library = repository(home / "mixed"), repository(home / "library")
+    git(shop, "-c", "protocol.file.allow=always", "submodule", "add", library)
+    linked = worktree(shop / "library", home / "draft")
+    assert project_key(linked) == project_key(shop / "library") != project_key(shop)
+    claiming = worktree(library, home / "claiming")
+    git(library, "config", "core.worktree", shop)
+    assert project_key(claiming) != project_key(shop)
+
+
 def test_another_systems_folder_is_not_taken_for_one_below_ours(project, monkeypatch):
     monkeypatch.chdir(repository(project))
     assert project_key("D:\\work", at="2026-01-01T00:00:00.000Z") == "D:\\work"
