@@ -129,7 +129,8 @@ def join(
         joined_at = clock.now()
         if earlier and earlier.server == server:
             joined_at = earlier.joined_at
-        database.execute("DELETE FROM memberships WHERE project = ?", (key,))
+        statement = "DELETE FROM memberships WHERE project = ? AND server = ?"
+        database.execute(statement, (key, server))
         database.execute(
             "INSERT OR REPLACE INTO memberships VALUES (?, ?, ?, ?, ?)",
             Membership(scope, server, token, review, joined_at),

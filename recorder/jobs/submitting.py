@@ -28,7 +28,7 @@ from recorder.live import reach
 from recorder.live.journal import Journal, LiveSession, StoredReport, open_journal
 from recorder.reports.reading import is_chore
 from recorder.reports.story.task import Origin
-from recorder.store.projects import folder_now, project_key, settings_for
+from recorder.store.projects import folder_now, folder_of, project_key, settings_for
 
 DOUBT = "It may be no solution of this repository. Only `community submit ID` sends it."
 
@@ -139,8 +139,13 @@ def withdraw(project: Path, name: str) -> sqlite3.Row | None:
             f'more than one report matches "{name}". '
             "`session-recorder community status` lists them."
         )
-    if meant:
-        return outbox.withdraw(next(row for row in rows if row["id"] in meant))
+    if rows := [row for row in rows if row["id"] in meant]:
+        joined = membership_of(folder_of(rows[0]["project"]))
+        here = [row for row in rows if joined and row["server"] == joined.server]
+        # The server may have moved since it got the report.
+        if joined and not here and asking.withdraw(joined, rows[0]["id"]):
+            return None
+        return outbox.withdraw((here or rows)[0])
     membership, id = required_membership(project), safe_id(name.strip().lower())
     if id and asking.withdraw(membership, id):
         return None

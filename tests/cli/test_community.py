@@ -296,3 +296,30 @@ def test_at_a_terminal_submit_asks_and_enter_means_no(scripted, project):
         assert len(scripted.requests) == sent
     os.close(keyboard)
     os.close(terminal)
+
+
+def test_a_report_is_withdrawn_from_the_server_that_is_joined_now(
+    cli, server, scripted, project
+):
+    token = server.token()
+    for id in ("moved", "twice"):
+        store_report(project, id, f"The {id} task")
+    cli("community", "join", server.url, "--token", token)
+    cli("community", "submit", "moved", "twice")
+    scripted.join(project)
+    cli("community", "submit", "twice")
+    cli("community", "join", server.url, "--token", token)
+    cli("community", "withdraw", "twice")
+    assert titles(server) == ["The moved task"]
+    new_address = server.url.replace("127.0.0.1", "localhost")
+    cli("community", "join", new_address, "--token", token)
+    cli("community", "withdraw", "moved")
+    assert titles(server) == []
+
+
+def test_joining_for_all_projects_leaves_a_project_its_own_server(
+    cli, server, scripted, project
+):
+    scripted.join(project)
+    cli("community", "join", server.url, "--token", server.token(), "--all-projects")
+    assert cli("community", "status", "--json").json()["server"] == scripted.url
