@@ -16,8 +16,8 @@ from recorder.live.git_changes import Activity, absolute
 from recorder.live.journal import Fact, Journal, LiveSession
 from recorder.live.snapshots import Snapshot, WorkTree, snapshot_folder, work_trees
 from recorder.reports.story.digest import bullets, yaml_text
+from recorder.store import git
 from recorder.store.files import file_name, replacing, write_private
-from recorder.store.git import GitFailed
 from recorder.store.known_secrets import redactor
 from recorder.store.locks import locked_for
 from recorder.store.pauses import OffRecord
@@ -46,7 +46,7 @@ def take_baseline(journal: Journal, session: LiveSession, _task: int) -> None:
     if journal.owes(session.id, owed.WRAP_UP):
         _add_changes(journal, session)
     # Without git's account, the files that the session's tools edited are listed.
-    with locked_for("snapshots", session.id), suppress(GitFailed):
+    with locked_for("snapshots", session.id), suppress(git.GitFailed):
         for tree in work_trees(session):
             if not tree.is_entered and not tree.has("baseline"):
                 tree.take_baseline()
@@ -95,7 +95,7 @@ def _add_changes(journal: Journal, session: LiveSession) -> None:
     with locked_for("snapshots", session.id):
         if session.task and not is_excluded(session):
             last: dict[str, Run] = {}
-            with suppress(GitFailed):
+            with suppress(git.GitFailed):
                 last = _runs(journal, session)
             runs = (journal.fact(session.id, RUNS) or {}) | last
             journal.set_fact(session.id, RUNS, runs)
@@ -131,6 +131,7 @@ def _run(
         path: change
         for path, change in tree.changed(before, now).items()
         if activity.is_own(absolute(tree.folder, path))
+        or (change.old_path and activity.is_own(absolute(tree.folder, change.old_path)))
     }
     files, diff = {}, ""
     for path, change in sorted(tree.detailed(before, now, own).items()):
@@ -150,14 +151,19 @@ def _uncompared(
     last = max(runs, default="~").partition(" ")[0]
     tops = {top: f"{last} {top}" for top in session.work_trees}
     tops[os.path.realpath(session.project)] = last
+    # Git shows no edit of a file that it ignores, or that is in a submodule.
+    watched = {top: set(git.ask(top, "ls-files", "-vz").split("\0")) for top in tops}
     for entry in journal.entries_since(session.id, 0):
         for path in _changed_by(entry):
             whole = Path(absolute(session.project, path))
             top = next((top for top in tops if whole.is_relative_to(top)), None)
             if not top:
                 yield path
-            elif tops[top] not in runs or entry.ts < last:
-                yield str(whole.relative_to(top))
+                continue
+            name = str(whole.relative_to(top))
+            is_unseen = f"H {name}" not in watched[top] and os.path.isfile(whole)
+            if is_unseen or tops[top] not in runs or entry.ts < last:
+                yield name
 
 
 def _changed_by(entry: Entry) -> Iterable[str]:

@@ -120,15 +120,19 @@ class Activity(Work):
     def writers(self, path: str, status: str) -> list[Call]:
         """Our calls that changed a file, if a command that writes such files is among them."""
         named, last = self.named.get(path, []), self._running_as_changed(path)
-        # A later edit hides when a command changed the file.
-        is_generated = named and status == "added" and not named[0].created
+        # A later edit or rebase hides when a command changed the file.
+        is_generated = (named and status == "added" and not named[0].created) or (
+            last and re.search(r"\bgit (?:rebase|pull)\b", last.call.command)
+        )
         found = []
         for run in self.runs:
             effect = effect_of(run.call.command)
             if _reaches(effect.restores, path):
                 return []
+            is_move = status == "renamed" and "mv" in run.call.command.split()
+            may_be_it = run == last or is_generated or is_move
             if (
-                ((run == last or is_generated) and reach.may_write(run.call, path))
+                (may_be_it and reach.may_write(run.call, path))
                 or (status == "deleted" and _reaches(effect.removes, path))
                 or (named and (effect.mends or run.call in named))
             ):
@@ -243,14 +247,20 @@ def _look_at(
     changed = tree.changed(before, now)
     late, writers = [], {}
     for path, change in changed.items():
-        whole = absolute(tree.folder, path)
-        if changed_at(whole) > clock.seconds(session.last_ts):
-            late.append(path)
-        elif calls := activity.writers(whole, change.status):
+        # A file's time stays as it was when its folder is moved.
+        names = [name for name in (path, change.old_path) if name]
+        places = [absolute(tree.folder, name) for name in names]
+        found = (activity.writers(whole, change.status) for whole in places)
+        if max(map(changed_at, places)) > clock.seconds(session.last_ts):
+            late += names
+        elif calls := next(filter(None, found), None):
             writers[path] = calls
     if late:
         # A command that has not ended yet is judged at the next look.
-        now = tree.turned_back(now, late, before)
+        now, tracked = tree.turned_back(now, late, before), tree.tracked(late)
+        if not all(_may_be_data(path, [], path in tracked) for path in late):
+            # What the user wrote into such a file since then cannot be told apart.
+            now = now._replace(ts=before.ts)
     written = []
     if writers and not OffRecord().paused_between(since, clock.now()):
         foreign = tree.brought_in(since)

@@ -142,6 +142,10 @@ class WorkTree:
         if self._users_index.exists():
             # With its time, by which git knows which of its entries to doubt.
             shutil.copy2(self._users_index, self._private / "index")
+        # No tree can hold a conflict, so one side stands for it.
+        if sides := os.fsdecode(self._git("ls-files", "-z", "--unmerged")):
+            settled = re.sub(r" [123]\t", " 0\t", sides).split("\0")[:-1]
+            self._git("update-index", "-z", "--index-info", given=settled)
         dirty = self._dirty(before)
         uncopied = self._filtered(dirty).union(before.large)
         room = min(COPIED_LIMIT + len(before.copied), LISTED_LIMIT)
@@ -175,8 +179,18 @@ class WorkTree:
         return now._replace(tree=self._tree())
 
     def changed(self, before: Snapshot, now: Snapshot) -> dict[str, Change]:
-        """Without their lines."""
+        """Without their lines, and with only those renames that changed none."""
         files = self._compared(before, now, "--no-renames")
+        if gone := [path for path in files if files[path].status == "deleted"]:
+            moves = self._compared(before, now, "-M100%", "--diff-filter=R")
+            for path, move in moves.items():
+                if not any(map(self._leaves_out, (path, move.old_path))):
+                    files[path] = move
+                    files.pop(move.old_path, None)
+            # One that git has come to ignore is still there.
+            ignored = ("-z", "--others", "--ignored", "--exclude-standard")
+            for path in self._text("ls-files", *ignored, *_pathspecs(gone)).split("\0"):
+                files.pop(path, None)
         for path in {*before.large, *now.large}:
             if before.large.get(path) != now.large.get(path):
                 files[os.fsencode(path).decode(errors="replace")] = Change(NOT_COMPARED)
@@ -191,7 +205,8 @@ class WorkTree:
         self, before: Snapshot, now: Snapshot, files: dict[str, Change]
     ) -> dict[str, Change]:
         """Some of the `changed` files, with their renames and lines."""
-        paths = [path for path in files if files[path].status != NOT_COMPARED]
+        settled = (NOT_COMPARED, "renamed")
+        paths = [path for path in files if files[path].status not in settled]
         compared: dict[str, Change] = {}
         patch, groups = "", [paths]
         for group in filter(None, groups):
@@ -213,7 +228,8 @@ class WorkTree:
             change = compared[path]
             files.pop(change.old_path, None)
             old = change.old_path or path
-            section = by_heading.get(f"diff --git a/{old} b/{path}", "")
+            heading = f"diff --git {_quoted('a', old)} {_quoted('b', path)}"
+            section = by_heading.get(heading, "")
             is_secret = re.search(SECRET_FILE, path) or re.search(SECRET_FILE, old)
             if not is_secret and not _holds_a_session(section, forgotten):
                 change = change._replace(patch=section)
@@ -230,13 +246,18 @@ class WorkTree:
         options = ("--walk-reflogs", "-100", "--date=unix", "--format=%gd %H %gs")
         log = git.ask(self.folder, "log", *options)
         moves = re.findall(r"(?m)^\S*\{(\d+)\} (\w+) (.*)", log)
-        names: set[str] = set()
+        # Git keeps there the result of a merge that is not committed.
+        merged, start = self._users_index.with_name("AUTO_MERGE"), clock.seconds(since)
+        is_merging = merged.exists() and merged.stat().st_mtime >= start
+        spans = [("HEAD", merged.name if is_merging else "HEAD")]
         for (seconds, new, how), (_, old, _) in pairwise(moves):
             is_own_commit = re.match(r"commit(?! \(merge)", how)
-            if int(seconds) >= int(clock.seconds(since)) and not is_own_commit:
-                listing = ("-r", "--relative", "--name-only", "-z", old, new)
-                names.update(self._text("diff-tree", *listing).split("\0"))
-        return names
+            if int(seconds) >= int(start) and not is_own_commit:
+                # Moves in a row count as one: a rebase takes our commits away and back.
+                spans.append((old, spans.pop()[1] if spans[-1][0] == new else new))
+        listing = ("diff-tree", "-r", "--relative", "--name-only", "-z")
+        names = "".join(git.ask(self.folder, *listing, *span, "--") for span in spans)
+        return set(names.split("\0"))
 
     def _dirty(self, before: Snapshot) -> list[str]:
         """Those that most deserve a copy come first: as before, and then the tracked."""
@@ -320,6 +341,12 @@ class WorkTree:
 
 def _pathspecs(paths: Iterable[str]) -> list[str]:
     return ["--", *(f":(literal){path}" for path in islice(paths, COMPARED_LIMIT))]
+
+
+def _quoted(side: str, path: str) -> str:
+    """As in the heading of a diff."""
+    quoted = json.dumps(f"{side}/{path}", ensure_ascii=False)
+    return quoted if "\\" in quoted else quoted[1:-1]
 
 
 def _matcher(names: Sequence[str]) -> Callable[[str], bool]:

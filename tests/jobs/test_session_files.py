@@ -296,3 +296,32 @@ def test_what_a_command_wrote_in_a_removed_worktree_is_listed(project, home):
     session.stop()
     repositories.git(project, "worktree", "remove", "--force", linked)
     assert listed(summary(session)) == ["made.py"]
+
+
+def test_a_name_that_git_quotes_has_its_diff(project, git):
+    session = begin(project)
+    for number, name in enumerate(('the "cart".py', "back\\slash.py", "a\ttab.py")):
+        (project / name).write_text(f"total = {number}\n")
+    text = summary(session)
+    assert all(f"+total = {number}" in text for number in range(3))
+
+
+def test_an_edit_that_git_does_not_show_is_listed(project, home):
+    files = {".gitignore": "local.py\n", "undone.py": "x = 1\n"}
+    repositories.repository(project, files=files)
+    library = repositories.repository(home / "library")
+    allowed = ("-c", "protocol.file.allow=always")
+    repositories.git(project, *allowed, "submodule", "add", library)
+    session = begin(project)
+    for name in ("library/README.md", "local.py", "undone.py", "scratch.py"):
+        write(session, name)
+    (project / "scratch.py").unlink()
+    assert listed(summary(session)) == ["library/README.md", "local.py"]
+
+
+def test_a_moved_folder_is_renamed_and_not_deleted(project):
+    repositories.repository(project, files={"old/cart.py": "total = 6\n"})
+    session = begin(project)
+    (project / "old").rename(project / "new")
+    session.run("mv old new")
+    assert "`new/cart.py`: renamed from old/cart.py" in summary(session)

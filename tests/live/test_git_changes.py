@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from recorder.core import clock
 from recorder.jobs import syncing
 from recorder.live.journal import open_journal
 from tests.support import secrets
@@ -195,3 +196,88 @@ def test_a_turn_from_before_an_upgrade_is_no_aside(shop, cli, server):
     cli("sync")
     [solution] = server.solutions()
     assert "Fix the total of the cart" in solution.report["execution_plan"]
+
+
+def diverged(shop, theirs, ours):
+    """Each script makes one commit: on the branch `teammate`, and on the current one."""
+    for branch, script in (("-bteammate", theirs), ("-", ours)):
+        git(shop, "checkout", "-q", branch)
+        subprocess.run(script, shell=True, cwd=shop, check=True)
+        git(shop, "add", "-A")
+        git(shop, "commit", "-qm", "Work")
+    git(shop, "config", "user.name", "dev")
+    git(shop, "config", "user.email", "dev@example.com")
+    # Git dates a move by whole seconds.
+    time.sleep(1)
+
+
+def test_an_open_conflict_hides_no_other_change(shop):
+    diverged(shop, "mv cart.py basket.py", "mv cart.py trolley.py")
+    subprocess.run(["git", "merge", "teammate"], cwd=shop, capture_output=True)
+    session = begin(shop)
+    run(session, "sed -i s/19/20/ tax.py")
+    assert ended(session) == ["+rate = 20", "-rate = 19"]
+
+
+@pytest.mark.parametrize("verb", ["merge", "cherry-pick"])
+def test_what_an_unfinished_merge_brought_is_not_claimed(shop, verb):
+    diverged(shop, "echo theirs = 1 | tee theirs.py > cart.py", "echo a > cart.py")
+    session = begin(shop)
+    script = f"git {verb} teammate; sed -i s/19/20/ tax.py"
+    run(session, f"git {verb} teammate; make format", script)
+    assert ended(session) == ["+rate = 20", "-rate = 19"]
+
+
+def test_a_conflict_that_a_command_settles_later_has_its_lines(shop):
+    diverged(shop, "echo theirs > cart.py", "echo ours > cart.py")
+    subprocess.run(["git", "merge", "teammate"], cwd=shop, capture_output=True)
+    session = begin(shop)
+    run(session, "./generate", "echo both > cart.py")
+    assert "+both" in ended(session)
+
+
+def test_a_commands_lines_outlast_a_rebase(shop):
+    diverged(shop, "echo theirs = 1 > theirs.py", "echo a > cart.py")
+    session = begin(shop)
+    run(session, "./generate", "sed -i s/19/20/ tax.py")
+    run(session, "git commit -qam Tax && git rebase -q teammate")
+    assert ended(session) == ["+rate = 20", "-rate = 19"]
+
+
+@pytest.mark.parametrize("command", ["mv old new", "git mv old new"])
+def test_a_moved_folder_loses_no_lines(project, command):
+    shop = repository(project, files={"old/cart.py": "total = 6\n"})
+    session = begin(shop)
+    run(session, command)
+    run(session, "touch later.txt")
+    assert ended(session) == []
+    assert "--- a/old/cart.py\\n+++ b/new/cart.py" in json.dumps(reports_of(shop))
+
+
+def test_a_file_that_git_comes_to_ignore_is_not_deleted(shop):
+    (shop / "local.py").write_text("host = 'Marchetti'\nport = 1\n")
+    session = begin(shop)
+    edit(session, "local.py", "port = 1", "port = 2")
+    run(
+        session,
+        "ruff format . && echo local.py > .gitignore",
+        "echo local.py > .gitignore",
+    )
+    assert ended(session) == ["+port = 2", "-port = 1"]
+
+
+def test_the_users_edit_is_not_taken_for_that_of_a_quick_command(shop, store):
+    session = begin(shop)
+    session.stop()
+    [last] = store.glob("baselines/*/last.json")
+    a_while_ago = clock.timestamp(time.time() - 60)
+    last.write_text(json.dumps(json.loads(last.read_text()) | {"ts": a_while_ago}))
+    (shop / "tax.py").write_text("rate = 19\nowner = 'Marchetti'\n")
+    session.prompt_id = "second"
+    deliver(session.payload("UserPromptSubmit", prompt="go on"), shop)
+    time.sleep(0.02)
+    (shop / "tax.py").write_text("rate = 20\nowner = 'Marchetti'\n")
+    syncing.sync()
+    run(session, "./generate", "true")
+    assert ended(session) == []
+    assert reports_of(shop)[0]["context"]["files"] == ["tax.py"]
