@@ -249,6 +249,9 @@ class WorkTree:
         # Git keeps there the result of a merge that is not committed.
         merged, start = self._users_index.with_name("AUTO_MERGE"), clock.seconds(since)
         is_merging = merged.exists() and merged.stat().st_mtime >= start
+        # `git stash` resets so. Its `pop` is a merge too, but of the turn's own work.
+        stashes = (int(at) for at, _, how in moves if how == "reset: moving to HEAD")
+        is_merging = is_merging and max(stashes, default=0) < int(start)
         spans = [("HEAD", merged.name if is_merging else "HEAD")]
         for (seconds, new, how), (_, old, _) in pairwise(moves):
             is_own_commit = re.match(r"commit(?! \(merge)", how)

@@ -244,6 +244,16 @@ def test_a_commands_lines_outlast_a_rebase(shop):
     assert ended(session) == ["+rate = 20", "-rate = 19"]
 
 
+def test_the_turns_own_stash_is_no_merge_of_other_work(shop):
+    diverged(shop, "echo theirs = 1 > theirs.py", "echo a > cart.py")
+    session = begin(shop)
+    edit(session, "tax.py", "19", " 20")
+    script = "git stash -q && git stash pop -q"
+    run(session, "git stash && pytest; git stash pop", script)
+    run(session, "ruff format .", "sed -i 's/  / /' tax.py")
+    assert ended(session) == ["+rate = 20", "-rate = 19"]
+
+
 @pytest.mark.parametrize("command", ["mv old new", "git mv old new"])
 def test_a_moved_folder_loses_no_lines(project, command):
     shop = repository(project, files={"old/cart.py": "total = 6\n"})
