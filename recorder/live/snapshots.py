@@ -257,7 +257,10 @@ class WorkTree:
             is_own_commit = re.match(r"commit(?! \(merge)", how)
             if int(seconds) >= int(start) and not is_own_commit:
                 # Moves in a row count as one: a rebase takes our commits away and back.
-                spans.append((old, spans.pop()[1] if spans[-1][0] == new else new))
+                # Any other move of the first second may be from before `since`.
+                is_sure = int(seconds) > int(start) or re.match(r"[^:]*\):", how)
+                is_joined = is_sure and spans[-1][0] == new
+                spans.append((old, spans.pop()[1] if is_joined else new))
         listing = ("diff-tree", "-r", "--relative", "--name-only", "-z")
         names = "".join(git.ask(self.folder, *listing, *span, "--") for span in spans)
         return set(names.split("\0"))
