@@ -54,7 +54,10 @@ def by_file(call: ToolCall, patch: str, folder: str) -> list[ToolCall]:
     ]
     for position, part in enumerate(parts[1:], 1):
         part.id, part.call_id = f"{call.id}-{position}", f"{call.call_id}-{position}"
-    return (parts if call.result == "ok" else parts[:1]) or [call]
+    if call.result != "ok" and len(parts) > 1:
+        others = [part.input["file_path"] for part in parts[1:]]
+        return [parts[0].replaced(response=parts[0].response | {"otherPaths": others})]
+    return parts or [call]
 
 
 def creation(path: str, content: str) -> ToolCall:

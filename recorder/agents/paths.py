@@ -8,12 +8,13 @@ from itertools import islice, pairwise
 
 from recorder.agents.registry import action_of
 from recorder.core import actions
-from recorder.core.events import ToolCall
+from recorder.core.events import Event, LocalCommand, Prompt, ToolCall
 from recorder.core.settings import Settings
 from recorder.shell import parsing
 from recorder.text.json_text import strings
 
 MOST_PATHS = 300
+MOST_FOLDERS = 3_000
 PATH_LIMIT = 1_000
 OUTPUT_READ = 200_000
 # Programs that write to their last argument, and those that write to each.
@@ -21,8 +22,10 @@ WRITES_LAST = ("cp", "install", "ln", "rsync")
 WRITES_EACH = ("mv", "rm", "tee", "touch")
 # In a script, or in a quoted command.
 EMBEDDED = r"(?<![\w:/.])(?:~|\$HOME|\$\{HOME\}|\.\.|)/[^\s'\"`;:|&()<>,]+"
-# A file in a list, or one whose lines follow, as grep and git print it.
-QUOTED_FILE = r"(?m)^(?:diff --git a/(\S+)|([^\s:/]*/[^:\n]{1,300})(?::|$))"
+# A file in a list, or one whose lines follow, as grep, git and Gemini CLI print it.
+QUOTED_FILE = r"(?m)^(?:diff --git a/(\S+)|(?:File: )?([^\s:/]*/[^:\n]{1,300})(?::|$))"
+# A file that the client attaches to the prompt.
+MENTION = r'(?<!\S)@(?:"([^"\n]+)"|(\S*[\w/]))'
 
 
 class CallPaths:
@@ -41,18 +44,22 @@ class CallPaths:
                 self._read_command(command)
             case actions.EditFile(path=path, old_path=old_path):
                 paths = filter(None, (path, old_path))
-                self.named = self.written = list(map(self._absolute, paths))
+                self.written = list(map(self._absolute, paths))
+                self.named = [*self.written, *call.response.get("otherPaths", ())]
             case actions.ReadFile(path=path):
                 self.named = [self._absolute(path)]
             case actions.Search(within="text" | "names") | actions.Other():
                 for text in islice(strings([call.input]), MOST_PATHS):
                     self._add(text)
+                self.folder = self._absolute(str(call.input.get("dir_path") or ""))
 
     def quoted_in(self, output: str) -> Iterator[str]:
+        """Of a long list of files, the later ones go by their folders."""
         if isinstance(self.action, actions.Run | actions.Search):
-            found = re.findall(QUOTED_FILE, output[:OUTPUT_READ])
-            names = dict.fromkeys(in_diff or in_grep for in_diff, in_grep in found)
-            yield from map(self._absolute, islice(names, MOST_PATHS))
+            names = list(dict.fromkeys(map("".join, re.findall(QUOTED_FILE, output))))
+            folders = dict.fromkeys(map(os.path.dirname, names[MOST_PATHS:]))
+            some = (*names[:MOST_PATHS], *islice(folders, MOST_FOLDERS))
+            yield from map(self._absolute, some)
 
     def _read_command(self, command: str) -> None:
         for words in islice(parsing.simple_commands(command), MOST_PATHS):
@@ -62,6 +69,8 @@ class CallPaths:
                 self._enter(operands[0] if operands else "~")
             for word in words[1:MOST_PATHS]:
                 self._add(word.partition("=")[2] if word.startswith("-") else word)
+                if program == "git":
+                    self._add(word.partition(":")[2])
             self.written += map(self._absolute, _written(program, words, operands))
         for path in islice(re.findall(EMBEDDED, command[:OUTPUT_READ]), MOST_PATHS):
             self._add(path)
@@ -84,13 +93,26 @@ class CallPaths:
         return os.path.normpath(os.path.join(self.folder, os.path.expanduser(path)))
 
 
-def is_excluded(call: ToolCall, cwd: str, settings: Settings) -> bool:
-    """Whether the call read, wrote or printed something of an excluded folder."""
-    if not settings.has_exclusions and not _leaves(call, cwd):
+def is_excluded(event: Event, cwd: str, settings: Settings) -> bool:
+    """Whether it read, wrote or printed something of an excluded folder."""
+    call = _as_call(event)
+    if not call or (not settings.has_exclusions and not _leaves(call, cwd)):
         return False
     paths = CallPaths(call, cwd)
     met = dict.fromkeys((*paths.named, *paths.written, *paths.quoted_in(call.output)))
     return any(map(settings.excludes, met))
+
+
+def _as_call(event: Event) -> ToolCall | None:
+    """The user shows files to the model too, with `!cat FILE` or `@FILE`."""
+    match event:
+        case LocalCommand(command=command, output=output) if command.startswith("!"):
+            input = {"command": command[1:]}
+            return ToolCall(call_id="", name="Bash", input=input, output=output)
+        case Prompt(text=text) if "@" in text:
+            files = map("".join, re.findall(MENTION, text))
+            return ToolCall(call_id="", name="@", input={file: file for file in files})
+    return event if isinstance(event, ToolCall) else None
 
 
 def _leaves(call: ToolCall, cwd: str) -> bool:

@@ -11,6 +11,7 @@ NOTIFICATIONS = (
     "<teammate-message",
     "<subagent_notification>",
 )
+NAMES_ITS_CALL = "<tool-use-id>"
 INJECTED_TAGS = (
     "system-reminder",
     "local-command-caveat",

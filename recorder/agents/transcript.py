@@ -44,6 +44,8 @@ class Transcript:
     # The origin of a fork, where the file names it.
     forked_from: str = ""
     events: list[Event] = field(default_factory=list)
+    # Where a shell keeps its `cd`: the folder in which each event began, by its id.
+    folders: dict[str, str] = field(default_factory=dict)
     usage: list[Usage] = field(default_factory=list)
     # The client's own total, with the subagents, and with calls that it did not write down.
     stated_cost_usd: float = 0

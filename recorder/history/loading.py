@@ -11,7 +11,7 @@ from recorder.agents.secrets import warming_up
 from recorder.agents.transcript import Transcript
 from recorder.core import ids
 from recorder.history.archive import folders as archive
-from recorder.history.archive.admission import excluded_moments
+from recorder.history.archive.admission import Admission
 from recorder.history.archive.filtering import marked_turns
 from recorder.history.archive.reading import add_long_outputs, remove_remembered
 from recorder.history.sessions import open_history
@@ -44,7 +44,7 @@ def read_directly(files: SessionFiles) -> Transcript | None:
         or any(event.prompt_id in marked for event in transcript.events)
         or is_excluded(transcript.project)
         or (not transcript.project and settings_for("").has_exclusions)
-        or excluded_moments(transcript)
+        or Admission().excluded(files, transcript)
         or _archive_has_more(transcript)
     ):
         return None

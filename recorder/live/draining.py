@@ -7,13 +7,14 @@ the commit, so a kill at any point leaves the batch either undone or recognisabl
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from recorder.agents.prompts import NAMES_ITS_CALL
 from recorder.core import events
-from recorder.core.entries import Entry, Message
+from recorder.core.entries import Call, Entry, Message
 from recorder.core.events import Event, Json
 from recorder.core.hooks import Hook
 from recorder.core.settings import Settings
 from recorder.library.fixes import known
-from recorder.live import auto_execute, exclusion, inbox, log, owed
+from recorder.live import auto_execute, exclusion, inbox, log, owed, reach
 from recorder.live.journal import Fact, Journal, LiveSession
 from recorder.live.unseen import Reconciler
 from recorder.store import error_log, pauses
@@ -173,10 +174,29 @@ class Batch:
                 self.session_id, each.ts, each.prompt_id
             ):
                 continue
+            if isinstance(each, events.Prompt) and each.origin == "notification":
+                self.session.withholding |= self._may_retell_hidden_work(each)
             if admitted := self.screen.admitted(each, hook.cwd):
                 self._track(admitted)
                 if each is event:
                     self._keep_recent(admitted, delivery.size)
+
+    def _may_retell_hidden_work(self, notification: events.Prompt) -> bool:
+        """Not if we logged its call, or else the last, and nothing was hidden since."""
+        session, off_record, now = self.session, self.off_record, notification.ts
+        hidden = [
+            int(turn) for turn, did in session.reach.items() if reach.HIDDEN in did
+        ]
+        if not hidden and not off_record.touches(session.id, session.first_ts, now):
+            return False
+        entries = (*self.journal.entries_since(session.id, 0), *self.entries)
+        calls = [entry for entry in entries if isinstance(entry, Call)]
+        named = [call for call in calls if call.call_id in notification.text]
+        return not any(
+            call.turn > max(hidden, default=-1)
+            and not off_record.paused_between(call.ts, now)
+            for call in (named if NAMES_ITS_CALL in notification.text else calls[-1:])
+        )
 
     def _is_on_record(self, event: Event, hook: Hook) -> bool:
         """A turn that began off the record stays so to its end. One that only met a

@@ -6,7 +6,7 @@ from contextlib import suppress
 from recorder.agents import paths
 from recorder.agents.registry import action_of
 from recorder.agents.secrets import secrets_in
-from recorder.core.actions import Delegate, Run
+from recorder.core.actions import Delegate, Other, Run
 from recorder.core.events import Event, Prompt, Reply, ToolCall
 from recorder.core.hooks import Hook
 from recorder.core.settings import Settings
@@ -56,9 +56,12 @@ class Screen:
         lose their text."""
         session, cwd = self._session, cwd or self._session.project
         match event:
+            case Prompt(origin="notification"):
+                if session.withholding:
+                    event = event.replaced(text="")
             case Prompt():
-                if not event.queued and event.origin != "notification":
-                    session.withholding = False
+                session.withholding &= event.queued
+                session.withholding |= paths.is_excluded(event, cwd, self._settings)
             case ToolCall() if paths.is_excluded(event, cwd, self._settings):
                 session.withholding = True
                 reach.mark(session, reach.HIDDEN)
@@ -66,8 +69,13 @@ class Screen:
             case ToolCall():
                 _follow_clone(session, event)
                 reach.follow(session, event, cwd)
-                if session.withholding and isinstance(action_of(event), Delegate):
-                    event = event.replaced(output="", response={})
+                match session.withholding and action_of(event):
+                    case Delegate():
+                        input = event.input | {"prompt": ""}
+                        event = event.replaced(input=input, output="", response={})
+                    case Other(bookkeeping=True):
+                        # A subagent's answer, or more of a command's output.
+                        return None
             case Reply() if session.withholding:
                 return event.replaced(text="")
         secrets = secrets_in([event], session.project)

@@ -87,6 +87,7 @@ def assert_reads_soundly(path):
         json.dumps(fields, ensure_ascii=False).encode()
         # Only a hook tells how long a call ran.
         assert fields.pop("milliseconds", None) is None
+        assert all(isinstance(each, str) for each in fields.pop("folders", {}).values())
         for name in fields.keys() - {"input", "response"}:
             assert isinstance(fields[name], str | int), (part, name)
     assert all(isinstance(event.id, str) and event.id for event in transcript.events)

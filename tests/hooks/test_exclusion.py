@@ -11,6 +11,7 @@ from datetime import UTC, datetime
 from unittest import mock
 
 from recorder.core import clock
+from recorder.core.entries import Call
 from recorder.live.journal import open_journal
 from recorder.store import pauses
 from tests.support.history import traces
@@ -252,3 +253,49 @@ def test_a_subagents_task_after_an_excluded_call_repeats_nothing_private(project
     session.stop()
     [call] = log_of(project, "tool_call")
     assert "Look up" in call["target"] and "Zebrafish" not in call["target"]
+
+
+def test_what_passes_between_agents_after_an_excluded_call_is_not_logged(project, home):
+    write_settings(home, '{"exclude": ["~/legal"]}')
+    session = HookedSession(project)
+    session.prompt(REQUEST)
+    session.tool("Read", file_path=str(home / "legal/nda.txt"))
+    session.tool("Agent", prompt="Look up the zebrafish")
+    session.tool("TaskOutput", {"task": {"output": "A zebrafish"}}, task_id="1")
+    session.stop()
+    assert log_of(project, "tool_call") and b"zebrafish" not in bytes_under(home)
+
+
+def test_the_answer_about_an_excluded_file_in_the_prompt_is_not_logged(project, home):
+    write_settings(home, '{"exclude": ["~/legal"]}')
+    session = HookedSession(project)
+    session.prompt("Explain @../legal/nda.txt")
+    session.stop("It says zebrafish.")
+    assert log_of(project, "user_message") and b"zebrafish" not in bytes_under(home)
+
+
+def test_only_the_notifications_of_recorded_work_are_logged(project, home, cli):
+    def notify(call_id, result):
+        named = call_id and f"<tool-use-id>{call_id}</tool-use-id>"
+        session.prompt(f"<task-notification>{named} {result}</task-notification>")
+        session.stop(f"It found a {result}.")
+
+    session = HookedSession(project)
+    cli("pause")
+    session.prompt("Start a helper")
+    session.stop()
+    cli("resume")
+    notify("", "zebrafish")
+    session.prompt(REQUEST)
+    session.run("make &")
+    session.stop()
+    with open_journal() as journal:
+        entries = journal.entries_since(session.id, 0)
+    [call] = (entry for entry in entries if isinstance(entry, Call))
+    notify("toolu_paused", "zebrafish")
+    assert b"zebrafish" not in bytes_under(home)
+    session.prompt("Go on")
+    session.stop()
+    for call_id, bird in ((call.call_id, "heron"), ("", "wren")):
+        notify(call_id, bird)
+        assert log_of(project, "ai_response")[-1]["content"] == f"It found a {bird}."

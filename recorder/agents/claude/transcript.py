@@ -331,6 +331,8 @@ class Reader:
     def _note_origin(self, record: Line[Any]) -> None:
         transcript = self.transcript
         transcript.project = transcript.project or record.get("cwd", "")
+        if (cwd := record.get("cwd", "")) not in ("", transcript.project):
+            transcript.folders[record.get("uuid", "")] = cwd
         # Older clients resume by copying a session's records, with its id, to a new file.
         self._session = record.get("sessionId", self._session)
         if self._session not in ("", transcript.id):

@@ -94,6 +94,7 @@ class Calls:
         self._emit = emit
         self._requested: dict[str, list[ToolCall]] = {}
         self._scripts: dict[str, str] = {}
+        self._script_ts = ""
         # A script's calls by what they do, for items, whose ids match no request.
         self._expected: dict[str, deque[ToolCall]] = {}
         self._unexpected_items = 0
@@ -180,7 +181,7 @@ class Calls:
             self._emit(call)
 
     def _script(self, call_id: str, script: str) -> None:
-        self._scripts[call_id] = script
+        self._scripts[call_id], self._script_ts = script, self._timeline.ts
         self._unexpected_items = 0
         expected: defaultdict[str, deque[ToolCall]] = defaultdict(deque)
         for name, argument in nested_calls(script):
@@ -249,6 +250,8 @@ class Calls:
         if call is None:
             self._unexpected_items += 1
             self._add(_id_of(item), [call := ended])
+            # It began with the script that computed its argument.
+            call.ts = self._script_ts if self._scripts else call.ts
         elif call.result == "rejected":
             return
         call.name, call.input, call.response = ended.name, ended.input, ended.response

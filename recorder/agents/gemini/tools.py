@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from recorder.agents import tools
-from recorder.agents.fields import bounded, json_object, text
+from recorder.agents.fields import bounded, json_object, text, text_of
 from recorder.core.events import Json, ToolCall
 
 SHELL = "run_shell_command"
@@ -37,6 +37,8 @@ REFUSALS = (
     *CANCELLATIONS,
     *("Tool execution denied", "Tool execution blocked", "Tool execution for "),
 )
+# The model got only both ends of the output.
+CUT = "Output too large."
 KILLED = 128
 
 
@@ -59,7 +61,7 @@ def answer(call: ToolCall, output: str, error: str, display: Any) -> None:
         # A hook and the chat put it differently.
         call.output = CANCELLED if result.startswith(CANCELLATIONS) else result
     elif call.name == SHELL:
-        _settle(call, result)
+        _settle(call, result, display if result.startswith(CUT) else "")
     elif call.name == "ask_user":
         call.response = bounded(json_object(result))
     elif isinstance(display, dict) and "fileDiff" in display and not error:
@@ -74,7 +76,7 @@ def _unwrapped(result: str) -> str:
     return inside.removesuffix("\n</untrusted_context>")
 
 
-def _settle(call: ToolCall, result: str) -> None:
+def _settle(call: ToolCall, result: str, whole: Any) -> None:
     """A command that fails is no error of the tool: only a line of its result tells."""
     if result.startswith("Command moved to background"):
         call.response = {"background": True}
@@ -91,7 +93,7 @@ def _settle(call: ToolCall, result: str) -> None:
     if process := status.get("Process Group PGID"):
         call.call_id = tools.call_id(call.name, call.input, str(process))
     if status and call.result == "ok":
-        output = "\n".join(lines).removeprefix("Output: ")
+        output = text_of(whole) or "\n".join(lines).removeprefix("Output: ")
         killed = KILLED + status["Signal"] if status.get("Signal") else 0
         exit_code = status.get("Exit Code") or killed
         tools.settle_command(call, "" if output == "(empty)" else output, exit_code)

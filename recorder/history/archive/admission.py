@@ -1,14 +1,17 @@
 """Which sessions may be archived, and which only in part."""
 
 import time
-from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 
+from recorder.agents import reading, registry
 from recorder.agents.files import SessionFiles
 from recorder.agents.paths import is_excluded
+from recorder.agents.timeline import ended_at
 from recorder.agents.transcript import Transcript
 from recorder.core import clock
-from recorder.core.events import Compaction, Prompt, ToolCall
+from recorder.core.events import Compaction, Event, Prompt, ToolCall
 from recorder.core.settings import Settings
 from recorder.history.archive import folders as archive
 from recorder.history.archive import reading as archive_reading
@@ -26,6 +29,8 @@ class Admission:
     def __init__(self) -> None:
         self._settings = Settings(lenient=True)
         self._settings_for = cache(settings_for)
+        self._discovered = cache(_discovered)
+        self._excluded: dict[str, list[Event]] = {}
         self._read_off_record()
 
     def is_forgotten(self, *session_ids: str) -> bool:
@@ -59,7 +64,58 @@ class Admission:
         kept = archive_reading.read(parent).events if archive.versions(parent) else []
         prompts = (event.ts for event in kept if isinstance(event, Prompt))
         asked_at = max((ts for ts in prompts if ts <= subagent.started_at), default="")
-        return self._off_record.touches("", asked_at, subagent.started_at)
+        return self._off_record.touches("", asked_at, subagent.started_at) or any(
+            asked_at <= event.ts <= ended_at(event) <= subagent.started_at
+            for event in self._excluded_in(subagent.agent, parent)
+        )
+
+    def excluded(self, files: SessionFiles, transcript: Transcript) -> list[Event]:
+        """What met an excluded path, itself or through a subagent, and the notifications
+        of hidden work. From each, its turn is off the record."""
+        project, agent = transcript.project, transcript.agent
+        if not project or "\0" in project:
+            return []
+        settings = self._settings_for(project)
+        if settings.has_exclusions:
+            if files.parent_id:
+                files = self._discovered(agent).get(files.parent_id, files)
+            events = [event.replaced() for event in transcript.events]
+            transcript = replace(transcript, events=events)
+            outputs = registry.agent(agent).outputs_folder(files)
+            archive_reading.add_long_outputs(transcript, outputs)
+        found: list[Event] = []
+        # Each call so far, and whether its turn was hidden by then.
+        calls: dict[ToolCall, bool] = {}
+        for event in transcript.events:
+            cwd = transcript.folders.get(event.id, project)
+            is_hidden = is_excluded(event, cwd, settings)
+            if isinstance(event, ToolCall):
+                if event.subagent and settings.has_exclusions:
+                    is_hidden |= bool(self._excluded_in(agent, event.subagent))
+                follows = bool(found) and found[-1].prompt_id == event.prompt_id
+                is_marked = event.prompt_id in self.marked_turns
+                calls[event] = is_hidden or follows or is_marked
+            elif isinstance(event, Prompt) and event.origin == "notification":
+                if not (found or self.marked_turns or self._off_record.pauses):
+                    continue
+                named = [call for call in calls if call.call_id in event.text]
+                is_hidden = any(
+                    calls[call] or self._off_record.paused_between(call.ts, event.ts)
+                    for call in named or list(calls)[-1:]
+                )
+            if is_hidden:
+                found.append(event)
+        return found
+
+    def _excluded_in(self, agent: str, session_id: str) -> list[Event]:
+        if session_id not in self._excluded:
+            # A subagent's copy of its parent's records may name itself.
+            self._excluded[session_id] = []
+            if files := self._discovered(agent).get(session_id):
+                with suppress(OSError):
+                    found = self.excluded(files, reading.read(files))
+                    self._excluded[session_id] = found
+        return self._excluded[session_id]
 
     def filter_for(
         self, files: SessionFiles, transcript: Transcript
@@ -70,7 +126,7 @@ class Admission:
         changed_at = max(changed_at, clock.seconds(transcript.ended_at))
         if changed_at >= self._read_at - LEEWAY_SECONDS:
             self._read_off_record()
-        if moments := excluded_moments(transcript, self._settings_for):
+        if moments := {event.ts for event in self.excluded(files, transcript)}:
             self._off_record.moments[files.id] = moments
         if self._may_inherit_pause(transcript):
             return OnRecord(files, self._off_record, after_pause=True)
@@ -112,7 +168,10 @@ class Admission:
         if transcript.forked_from:
             return archive.is_filtered(transcript.forked_from)
         unnamed_fork = transcript.events[0] is summaries[0]
-        return unnamed_fork and self._off_record.touches("", "", summaries[0].ts)
+        return unnamed_fork and (
+            self._off_record.touches("", "", summaries[0].ts)
+            or self._settings_for(transcript.project).has_exclusions
+        )
 
     def _is_expired(self, transcript: Transcript) -> bool:
         days = self._settings.retention_days
@@ -125,16 +184,6 @@ class Admission:
         self.marked_turns = marked_turns(self._off_record)
 
 
-def excluded_moments(
-    transcript: Transcript, settings_in: Callable[[str], Settings] = settings_for
-) -> set[str]:
-    """The times of the calls on excluded paths. From each, its turn is off the record."""
-    project = transcript.project
-    if not project or "\0" in project:
-        return set()
-    settings = settings_in(project)
-    return {
-        call.ts
-        for call in transcript.events
-        if isinstance(call, ToolCall) and is_excluded(call, project, settings)
-    }
+def _discovered(name: str) -> dict[str, SessionFiles]:
+    agent = registry.agent(name)
+    return {files.id: files for files in agent.discover(agent.home())}

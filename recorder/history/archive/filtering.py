@@ -78,7 +78,8 @@ class OnRecord:
         """Each record, and whether it is paused work. A turn that meets a pause stays so
         to its end. None stands for damage, whose text may be paused work too."""
         marked = marked_turns(self._off_record)
-        turn, hidden = "", False
+        turn: str | None = None
+        hidden, begun_at = False, ""
         for line in part.lines():
             whole, damaged = jsonl.parse(line)
             if damaged and line.endswith(b"\n"):
@@ -89,4 +90,9 @@ class OnRecord:
                     turn, hidden = opened, opened in marked
                 for time in map(clock.uniform, self.rules.times_of(record)):
                     hidden |= self._off_record.covers(self._files.id, time)
+                    begun_at = begun_at or time
+                    # A compaction may have kept the end of a turn, without what hid it.
+                    hidden |= (
+                        self._after_pause and turn is None and "" < time < begun_at
+                    )
                 yield record, hidden
