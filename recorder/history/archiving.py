@@ -168,6 +168,8 @@ class Intake:
             after.project, after.forked_from = row["project"], row["named_origin"]
             if not admission.admits(after) or admission.filter_for(files, after):
                 return None
+            if admission.needs_earlier_turns(after, row["started_at"]):
+                return None
             archive.keep_outputs(files, None)
             for turns in (before, after):
                 archived.add_long_outputs(turns)

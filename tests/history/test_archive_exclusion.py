@@ -4,11 +4,12 @@ import json
 
 import pytest
 
-from recorder.agents import patches, paths
+from recorder.agents import patches, paths, reading
 from recorder.agents.gemini import tools as gemini
 from recorder.core import places
 from recorder.core.events import ToolCall
 from recorder.core.settings import Settings
+from recorder.history.index import rows
 from recorder.store import pauses
 from tests.support.history import save, search, texts, traces
 from tests.support.transcripts import ClaudeSession, CodexSession
@@ -161,3 +162,17 @@ CUT = "Output too large. Showing both ends\nOutput: 1\nProcess Group PGID: 7"
 )
 def test_a_call_is_known_however_it_names_the_folder(call):
     assert paths.is_excluded(call, SHOP, Settings())
+
+
+def test_a_notification_is_judged_by_a_call_long_before_it(session, monkeypatch):
+    monkeypatch.setattr(reading, "SMALLEST_CONTINUED", 0)
+    monkeypatch.setattr(rows, "BLOCK_BYTES", 1000)
+    child = session.subagent("Look", "Nothing yet")
+    call_id = session.records[-1]["message"]["content"][0]["tool_use_id"]
+    for number in range(30):
+        session.turn(f"Prune cedar {number}", "Pruned")
+    save(session, child)
+    assert search("cedar")
+    child.tool("Read", {"file_path": TERMS}, "walrus")
+    notify(session, call_id, "walrus")
+    check(session, child)

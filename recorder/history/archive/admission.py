@@ -107,6 +107,16 @@ class Admission:
                 found.append(event)
         return found
 
+    def needs_earlier_turns(self, last_turns: Transcript, started_at: str) -> bool:
+        """A notification is judged by the call that began its work, however long ago."""
+        return any(
+            isinstance(event, Prompt) and event.origin == "notification"
+            for event in last_turns.events
+        ) and (
+            self._settings_for(last_turns.project).has_exclusions
+            or self._off_record.touches(last_turns.id, started_at, last_turns.ended_at)
+        )
+
     def _excluded_in(self, agent: str, session_id: str) -> list[Event]:
         if session_id not in self._excluded:
             # A subagent's copy of its parent's records may name itself.
