@@ -149,6 +149,7 @@ def test_equal_fixes_are_one_card_and_can_be_searched(viewer, page):
     expect(page.locator(".card")).to_have_count(1)
     expect(page.locator(".card")).to_contain_text("Worked in 2 sessions")
     page.locator("[name=standing]").select_option("")
+    expect(page.locator(".card")).to_have_count(2)
     page.locator("#query").fill("toml")
     expect(page.locator(".card")).to_have_count(1)
     expect(page.locator(".card b")).to_have_text("blog")
