@@ -15,7 +15,7 @@ from recorder.library import index, words
 from recorder.library.matches import Match, Solution, standing
 from recorder.library.ranking.documents import analysis
 from recorder.library.words import Filters
-from recorder.store.database import is_damage
+from recorder.store.database import address_of, is_damage
 from recorder.store.engines import IS_OURS, Engine, SqliteEngine, storable
 from recorder.store.files import is_read_only
 from recorder.text import json_text
@@ -369,7 +369,7 @@ def open_engine(url: str | None, *, create: bool = True) -> Engine:
 def _check_file(path: Path, create: bool) -> None:
     """Opening would set a damaged file aside, and a server would start out empty."""
     try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?mode=rw", uri=True)) as file:
+        with closing(sqlite3.connect(f"{address_of(path)}?mode=rw", uri=True)) as file:
             file.execute(IS_OURS)
     except sqlite3.Error as error:
         if not create:

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from urllib.parse import quote
 
 from recorder.core import places
 from recorder.core.errors import RecorderError
@@ -48,6 +49,11 @@ def open_database(name: str | Path, migrations: Sequence[str]) -> sqlite3.Connec
     return _open(path, migrations)
 
 
+def address_of(path: Path) -> str:
+    """From Python 3.14, `Path.as_uri` imports HTTP and TLS, too slow for a hook."""
+    return f"file://{quote(bytes(path.absolute()))}"
+
+
 def _connect(address: str) -> sqlite3.Connection:
     connection = sqlite3.connect(
         address,
@@ -65,7 +71,7 @@ def _open(path: Path, migrations: Sequence[str]) -> sqlite3.Connection:
         # Closing a descriptor drops this process's SQLite locks, so only touch a new file.
         private_folder(path.parent)
         path.touch(mode=0o600)
-    connection = _connect(path.as_uri())
+    connection = _connect(address_of(path))
     try:
         _choose_journal(connection, path)
         connection.execute("PRAGMA secure_delete = ON")
@@ -82,7 +88,7 @@ def _open_for_reading(path: Path, migrations: Sequence[str]) -> sqlite3.Connecti
     """A file that is missing, or of an earlier version, is brought up to date in a copy."""
     # Reading by a write-ahead log would make one. Without it, the file is all there is.
     is_in_use = any(os.path.exists(f"{path}{end}") for end in ("-wal", "-journal"))
-    address = f"{path.as_uri()}?{'mode=ro' if is_in_use else 'immutable=1'}"
+    address = f"{address_of(path)}?{'mode=ro' if is_in_use else 'immutable=1'}"
     connection = _connect(address if path.exists() else "")
     if _version(connection) != len(migrations):
         connection = passing_copy(connection)
@@ -186,7 +192,7 @@ def _set_aside_if_damaged(path: Path) -> None:
 
 def _is_sound(path: Path) -> bool:
     try:
-        with closing(_connect(path.as_uri())) as connection:
+        with closing(_connect(address_of(path))) as connection:
             return "ok" in connection.execute("PRAGMA quick_check(1)").fetchone()
     except sqlite3.DatabaseError as error:
         if is_damage(error):

@@ -23,3 +23,11 @@ def test_a_store_that_moves_to_a_network_leaves_the_write_ahead_log(
             assert opened.execute("PRAGMA journal_mode").fetchone()[0] == expected
             count = opened.execute("SELECT count(*) FROM a").fetchone()[0]
     assert count == 3
+
+
+@pytest.mark.parametrize("name", ["a b", "a?mode=ro", "a#b", "100%41", "购物车"])
+def test_a_database_is_opened_at_its_own_path(store, name):
+    with closing(database.open_database(f"{name}/a.db", ["CREATE TABLE a (b)"])) as db:
+        assert db.execute("PRAGMA database_list").fetchone()["file"] == str(
+            store.resolve() / name / "a.db"
+        )

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from recorder.agents.fields import json_object, mapping, text, time_in
 from recorder.core.events import Json
+from recorder.store.database import address_of
 
 TABLES = ("session", "message", "part", "event", "event_sequence", "sqlite_master")
 SESSION_FIELDS = ("directory", "parentID", "title", "revert")
@@ -23,7 +24,7 @@ BUSY_SECONDS = 2
 def opened(path: Path) -> Iterator[sqlite3.Connection]:
     """Its faults are those of a file, and not of our own store."""
     try:
-        address = f"{path.absolute().as_uri()}?mode=ro"
+        address = f"{address_of(path)}?mode=ro"
         with closing(
             sqlite3.connect(address, timeout=BUSY_SECONDS, uri=True)
         ) as database:
