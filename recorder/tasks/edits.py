@@ -1,13 +1,12 @@
 """What an edit did: in a few words for the log, and line by line for the report."""
 
 import re
-from os.path import commonprefix
 
 from recorder.core.actions import EditFile, lines_of
 from recorder.core.entries import CONTENT_LIMIT, Call
 from recorder.redaction.exits import Exit
 from recorder.shell.parsing import split_heredocs
-from recorder.text.prose import clip, counted, heading, listing, unique
+from recorder.text.prose import clip, counted, heading, listing, shared_start, unique
 
 READ_LIMIT = 6_000
 MOST_HUNKS = 100
@@ -127,7 +126,7 @@ def _code(lines: list[str]) -> str:
 
 def _from_difference(old: str, new: str) -> tuple[str, str]:
     """Long sides start shortly before they differ, or the cut would hide the change."""
-    same = len(commonprefix([old, new]))  # noqa: RUF071
+    same = len(shared_start(old, new))
     if same < SIDE_LIMIT * 2 // 3:
         return old, new
     start = old.rfind(" ", same - SIDE_LIMIT // 2, same - 15) + 1 or same - 15
