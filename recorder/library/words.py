@@ -12,11 +12,11 @@ from typing import NamedTuple
 from unicodedata import normalize
 from zlib import crc32
 
+from recorder.core.actions import in_common
 from recorder.core.events import Json
 from recorder.library.matches import Solution
 from recorder.store.engines import Engine
 from recorder.text.json_text import strings
-from recorder.text.prose import shared_start
 from recorder.wording.terms import stem
 
 MIGRATIONS = {
@@ -181,7 +181,7 @@ def _start(word: str, star: str) -> str:
     """`failing` finds `failed`: the part that it shares with its stem must begin a word."""
     if word.isascii() and (len(word) == 1 or word.isdigit()):
         return word
-    shared = shared_start(word, stem(word))
+    shared = word[: in_common(word, stem(word))]
     return (shared if len(shared) > 2 else word) + star
 
 

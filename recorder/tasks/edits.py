@@ -2,11 +2,11 @@
 
 import re
 
-from recorder.core.actions import EditFile, lines_of
+from recorder.core.actions import EditFile, in_common, lines_of
 from recorder.core.entries import CONTENT_LIMIT, Call
 from recorder.redaction.exits import Exit
 from recorder.shell.parsing import split_heredocs
-from recorder.text.prose import clip, counted, heading, listing, shared_start, unique
+from recorder.text.prose import clip, counted, heading, listing, unique
 
 READ_LIMIT = 6_000
 MOST_HUNKS = 100
@@ -126,7 +126,7 @@ def _code(lines: list[str]) -> str:
 
 def _from_difference(old: str, new: str) -> tuple[str, str]:
     """Long sides start shortly before they differ, or the cut would hide the change."""
-    same = len(shared_start(old, new))
+    same = in_common(old, new)
     if same < SIDE_LIMIT * 2 // 3:
         return old, new
     start = old.rfind(" ", same - SIDE_LIMIT // 2, same - 15) + 1 or same - 15

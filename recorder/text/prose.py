@@ -37,11 +37,6 @@ def clip(text: str, limit: int) -> str:
     return kept + "`" if kept.count("`") % 2 and text.count("`") > 1 else kept
 
 
-def shared_start(one: str, other: str) -> str:
-    pairs = enumerate(zip(one, other, strict=False))
-    return one[: next((place for place, (a, b) in pairs if a != b), len(other))]
-
-
 def unique(items: Iterable[str]) -> list[str]:
     return [item for item in dict.fromkeys(items) if item]
 

@@ -1,6 +1,6 @@
 import pytest
 
-from recorder.text.prose import shared_start
+from recorder.core.actions import in_common
 
 
 @pytest.mark.parametrize(
@@ -14,4 +14,5 @@ from recorder.text.prose import shared_start
     ],
 )
 def test_the_shared_start_is_the_same_in_either_order(one, other, shared):
-    assert shared_start(one, other) == shared_start(other, one) == shared
+    assert in_common(one, other) == in_common(other, one) == len(shared)
+    assert one[: in_common(one, other)] == shared
